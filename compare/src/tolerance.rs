@@ -1,0 +1,32 @@
+use serde::{Deserialize, Serialize};
+
+/// How far an output may be from what was recorded. The default is exact, bit for bit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tolerance {
+    /// For finite floats: the most steps between neighbouring values.
+    pub ulp: Option<u64>,
+    /// For finite floats: `|actual - expected| <= atol + rtol * |expected|`.
+    pub rtol: Option<f64>,
+    pub atol: Option<f64>,
+    /// For integers: the largest difference.
+    pub int: Option<u64>,
+    /// The share of the numbers, from 0 to 1, that may lie outside the tolerance.
+    pub outliers: Option<f64>,
+}
+
+impl Tolerance {
+    /// Takes from `fallback` whatever this leaves unset.
+    pub fn or(self, fallback: Self) -> Self {
+        Self {
+            ulp: self.ulp.or(fallback.ulp),
+            rtol: self.rtol.or(fallback.rtol),
+            atol: self.atol.or(fallback.atol),
+            int: self.int.or(fallback.int),
+            outliers: self.outliers.or(fallback.outliers),
+        }
+    }
+
+    pub fn covers_floats(&self) -> bool {
+        self.ulp.is_some() || self.rtol.is_some() || self.atol.is_some()
+    }
+}
