@@ -61,11 +61,18 @@ impl Comparison {
                 let mut failures = std::mem::take(&mut self.first_failures);
                 let _ = self.each_difference(expected, actual, |difference| {
                     failures.extend(Some(difference).filter(|difference| difference.outcome.fails));
-                    if failures.len() < Self::FAILURES_KEPT { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                    if failures.len() < Self::FAILURES_KEPT {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
                 });
                 self.first_failures = failures;
             }
-            [&mut self.floats, &mut self.integers, &mut self.bytes].into_iter().zip(&stats).for_each(|(sum, s)| sum.add(s));
+            [&mut self.floats, &mut self.integers, &mut self.bytes]
+                .into_iter()
+                .zip(&stats)
+                .for_each(|(sum, s)| sum.add(s));
             self.fed += expected.len();
         }
     }
@@ -120,7 +127,9 @@ impl Comparison {
     /// The runs of all the elements in `length` bytes. What is left of a number that the end cuts counts as bytes.
     fn runs_in(&self, length: usize) -> impl Iterator<Item = Run> {
         let (stride, scale) = match self.runs[..] {
-            [run] if run.offset == 0 && run.end() == self.element_size => (length.max(1), length.div_ceil(self.element_size)),
+            [run] if run.offset == 0 && run.end() == self.element_size => {
+                (length.max(1), length.div_ceil(self.element_size))
+            }
             _ => (self.element_size, 1),
         };
         let starts = (0..length).step_by(stride);

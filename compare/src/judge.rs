@@ -48,7 +48,15 @@ impl Rule {
         if !scalar.is_float() {
             let (inexcusable, abs) = (exact & differs, steps as f64);
             let rel = if differs { abs / expected.abs() } else { 0.0 };
-            return Outcome { differs, fails: inexcusable | (steps > self.int), inexcusable, infinite: false, steps, abs, rel };
+            return Outcome {
+                differs,
+                fails: inexcusable | (steps > self.int),
+                inexcusable,
+                infinite: false,
+                steps,
+                abs,
+                rel,
+            };
         }
         let finite = expected.is_finite() & actual.is_finite();
         let abs = (actual - expected).abs();

@@ -112,7 +112,9 @@ impl Type {
 
 fn push(runs: &mut Vec<Run>, run: Run) {
     match runs.last_mut() {
-        Some(last) if (last.scalar, last.exact, last.end()) == (run.scalar, run.exact, run.offset) => last.count += run.count,
+        Some(last) if (last.scalar, last.exact, last.end()) == (run.scalar, run.exact, run.offset) => {
+            last.count += run.count
+        }
         _ => runs.push(run),
     }
 }

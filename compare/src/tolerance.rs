@@ -15,15 +15,11 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// Takes from `fallback` whatever this leaves unset.
+    /// Takes from `fallback` whatever this leaves unset. The three tolerances for floats go together, or a tight
+    /// one could never override a loose one.
     pub fn or(self, fallback: Self) -> Self {
-        Self {
-            ulp: self.ulp.or(fallback.ulp),
-            rtol: self.rtol.or(fallback.rtol),
-            atol: self.atol.or(fallback.atol),
-            int: self.int.or(fallback.int),
-            outliers: self.outliers.or(fallback.outliers),
-        }
+        let floats = if self.covers_floats() { self } else { fallback };
+        Self { int: self.int.or(fallback.int), outliers: self.outliers.or(fallback.outliers), ..floats }
     }
 
     pub fn covers_floats(&self) -> bool {

@@ -45,7 +45,9 @@ impl Type {
             ["unsigned"] => "uint".into(),
             ["signed"] => "int".into(),
             ["unsigned", base] | ["unsigned", base @ ("short" | "long"), "int"] => format!("u{base}"),
-            ["signed", base] | ["signed", base @ ("short" | "long"), "int"] | [base @ ("short" | "long"), "int"] => base.into(),
+            ["signed", base] | ["signed", base @ ("short" | "long"), "int"] | [base @ ("short" | "long"), "int"] => {
+                base.into()
+            }
             [word] => word.strip_prefix("atomic_").unwrap_or(word).to_owned(),
             _ => return None,
         };
@@ -90,7 +92,9 @@ impl Type {
             Self::Vector(scalar, 2..=4) => format!(".{}", ["x", "y", "z", "w"][offset / scalar.size()]),
             Self::Vector(scalar, _) => format!(".s{:x}", offset / scalar.size()),
             Self::Bytes(_) => format!("[byte {offset}]"),
-            Self::Array(element, _) => format!("[{}]{}", offset / element.size(), element.path(offset % element.size())),
+            Self::Array(element, _) => {
+                format!("[{}]{}", offset / element.size(), element.path(offset % element.size()))
+            }
             Self::Struct(record) => {
                 let field = record.fields.iter().find(|f| (f.offset..f.offset + f.ty.size()).contains(&offset));
                 field.map_or(format!("[byte {offset}]"), |f| format!(".{}{}", f.name, f.ty.path(offset - f.offset)))

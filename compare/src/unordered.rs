@@ -9,11 +9,14 @@ use std::cmp::Ordering;
 /// Integers are the first keys, since rounding may change the order of floats.
 pub fn sort_records(bytes: &[u8], layout: &Layout) -> Vec<u8> {
     let record_size = layout.shaped_size() / layout.shape.first().unwrap_or(&1);
-    let (floats, integers): (Vec<Run>, Vec<Run>) = layout.element.runs().into_iter().partition(|run| run.scalar.is_float());
+    let (floats, integers): (Vec<Run>, Vec<Run>) =
+        layout.element.runs().into_iter().partition(|run| run.scalar.is_float());
     let order_by = |runs: &[Run], a: &[u8], b: &[u8]| {
         let elements = (0..record_size).step_by(layout.element.size());
         let mut numbers = elements.flat_map(|start| {
-            runs.iter().flat_map(move |run| (run.offset..run.end()).step_by(run.scalar.size()).map(move |at| (run.scalar, start + at)))
+            runs.iter().flat_map(move |run| {
+                (run.offset..run.end()).step_by(run.scalar.size()).map(move |at| (run.scalar, start + at))
+            })
         });
         let differing = numbers.find_map(|(scalar, at)| {
             // All NaNs go last, whatever their sign. The bits break ties, so that equal sets sort equally.

@@ -42,8 +42,13 @@ fn reference_passes(scalar: Scalar, expected: &[u8], actual: &[u8], tolerance: T
 
 fn tolerances() -> impl Strategy<Value = Tolerance> {
     use proptest::option::of;
-    (of(0..300u64), of(0.0..0.5), of(0.0..2.0), of(0..300u64))
-        .prop_map(|(ulp, rtol, atol, int)| Tolerance { ulp, rtol, atol, int, outliers: None })
+    (of(0..300u64), of(0.0..0.5), of(0.0..2.0), of(0..300u64)).prop_map(|(ulp, rtol, atol, int)| Tolerance {
+        ulp,
+        rtol,
+        atol,
+        int,
+        outliers: None,
+    })
 }
 
 /// Favours the bytes that make zeros, infinities, NaNs and extremes.

@@ -52,7 +52,9 @@ impl WorkSizes {
         require((1..=3).contains(&dimensions), || format!("{dimensions} work dimensions, not 1, 2 or 3"))?;
         for (name, sizes) in [("local size", &self.local), ("offset", &self.offset)] {
             let count = sizes.as_ref().map_or(dimensions, Vec::len);
-            require(count == dimensions, || format!("the {name} has {count} dimensions, the global size {dimensions}"))?;
+            require(count == dimensions, || {
+                format!("the {name} has {count} dimensions, the global size {dimensions}")
+            })?;
         }
         Ok(())
     }
@@ -78,12 +80,15 @@ impl Launch {
                     format!("allocation {index} has {} bytes, which need {chunks} chunks", memory.size)
                 })?;
             }
-            let bound = || self.args.iter().any(|arg| arg.binding.view().is_some_and(|view| view.allocation == index));
+            let bound = || self.args_on(index).next().is_some();
             require(memory.kind.is_addressed() || bound(), || format!("allocation {index} belongs to no argument"))?;
         }
         for (index, arg) in self.args.iter().enumerate() {
             let longest = arg.name.iter().chain(&arg.type_name).map(String::len).max().unwrap_or(0);
             at_most(longest, limits::NAME_BYTES, "bytes in a name")
+                .and_then(|()| {
+                    require(arg.shape.len() <= 32 && !arg.shape.contains(&0), || "its shape is not valid".into())
+                })
                 .and_then(|()| self.check_binding(&arg.binding))
                 .map_err(|cause| format!("argument {index}: {cause}"))?;
         }

@@ -39,7 +39,10 @@ pub fn discover(paths: &[PathBuf]) -> Result<Found> {
                 // The walk goes on inside: a capture that was copied into another must not go unchecked.
                 found.folders.push(entry.into_path());
                 if found.folders.len() > limits::DISPATCHES {
-                    return Err(Error::new(path, format!("holds more than the limit of {} dispatches", limits::DISPATCHES)));
+                    return Err(Error::new(
+                        path,
+                        format!("holds more than the limit of {} dispatches", limits::DISPATCHES),
+                    ));
                 }
             }
         }

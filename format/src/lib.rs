@@ -16,6 +16,7 @@ pub mod limits;
 mod model;
 pub mod os;
 pub mod parallel;
+pub mod pointers;
 mod program;
 mod reader;
 mod region;

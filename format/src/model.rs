@@ -144,6 +144,9 @@ pub struct Arg {
     /// As the source spells it: `real*`.
     #[serde(rename = "type")]
     pub type_name: Option<String>,
+    /// The extents of a buffer, outermost first, where `clreplay run` was told them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shape: Vec<usize>,
     pub binding: Binding,
     /// Nothing said what kind of parameter this is, and the value allows more than one.
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -154,7 +157,20 @@ pub struct Arg {
 
 impl Arg {
     pub fn new(binding: Binding) -> Self {
-        Self { name: None, type_name: None, binding, guessed: false, hints: None }
+        Self { name: None, type_name: None, shape: Vec::new(), binding, guessed: false, hints: None }
+    }
+
+    /// False for numbers that may look like an address by chance, but cannot sensibly be one. Bytes and 64-bit
+    /// integers in memory can be: applications keep pointers in arenas and tables of them.
+    pub fn may_hold_pointers(&self) -> bool {
+        let name = self.type_name.as_deref().unwrap_or_default();
+        let base = name.strip_suffix('*').unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit());
+        let base = base.strip_prefix("unsigned ").or(base.strip_prefix('u')).unwrap_or(base);
+        match self.binding {
+            Binding::Image { .. } => false,
+            Binding::Value(_) if matches!(base, "char" | "long") => false,
+            _ => !matches!(base, "short" | "int" | "half" | "float" | "double"),
+        }
     }
 
     /// Takes the name and the type of the parameter, where they are known.

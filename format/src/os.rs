@@ -72,6 +72,10 @@ impl Mailbox {
         self.0.recv(buffer)
     }
 
+    pub(crate) fn close(&self) {
+        let _ = self.0.shutdown(std::net::Shutdown::Read);
+    }
+
     /// Keeps no descriptor open: applications close the ones that they do not know.
     pub(crate) fn post(folder: &Path, message: &[u8]) -> io::Result<()> {
         let folder = ShortPath::new(folder)?;

@@ -15,7 +15,10 @@ fn cores() -> usize {
 }
 
 /// Applies `job` to each item and its index, and keeps the order. Each thread lends its jobs one scratch buffer.
-pub fn try_map<I, T, E>(items: I, job: impl Fn(usize, I::Item, &mut Vec<u8>) -> Result<T, E> + Sync) -> Result<Vec<T>, E>
+pub fn try_map<I, T, E>(
+    items: I,
+    job: impl Fn(usize, I::Item, &mut Vec<u8>) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E>
 where
     I: ExactSizeIterator + Send,
     T: Send,
@@ -37,7 +40,8 @@ where
     };
     let mut results = thread::scope(|scope| {
         // A thread that cannot start only leaves more work for the others.
-        let helpers: Vec<_> = (0..helpers).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+        let helpers: Vec<_> =
+            (0..helpers).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
         let mut results = work();
         for helper in helpers {
             results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

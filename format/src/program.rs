@@ -16,7 +16,10 @@ pub struct Program {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Code {
     Source(Source),
-    Spirv { file: ProgramFile, constants: Vec<SpecConstant> },
+    Spirv {
+        file: ProgramFile,
+        constants: Vec<SpecConstant>,
+    },
     Binary(ProgramFile),
     Linked(Vec<Program>),
     /// Nothing could be recorded, as for a device's built-in kernels.

@@ -135,15 +135,16 @@ impl Reader {
         let range = content.chunk_range(index);
         match content.data {
             Data::Bytes(bytes) => out.copy_from_slice(&bytes[range]),
-            Data::File(path) => os::read_exact_at(&files::open(path)?.0, out, range.start as u64).map_err(Error::at(path))?,
+            Data::File(path) => {
+                os::read_exact_at(&files::open(path)?.0, out, range.start as u64).map_err(Error::at(path))?
+            }
             Data::Chunks(names) => {
                 let (name, path) = (names[index], content.chunk_path(&names[index]));
                 let (file, metadata) = files::open(&path)?;
                 let checked = (FileId::of(&metadata), name, out.len());
                 let known = self.intact().contains(&checked);
-                let decoded = decode(&file, metadata.len(), name, out).and_then(|()| {
-                    if known || blake3::hash(out) == name.hash { Ok(()) } else { Err(MISMATCH.into()) }
-                });
+                let decoded = decode(&file, metadata.len(), name, out)
+                    .and_then(|()| if known || blake3::hash(out) == name.hash { Ok(()) } else { Err(MISMATCH.into()) });
                 if let Err(cause) = decoded {
                     files::refuse_lfs_file(&path, &file)?;
                     return Err(Error::new(path, format!("is damaged: {cause}")));

@@ -1,6 +1,6 @@
 //! How a dispatch's memory is divided for comparing and showing it.
 
-use crate::{Binding, Launch, View};
+use crate::{AllocationKind, Arg, Binding, Launch, View};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -65,6 +65,33 @@ impl Launch {
             }
         }
         regions
+    }
+
+    /// The arguments that are views of an allocation.
+    pub fn args_on(&self, allocation: usize) -> impl Iterator<Item = &Arg> {
+        self.args.iter().filter(move |arg| arg.binding.view().is_some_and(|view| view.allocation == allocation))
+    }
+
+    /// Whether words of an allocation that lead into SVM or USM are taken to be pointers.
+    pub fn may_hold_pointers(&self, allocation: usize) -> bool {
+        self.allocations[allocation].kind != AllocationKind::Image
+            && (self.follows_pointers() || self.args_on(allocation).any(Arg::may_hold_pointers))
+    }
+
+    /// The same for an argument that is passed by value.
+    pub fn value_may_hold_pointers(&self, arg: &Arg) -> bool {
+        arg.may_hold_pointers()
+            || (self.follows_pointers() && arg.type_name.as_ref().is_some_and(|name| name.contains("long")))
+    }
+
+    fn follows_pointers(&self) -> bool {
+        self.allocations.iter().any(|allocation| allocation.indirect)
+    }
+
+    /// The argument that a region belongs to, or else the first that points into the same allocation.
+    pub fn owner_of(&self, region: &Region) -> Option<usize> {
+        let shares = |arg: &Arg| arg.binding.view().is_some_and(|view| view.allocation == region.view.allocation);
+        region.arg.or_else(|| self.args.iter().position(shares))
     }
 
     /// What reports call a region: the argument's name where it is known.

@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 /// Names the session's private folder. Without it, the layer only forwards calls.
 pub const SESSION_VARIABLE: &str = "CLREPLAY_SESSION";
+/// A copy of `OPENCL_LAYERS` that no loader writes into.
+pub const LAYERS_VARIABLE: &str = "CLREPLAY_LAYERS";
 const SETTINGS: &str = "settings.json";
 const LEDGER: &str = "ledger";
 const LARGEST_MESSAGE: usize = 128 << 10;
@@ -47,7 +49,8 @@ pub struct NameFilter {
 
 impl NameFilter {
     pub fn new(globs: &[String], regex: Option<&str>) -> Result<Self, String> {
-        let glob = |text: &String| glob::Pattern::new(text).map_err(|error| format!("bad pattern `{text}`: {}", error.msg));
+        let glob =
+            |text: &String| glob::Pattern::new(text).map_err(|error| format!("bad pattern `{text}`: {}", error.msg));
         Ok(Self {
             globs: globs.iter().map(glob).collect::<Result<_, _>>()?,
             regex: regex.map(regex::Regex::new).transpose().map_err(|error| error.to_string())?,
@@ -73,15 +76,27 @@ pub enum Event {
     /// The layer is inside a process that uses OpenCL.
     Attached,
     /// The first dispatch of a kernel of this name in a process.
-    Ran { kernel: String },
+    Ran {
+        kernel: String,
+    },
     /// A dispatch's inputs are on disk.
-    Started { folder: String, kernel: String, warnings: Vec<String> },
+    Started {
+        folder: String,
+        kernel: String,
+        warnings: Vec<String>,
+    },
     /// Its outputs are too.
-    Finished { folder: String },
+    Finished {
+        folder: String,
+    },
     /// It is gone again, because the kernel never ran or the disk had no room.
-    Discarded { folder: String },
+    Discarded {
+        folder: String,
+    },
     SizeLimitReached,
-    Failed { cause: String },
+    Failed {
+        cause: String,
+    },
     Timed(Vec<Timing>),
     /// From the launcher itself: nothing more will come.
     End,
@@ -113,15 +128,23 @@ pub struct Session {
 pub struct Listener(Mailbox);
 
 impl Listener {
+    /// Ends [`Self::events`] after those that have been sent.
+    pub fn end(&self, session: &Session) {
+        // The application may have emptied the temporary folder.
+        if session.send(&Event::End).is_err() {
+            self.0.close();
+        }
+    }
+
     /// Every event up to [`Event::End`].
     pub fn events(&self) -> impl Iterator<Item = Event> {
         let mut buffer = vec![0; LARGEST_MESSAGE];
         std::iter::from_fn(move || {
             loop {
-                match self.0.receive(&mut buffer).map(|size| serde_json::from_slice(&buffer[..size])) {
-                    Ok(Ok(Event::End)) => return None,
-                    Ok(Ok(event)) => return Some(event),
-                    Ok(Err(error)) => return Some(Event::Failed { cause: format!("a garbled message: {error}") }),
+                match self.0.receive(&mut buffer).map(|size| (size, serde_json::from_slice(&buffer[..size]))) {
+                    Ok((0, _) | (_, Ok(Event::End))) => return None,
+                    Ok((_, Ok(event))) => return Some(event),
+                    Ok((_, Err(error))) => return Some(Event::Failed { cause: format!("a garbled message: {error}") }),
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                     Err(_) => return None,
                 }

@@ -53,7 +53,9 @@ impl Store {
         for attempt in 2.. {
             match fs::create_dir(&folder) {
                 Ok(()) => break,
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => folder = parent.join(format!("{name}.{attempt}")),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    folder = parent.join(format!("{name}.{attempt}"))
+                }
                 Err(error) => return Err(Error::new(folder, error)),
             }
         }

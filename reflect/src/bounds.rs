@@ -16,13 +16,13 @@ pub(crate) fn is_tractable(ty: &Type) -> bool {
                 Type::Vector(_, lanes) if lanes != 3 => 1,
                 _ => parts(element, depth + 1)?.checked_mul(*count)?,
             },
-            Type::Struct(record) => record.fields.iter().try_fold(1, |sum, field| {
-                Some(sum + parts(&field.ty, depth + 1)?).filter(|&sum| sum <= MOST_PARTS)
-            })?,
+            Type::Struct(record) => record
+                .fields
+                .iter()
+                .try_fold(1, |sum, field| Some(sum + parts(&field.ty, depth + 1)?).filter(|&sum| sum <= MOST_PARTS))?,
             _ => 1,
         };
         (count <= MOST_PARTS).then_some(count)
     }
     parts(ty, 0).is_some() && (1..=LARGEST_TYPE).contains(&ty.size())
 }
-

@@ -12,8 +12,23 @@ use std::sync::Arc;
 
 pub(crate) fn is_qualifier(word: &str) -> bool {
     const QUALIFIERS: [&str; 17] = [
-        "const", "volatile", "restrict", "global", "local", "constant", "private", "generic", "read_only", "write_only",
-        "read_write", "static", "extern", "inline", "kernel", "typedef", "pipe",
+        "const",
+        "volatile",
+        "restrict",
+        "global",
+        "local",
+        "constant",
+        "private",
+        "generic",
+        "read_only",
+        "write_only",
+        "read_write",
+        "static",
+        "extern",
+        "inline",
+        "kernel",
+        "typedef",
+        "pipe",
     ];
     QUALIFIERS.contains(&word.trim_matches('_')) && (!word.starts_with('_') || word.starts_with("__"))
 }
@@ -88,7 +103,8 @@ impl Parser {
                 self.typedef(&specifiers, &declarator);
             } else if let Some(params) = declarator.params {
                 if specifiers.has("kernel") && body.is_some() {
-                    let params = split(params, ",").into_iter().filter(|param| !matches!(param, [only] if only.is("void")));
+                    let params =
+                        split(params, ",").into_iter().filter(|param| !matches!(param, [only] if only.is("void")));
                     let params = params.map(|param| self.param(param)).collect();
                     self.unit.kernels.insert(declarator.name, params);
                 }
@@ -114,7 +130,9 @@ impl Parser {
         let align = inherited.max(declarator.attributes.align).max(specifiers.attributes.align);
         self.aliases.insert(declarator.name.clone(), Alias { kind: self.kind(specifiers, declarator), align });
         let ty = declared_type(specifiers, declarator).map(|ty| match ty {
-            Type::Struct(record) => Type::Struct(Arc::new(Struct { name: declarator.name.clone(), ..(*record).clone() })),
+            Type::Struct(record) => {
+                Type::Struct(Arc::new(Struct { name: declarator.name.clone(), ..(*record).clone() }))
+            }
             other => other,
         });
         self.unit.types.extend(ty.map(|ty| (declarator.name.clone(), ty)));
@@ -128,7 +146,9 @@ impl Parser {
             _ if declarator.pointers > 0 || (indirect && !specifiers.has("typedef")) => ParamKind::Memory,
             "queue_t" => ParamKind::Opaque,
             "sampler_t" => ParamKind::Sampler,
-            name if ["image1d", "image2d", "image3d"].iter().any(|kind| name.starts_with(kind)) && name.ends_with("_t") => {
+            name if ["image1d", "image2d", "image3d"].iter().any(|kind| name.starts_with(kind))
+                && name.ends_with("_t") =>
+            {
                 ParamKind::Image
             }
             name => self.aliases.get(name).map_or(ParamKind::Value, |alias| alias.kind),
@@ -151,7 +171,9 @@ impl Parser {
         }) {
             match attribute[0].text.trim_matches('_') {
                 "packed" => into.packed = true,
-                "aligned" => into.align = self.size(&attribute[1..]).filter(|n| n.is_power_of_two()).unwrap_or(into.align),
+                "aligned" => {
+                    into.align = self.size(&attribute[1..]).filter(|n| n.is_power_of_two()).unwrap_or(into.align)
+                }
                 _ => {}
             }
         }
@@ -191,12 +213,14 @@ impl Parser {
         found.ty = match (body, words.first()) {
             (Some(body), Some(&"enum")) => Some(self.enumeration(body)),
             (Some(body), Some(&keyword)) => self.record(&found.name, keyword == "union", body, found.attributes),
-            _ => Type::builtin(&found.name).or_else(|| self.unit.types.get(&found.name).cloned()).or(match &*found.name {
-                "size_t" | "uintptr_t" => Some(Type::Scalar(Scalar::U64)),
-                "ptrdiff_t" | "intptr_t" => Some(Type::Scalar(Scalar::I64)),
-                "bool" => Some(Type::Bytes(1)),
-                _ => None,
-            }),
+            _ => Type::builtin(&found.name).or_else(|| self.unit.types.get(&found.name).cloned()).or(
+                match &*found.name {
+                    "size_t" | "uintptr_t" => Some(Type::Scalar(Scalar::U64)),
+                    "ptrdiff_t" | "intptr_t" => Some(Type::Scalar(Scalar::I64)),
+                    "bool" => Some(Type::Bytes(1)),
+                    _ => None,
+                },
+            ),
         };
         if body.is_some() && words.len() == 2 {
             self.unit.types.extend(found.ty.clone().map(|ty| (found.name.clone(), ty)));
@@ -220,7 +244,9 @@ impl Parser {
                 "*" => found.pointers += 1,
                 "[" => found.extents.push(self.size(inside(item))),
                 "(" if !found.name.is_empty() && found.params.is_none() => found.params = Some(inside(item)),
-                _ if takes_annotation(&item[0]) => items.next().into_iter().for_each(|g| self.attributes(g, &mut found.attributes)),
+                _ if takes_annotation(&item[0]) => {
+                    items.next().into_iter().for_each(|g| self.attributes(g, &mut found.attributes))
+                }
                 word if is_qualifier(word) || word == UNCERTAIN => {}
                 word if item[0].is_name() && found.name.is_empty() => found.name = word.into(),
                 _ => found.strange = true,
@@ -233,7 +259,9 @@ impl Parser {
     fn enumeration(&mut self, body: &[Token]) -> Type {
         let mut next = Some(0);
         for enumerator in split(body, ",") {
-            if let [_, equals, value @ ..] = enumerator && equals.is("=") {
+            if let [_, equals, value @ ..] = enumerator
+                && equals.is("=")
+            {
                 next = expression::evaluate(value, &|name| self.enumerators.get(name).copied());
             }
             self.enumerators.extend(next.map(|value| (enumerator[0].text.to_string(), value)));
@@ -258,7 +286,8 @@ impl Parser {
             }
             for declarator in declarators {
                 let ty = declared_type(&specifiers, &declarator)?;
-                let named = self.aliases.get(&specifiers.name).filter(|_| declarator.pointers == 0).map_or(0, |a| a.align);
+                let named =
+                    self.aliases.get(&specifiers.name).filter(|_| declarator.pointers == 0).map_or(0, |a| a.align);
                 let natural = if attributes.packed || declarator.attributes.packed { 1 } else { ty.align().max(named) };
                 let field_align = natural.max(declarator.attributes.align).max(specifiers.attributes.align);
                 let offset = if is_union { 0 } else { size.next_multiple_of(field_align) };
@@ -286,12 +315,18 @@ fn declared_type(specifiers: &Specifiers, declarator: &Declarator) -> Option<Typ
         return None;
     }
     let element = if declarator.pointers > 0 { Type::Pointer } else { specifiers.ty.clone()? };
-    declarator.extents.iter().rev().try_fold(element, |ty, &extent| Some(Type::Array(Box::new(ty), extent?)).filter(is_tractable))
+    declarator
+        .extents
+        .iter()
+        .rev()
+        .try_fold(element, |ty, &extent| Some(Type::Array(Box::new(ty), extent?)).filter(is_tractable))
 }
 
 fn is_imprecise(function: &str) -> bool {
-    const FUNCTIONS: [&str; 14] =
-        ["cos", "divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "recip", "rsqrt", "sin", "sqrt", "tan"];
+    const FUNCTIONS: [&str; 14] = [
+        "cos", "divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "recip", "rsqrt", "sin", "sqrt", "tan",
+    ];
     let base = function.strip_prefix("native_").or(function.strip_prefix("half_"));
-    base.is_some_and(|base| FUNCTIONS.contains(&base)) || matches!(function, "fast_length" | "fast_distance" | "fast_normalize")
+    base.is_some_and(|base| FUNCTIONS.contains(&base))
+        || matches!(function, "fast_length" | "fast_distance" | "fast_normalize")
 }

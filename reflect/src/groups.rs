@@ -7,7 +7,8 @@ use crate::token::Token;
 fn group_length(tokens: &[Token]) -> usize {
     let mut depth = 0isize;
     let closed = tokens.iter().position(|token| {
-        depth += isize::from(matches!(&*token.text, "(" | "[" | "{")) - isize::from(matches!(&*token.text, ")" | "]" | "}"));
+        depth +=
+            isize::from(matches!(&*token.text, "(" | "[" | "{")) - isize::from(matches!(&*token.text, ")" | "]" | "}"));
         depth <= 0
     });
     closed.map_or(tokens.len(), |last| last + 1)
@@ -58,4 +59,3 @@ pub(crate) fn next_declaration(tokens: &[Token]) -> (&[Token], Option<&[Token]>,
 pub(crate) fn takes_annotation(token: &Token) -> bool {
     matches!(&*token.text, "__attribute__" | "__attribute" | "_Pragma" | "_Alignas" | "_Static_assert")
 }
-

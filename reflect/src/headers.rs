@@ -18,12 +18,16 @@ pub struct HeaderSearch {
     /// The headers that `clCompileProgram` was given, by name.
     pub embedded: Vec<(String, Vec<u8>)>,
     pub folders: Vec<PathBuf>,
+    /// A captured source, whose headers serve for those that are found nowhere else.
+    pub fallback: Option<Source>,
 }
 
 pub struct Gathered {
     pub program: Program,
     /// Why some headers are left out.
     pub problems: Vec<String>,
+    /// The headers that were taken from the fallback.
+    pub borrowed: Vec<String>,
 }
 
 /// The result has no `-I` option left, and no absolute path to a header: the folders of the capture stand for both.
@@ -32,7 +36,7 @@ pub fn gather_headers(source: Vec<u8>, build_options: &str, search: &HeaderSearc
     let build_options = options::without(build_options, |option| matches!(option.flag.as_str(), "-I" | "-s"));
     if !source.windows(b"include".len()).any(|window| window == b"include") {
         let program = Program { options: build_options, code: Code::Source(Source::new(source)) };
-        return Gathered { program, problems: Vec::new() };
+        return Gathered { program, problems: Vec::new(), borrowed: Vec::new() };
     }
     let mut gatherer = Gatherer::new(search);
     options::values(&build_options, "-D").iter().for_each(|text| gatherer.define(Macro::from_option(text)));
@@ -73,6 +77,7 @@ pub(crate) fn normalize(path: &str) -> String {
 enum Root {
     Embedded,
     Folder(usize),
+    Fallback,
     Absolute,
 }
 
@@ -95,7 +100,16 @@ struct Gatherer<'a> {
 impl<'a> Gatherer<'a> {
     fn new(search: &'a HeaderSearch) -> Self {
         let (definitions, includes, files, absolute_names, problems) = Default::default();
-        Self { search, definitions, includes, files, absolute_names, budget: limits::PROGRAM_BYTES, fuel: 2_000_000, problems }
+        Self {
+            search,
+            definitions,
+            includes,
+            files,
+            absolute_names,
+            budget: limits::PROGRAM_BYTES,
+            fuel: 2_000_000,
+            problems,
+        }
     }
 
     fn define(&mut self, definition: Option<(Rc<str>, Rc<Macro>)>) {
@@ -111,9 +125,12 @@ impl<'a> Gatherer<'a> {
         for line in token::lines(bytes) {
             match line.directive() {
                 Some(("define", rest)) => self.define(Macro::parse(rest)),
-                Some(("include" | "include_next" | "import", rest)) => self.includes.push((place.cloned(), rest.to_vec())),
+                Some(("include" | "include_next" | "import", rest)) => {
+                    self.includes.push((place.cloned(), rest.to_vec()))
+                }
                 Some(("if" | "elif", rest)) => {
-                    let asked = (0..rest.len()).filter(|&at| rest[at].is("__has_include")).filter_map(|at| rest.get(at + 2..));
+                    let asked =
+                        (0..rest.len()).filter(|&at| rest[at].is("__has_include")).filter_map(|at| rest.get(at + 2..));
                     self.includes.extend(asked.take(16).map(|tokens| (place.cloned(), tokens.to_vec())));
                 }
                 _ => {}
@@ -155,11 +172,12 @@ impl<'a> Gatherer<'a> {
             }
             return;
         }
-        if let Some((root, path)) = includer {
-            self.load((*root, normalize(&format!("{path}/../{name}"))));
-        }
-        for root in [Root::Embedded].into_iter().chain((0..self.search.folders.len()).map(Root::Folder)) {
-            self.load((root, normalize(name)));
+        let beside = includer.map(|(root, path)| (*root, normalize(&format!("{path}/../{name}"))));
+        let roots = [Root::Embedded].into_iter().chain((0..self.search.folders.len()).map(Root::Folder));
+        let places: Vec<Place> = beside.into_iter().chain(roots.map(|root| (root, normalize(name)))).collect();
+        places.iter().for_each(|place| self.load(place.clone()));
+        if !places.iter().any(|place| self.files.contains_key(place)) {
+            self.load((Root::Fallback, normalize(name)));
         }
     }
 
@@ -171,6 +189,17 @@ impl<'a> Gatherer<'a> {
             Root::Embedded => {
                 let embedded = self.search.embedded.iter().find(|(name, _)| normalize(name) == place.1);
                 return embedded.into_iter().for_each(|(_, bytes)| self.keep(place.clone(), bytes));
+            }
+            Root::Fallback => {
+                let Some(source) = &self.search.fallback else { return };
+                let in_dir =
+                    |dir| source.headers.iter().find(|header| header.path == normalize(&format!("{dir}/{}", place.1)));
+                return source
+                    .include_dirs
+                    .iter()
+                    .find_map(in_dir)
+                    .into_iter()
+                    .for_each(|h| self.keep(place.clone(), &h.bytes));
             }
             Root::Folder(index) => self.search.folders[index].join(&place.1),
             Root::Absolute => PathBuf::from("/").join(&place.1),
@@ -184,7 +213,9 @@ impl<'a> Gatherer<'a> {
         };
         match bytes {
             Ok(bytes) => self.keep(place, &bytes),
-            Err(cause) if self.problems.is_empty() => self.problems.push(format!("the header {:?}: {cause}", path.file_name().unwrap_or_default())),
+            Err(cause) if self.problems.is_empty() => {
+                self.problems.push(format!("the header {:?}: {cause}", path.file_name().unwrap_or_default()))
+            }
             Err(_) => {}
         }
     }
@@ -228,9 +259,12 @@ impl<'a> Gatherer<'a> {
         for root in roots {
             let dir = format!("include/{}", include_dirs.len());
             let files = self.files.iter().filter(|((other, _), _)| *other == root);
-            let paths_from = |start: &str| files.clone().map(|((_, path), bytes)| (relative(start, path), bytes)).collect();
+            let paths_from =
+                |start: &str| files.clone().map(|((_, path), bytes)| (relative(start, path), bytes)).collect();
             let mut place = |folder: &str, paths: Vec<(String, &Vec<u8>)>| {
-                placed.extend(paths.into_iter().map(|(path, bytes)| (normalize(&format!("{folder}/{path}")), bytes.clone())));
+                placed.extend(
+                    paths.into_iter().map(|(path, bytes)| (normalize(&format!("{folder}/{path}")), bytes.clone())),
+                );
             };
             if root != Root::Absolute {
                 let paths: Vec<_> = paths_from("");
@@ -257,7 +291,9 @@ impl<'a> Gatherer<'a> {
         let headers = placed.into_iter().map(|(path, bytes)| ProgramFile::new(path, in_directives(&bytes))).collect();
         let options = String::from_utf8_lossy(&replace_paths(build_options.as_bytes(), &stand_ins)).into_owned();
         let code = Code::Source(Source { include_dirs, headers, ..Source::new(in_directives(source)) });
-        Gathered { program: Program { options, code }, problems: self.problems }
+        let borrowed =
+            self.files.into_keys().filter(|(root, _)| *root == Root::Fallback).map(|(_, name)| name).collect();
+        Gathered { program: Program { options, code }, problems: self.problems, borrowed }
     }
 }
 
@@ -276,7 +312,9 @@ fn relative(start: &str, path: &str) -> String {
 fn path_occurrences(text: &[u8], folder: &str) -> impl DoubleEndedIterator<Item = usize> {
     let in_name = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte));
     (0..text.len()).filter(move |&at| {
-        text[at..].starts_with(folder.as_bytes()) && !in_name(text[..at].last()) && !in_name(text.get(at + folder.len()))
+        text[at..].starts_with(folder.as_bytes())
+            && !in_name(text[..at].last())
+            && !in_name(text.get(at + folder.len()))
     })
 }
 

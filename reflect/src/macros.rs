@@ -121,7 +121,9 @@ impl<'a> Expander<'a> {
             }
             let quoted = body.next_if(|next| token.is("#") && argument(next).is_some()).and_then(argument);
             let mut piece = match (quoted, argument(token)) {
-                (Some(quoted), _) => vec![Token::new(&format!("\"{}\"", token::spell(quoted).replace('"', "\\\"")), false)],
+                (Some(quoted), _) => {
+                    vec![Token::new(&format!("\"{}\"", token::spell(quoted).replace('"', "\\\"")), false)]
+                }
                 (_, Some(raw)) if pasting || body.peek().is_some_and(|next| next.is("##")) => raw.to_vec(),
                 (_, Some(raw)) => {
                     self.nesting += 1;
@@ -131,7 +133,8 @@ impl<'a> Expander<'a> {
                 }
                 _ => vec![token.clone()],
             };
-            *self.fuel = self.fuel.saturating_sub(piece.iter().map(|token| 1 + token.text.len() / 16).sum::<usize>() + 1);
+            *self.fuel =
+                self.fuel.saturating_sub(piece.iter().map(|token| 1 + token.text.len() / 16).sum::<usize>() + 1);
             piece.iter_mut().take(1).for_each(|first| first.spaced = token.spaced);
             let is_empty = piece.is_empty();
             match output.last_mut() {

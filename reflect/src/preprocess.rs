@@ -107,14 +107,18 @@ impl<'a> Preprocessor<'a> {
         let Some(name) = include_name(tokens).or_else(|| include_name(&self.expand(tokens))) else { return };
         let beside = includer.rsplit_once('/').map(|(folder, _)| folder);
         let mut folders = beside.into_iter().chain(self.source.include_dirs.iter().map(String::as_str));
-        let found = folders.find_map(|folder| self.headers.get_key_value(normalize(&format!("{folder}/{name}")).as_str()));
-        if let Some((&path, &bytes)) = found.filter(|(_, bytes)| depth < DEEPEST_INCLUDE && !self.once.contains(**bytes)) {
+        let found =
+            folders.find_map(|folder| self.headers.get_key_value(normalize(&format!("{folder}/{name}")).as_str()));
+        if let Some((&path, &bytes)) =
+            found.filter(|(_, bytes)| depth < DEEPEST_INCLUDE && !self.once.contains(**bytes))
+        {
             self.file(path, bytes, depth + 1);
         }
     }
 
     fn branch(&mut self, directive: &str, tokens: &[Token], text: &mut Vec<Token>) -> Branch {
-        let from_the_device = |name: &str| ["_", "cl_", "CL_", "FP_", "POCL"].iter().any(|start| name.starts_with(start));
+        let from_the_device =
+            |name: &str| ["_", "cl_", "CL_", "FP_", "POCL"].iter().any(|start| name.starts_with(start));
         let mut uncertain = tokens.iter().any(|token| from_the_device(&token.text));
         let defined = |name: Option<&Token>| name.is_some_and(|name| self.macros.contains_key(&name.text));
         let taken = match directive {

@@ -49,7 +49,9 @@ fn ask(value: &str, guess: &Type, questions: &mut Vec<String>) {
             questions.push(format!("(__typeof__({first}))-1 > 0"));
             // Neither size nor step tells three lanes from four.
             questions.push(match guess {
-                Type::Vector(_, 3) => format!("__builtin_types_compatible_p(__typeof__({value}.xyz + {value}.xyz), __typeof__({value} + {value}))"),
+                Type::Vector(_, 3) => format!(
+                    "__builtin_types_compatible_p(__typeof__({value}.xyz + {value}.xyz), __typeof__({value} + {value}))"
+                ),
                 _ => "0".into(),
             });
         }

@@ -89,7 +89,9 @@ impl Module {
             (op::NAME, [id, name @ ..]) => drop(self.names.insert(*id, text(name))),
             (op::MEMBER_NAME, [id, member, name @ ..]) => drop(self.member_names.insert((*id, *member), text(name))),
             (op::STRING, [_, string @ ..]) => {
-                if let Some((kernel, types)) = text(string).strip_prefix("kernel_arg_type.").and_then(|s| s.split_once('.')) {
+                if let Some((kernel, types)) =
+                    text(string).strip_prefix("kernel_arg_type.").and_then(|s| s.split_once('.'))
+                {
                     self.spellings.insert(kernel.into(), types.split_terminator(',').map(String::from).collect());
                 }
             }
@@ -104,7 +106,8 @@ impl Module {
             }
             (op::CONSTANT, &[_, id, value] | &[_, id, value, 0]) => drop(self.constants.insert(id, value)),
             (op::VARIABLE, &[_, id, STORAGE_CROSS_WORKGROUP, ..]) => {
-                let fixed = [DECORATION_CONSTANT, DECORATION_BUILT_IN].iter().any(|&d| self.decorations.contains(&(id, d)));
+                let fixed =
+                    [DECORATION_CONSTANT, DECORATION_BUILT_IN].iter().any(|&d| self.decorations.contains(&(id, d)));
                 self.unit.has_variables |= !fixed;
             }
             (op::FUNCTION, &[_, id, ..]) => self.function = id,
@@ -127,9 +130,14 @@ impl Module {
             // Kernels' integers have no sign in SPIR-V. Signed keeps small negative values near zero.
             (op::TYPE_INT, [bits, ..]) => return Scalar::with(*bits as usize / 8, false, *bits == 8).map(Type::Scalar),
             (op::TYPE_FLOAT, [bits]) => return Scalar::with(*bits as usize / 8, true, false).map(Type::Scalar),
-            (op::TYPE_VECTOR, [element, lanes]) => return Type::builtin(&format!("{}{lanes}", self.types.get(element)?)),
+            (op::TYPE_VECTOR, [element, lanes]) => {
+                return Type::builtin(&format!("{}{lanes}", self.types.get(element)?));
+            }
             (op::TYPE_ARRAY, [element, length]) => {
-                return Some(Type::Array(Box::new(self.types.get(element)?.clone()), *self.constants.get(length)? as usize));
+                return Some(Type::Array(
+                    Box::new(self.types.get(element)?.clone()),
+                    *self.constants.get(length)? as usize,
+                ));
             }
             (op::TYPE_STRUCT, members) => return self.record(id, members),
             (op::TYPE_FORWARD_POINTER, _) => return Some(Type::Pointer),
@@ -165,7 +173,8 @@ impl Module {
 
     fn finish(mut self) -> Unit {
         for (function, kernel) in std::mem::take(&mut self.entry_points) {
-            let of = |function: Option<&u32>| function.and_then(|id| self.parameters.get(id)).cloned().unwrap_or_default();
+            let of =
+                |function: Option<&u32>| function.and_then(|id| self.parameters.get(id)).cloned().unwrap_or_default();
             // Some translators make the entry point a wrapper, and keep the names on the function that it calls.
             let wrapped = self.first_callee.get(&function).filter(|callee| self.names.get(callee) == Some(&kernel));
             let (parameters, inner) = (of(Some(&function)), of(wrapped));
@@ -176,7 +185,9 @@ impl Module {
                 let star = if matches!(kind, ParamKind::Memory | ParamKind::Local) { "*" } else { "" };
                 let spelt = self.spellings.get(&kernel).and_then(|spellings| spellings.get(index)).cloned();
                 let type_name = spelt.or(ty.map(|ty| format!("{ty}{star}")));
-                if let Some((name, ty)) = type_name.as_deref().map(element_name).zip(ty) && name != "void" {
+                if let Some((name, ty)) = type_name.as_deref().map(element_name).zip(ty)
+                    && name != "void"
+                {
                     self.unit.types.insert(name, ty.clone());
                 }
                 let name = self.names.get(&id).or(inner.get(index).and_then(|(_, id)| self.names.get(id))).cloned();

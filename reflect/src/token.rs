@@ -119,7 +119,8 @@ impl Scanner<'_> {
                 text.extend(self.take_if(|next| byte == b'\\' && inside(next)));
             }
         } else if first.is_ascii_digit() {
-            let signed = |text: &[u8], byte| matches!((text.last(), byte), (Some(b'e' | b'E' | b'p' | b'P'), b'+' | b'-'));
+            let signed =
+                |text: &[u8], byte| matches!((text.last(), byte), (Some(b'e' | b'E' | b'p' | b'P'), b'+' | b'-'));
             while let Some(byte) = self.take_if(|byte| in_word(byte) || byte == b'.' || signed(&text, byte)) {
                 text.push(byte);
             }

@@ -31,7 +31,8 @@ fn signatures_come_through_macros_conditions_and_attributes() {
                unsigned long n, __read_only image2d_t picture, sampler_t s) { x[0] = native_sin(1.0f); }";
     let reflection = reflect(source, "-D PRECISION=32 -DWIDE=4");
     let params = &reflection.kernel("k").unwrap().params;
-    let found: Vec<_> = params.iter().map(|p| (p.name.as_deref().unwrap(), p.type_name.as_deref().unwrap(), p.kind)).collect();
+    let found: Vec<_> =
+        params.iter().map(|p| (p.name.as_deref().unwrap(), p.type_name.as_deref().unwrap(), p.kind)).collect();
     let expected = [
         ("x", "real*", ParamKind::Memory),
         ("tile", "int4*", ParamKind::Local),
@@ -54,7 +55,8 @@ fn structs_follow_the_layout_rules() {
                       union { int i; float f; } u; int wide __attribute__((aligned(32))); };";
     let reflection = reflect(source, "");
     let node = reflection.resolve("", "node_t").unwrap();
-    let expected = [("next", 0), ("tag", 8), ("at", 16), ("grid", 32), ("last", 44), ("t", 46), ("u", 52), ("wide", 64)];
+    let expected =
+        [("next", 0), ("tag", 8), ("at", 16), ("grid", 32), ("last", 44), ("t", 46), ("u", 52), ("wide", 64)];
     assert_eq!((offsets(&node), node.size()), (expected.to_vec(), 96));
     assert_eq!(node.path(40), ".grid[1][1]");
 }
@@ -71,7 +73,9 @@ fn only_writable_variables_outlive_a_dispatch() {
     for source in ["global uint n = 1;", "uint n[4];", "void f() { static global int calls; }"] {
         assert!(reflect(source, "").has_variables, "{source}");
     }
-    assert!(!reflect("constant int t[] = {1}; const sampler_t s = 0; int f(int); struct s { int a; };", "").has_variables);
+    assert!(
+        !reflect("constant int t[] = {1}; const sampler_t s = 0; int f(int); struct s { int a; };", "").has_variables
+    );
 }
 
 #[test]
@@ -102,7 +106,13 @@ fn headers_are_found_through_parents_macros_and_absolute_paths_and_leave_no_path
     let program = program(source, &format!("-I {home}/src -D FAR={home}/far"), &search);
     drop(root);
     let paths: Vec<_> = program.files().iter().map(|file| file.path.as_str()).collect();
-    let expected = ["kernel.cl", "include/0/_/a.h", "include/0/common/b.h", "include/1/absolute0/one.h", "include/1/absolute0/two.h"];
+    let expected = [
+        "kernel.cl",
+        "include/0/_/a.h",
+        "include/0/common/b.h",
+        "include/1/absolute0/one.h",
+        "include/1/absolute0/two.h",
+    ];
     assert_eq!((paths, program.options.as_str()), (expected.to_vec(), "-D FAR=absolute0"));
     let reflection = Reflection::of(&program, &DeviceRecord::default());
     assert_eq!(reflection.resolve("", "from_b"), Type::builtin("short"));

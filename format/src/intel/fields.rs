@@ -42,8 +42,12 @@ pub(super) fn sampler(lines: &[String]) -> Parsed<Sampler> {
         let unknown = || format!("{property:?} is not a sampler property");
         let (key, value) = property.split_once('=').ok_or_else(unknown)?;
         match (key.trim(), value.trim()) {
-            ("CL_SAMPLER_NORMALIZED_COORDS", value @ ("CL_TRUE" | "CL_FALSE")) => sampler.normalized = value == "CL_TRUE",
-            ("CL_SAMPLER_ADDRESSING_MODE", value) => sampler.addressing = Addressing::from_name(value).ok_or_else(unknown)?,
+            ("CL_SAMPLER_NORMALIZED_COORDS", value @ ("CL_TRUE" | "CL_FALSE")) => {
+                sampler.normalized = value == "CL_TRUE"
+            }
+            ("CL_SAMPLER_ADDRESSING_MODE", value) => {
+                sampler.addressing = Addressing::from_name(value).ok_or_else(unknown)?
+            }
             ("CL_SAMPLER_FILTER_MODE", value) => sampler.filter = Filter::from_name(value).ok_or_else(unknown)?,
             _ => return Err(unknown()),
         }

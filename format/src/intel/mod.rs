@@ -2,12 +2,14 @@
 
 mod fields;
 mod read;
+mod remove;
 mod settle;
 mod write;
 
 pub(crate) use read::{is_dump, read};
+pub use remove::remove;
 pub use settle::{Hints, settle};
-pub use write::{refusal, write};
+pub use write::{folder_name, refusal, write};
 
 const KERNEL_NAME: &str = "kernelName.txt";
 const ENQUEUE_NUMBER: &str = "enqueueNumber.txt";

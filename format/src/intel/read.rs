@@ -31,7 +31,10 @@ pub(crate) fn read(folder: &Path) -> Result<Dispatch> {
     let launch = dump.launch()?;
     let mut programs = dump.programs()?.into_iter();
     let program = programs.next().ok_or_else(|| {
-        Error::new(folder, "the dump has no program: kernel.cl is missing or empty, as are kernel.spv and DeviceBinary0.bin")
+        Error::new(
+            folder,
+            "the dump has no program: kernel.cl is missing or empty, as are kernel.spv and DeviceBinary0.bin",
+        )
     })?;
     let mut dispatch = Dispatch::new(origin, DeviceRecord::default(), program, launch);
     dispatch.alternatives = programs.collect();
@@ -87,7 +90,8 @@ impl Dump<'_> {
             Ok(bytes)
         };
         let mut codes = Vec::new();
-        let source: Vec<u8> = text::plain_bytes(&read(Source::FILE)?).iter().copied().filter(|&byte| byte != 0).collect();
+        let source: Vec<u8> =
+            text::plain_bytes(&read(Source::FILE)?).iter().copied().filter(|&byte| byte != 0).collect();
         if !source.trim_ascii().is_empty() {
             codes.push(Code::Source(Source::new(source)));
         }
@@ -121,7 +125,8 @@ impl Dump<'_> {
         let types = self.optional(super::ARGUMENT_TYPES, |lines| Ok(lines.to_vec()))?.unwrap_or_default();
         let (before, after) = (self.data_files("Pre")?, self.data_files("Post")?);
         let kinds = [super::VALUE, super::LOCAL, super::SAMPLER];
-        let indices = kinds.into_iter().flat_map(|kind| self.numbers(kind)).chain(before.keys().chain(after.keys()).copied());
+        let indices =
+            kinds.into_iter().flat_map(|kind| self.numbers(kind)).chain(before.keys().chain(after.keys()).copied());
         let count = match types.len() {
             0 => indices.max().map_or(0, |last| last.saturating_add(1)),
             declared => declared,
@@ -188,7 +193,8 @@ impl Dump<'_> {
             launch.allocations.len() - 1
         });
         let memory = &mut launch.allocations[allocation];
-        let image = before.name.is_image.then(|| self.required(&super::IMAGE.name(index), fields::image)).transpose()?;
+        let image =
+            before.name.is_image.then(|| self.required(&super::IMAGE.name(index), fields::image)).transpose()?;
         let expected = image.map_or(memory.size.max(after.size).max(size), |image| image.size());
         if let Some(short) = [before, after].into_iter().find(|file| file.size != expected || file.size == 0) {
             return Err(Error::new(&short.path, format!("is damaged: it has {} bytes, not {expected}", short.size)));
@@ -209,7 +215,9 @@ impl Dump<'_> {
         let offset_file = super::SVM_OFFSET.name(index);
         match self.optional(&offset_file, fields::one_number)?.unwrap_or(0) {
             0 => Ok(Binding::Buffer(view)),
-            offset if offset > size => Err(Error::new(self.folder.join(offset_file), "points past the end of its buffer")),
+            offset if offset > size => {
+                Err(Error::new(self.folder.join(offset_file), "points past the end of its buffer"))
+            }
             offset => {
                 memory.kind = AllocationKind::Svm;
                 Ok(Binding::Pointer(View { allocation, offset, size: size - offset }))
@@ -225,6 +233,9 @@ impl Dump<'_> {
         if hash(first)? == hash(&second.path)? {
             return Ok(());
         }
-        Err(Error::new(&second.path, format!("is damaged: it differs from {}, which is the same object", first.display())))
+        Err(Error::new(
+            &second.path,
+            format!("is damaged: it differs from {}, which is the same object", first.display()),
+        ))
     }
 }

@@ -1,0 +1,138 @@
+//! Everything in this crate that is specific to the operating system.
+
+use clreplay_format::session::LAYERS_VARIABLE;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+
+/// ocl-icd overwrites each `:` of `OPENCL_LAYERS` in place, so child processes would lose the user's own layers.
+pub(super) fn restore_layer_list() {
+    let (Some(whole), Some(left)) = (std::env::var_os(LAYERS_VARIABLE), std::env::var_os("OPENCL_LAYERS")) else {
+        return;
+    };
+    let cut = whole.as_encoded_bytes().strip_prefix(left.as_encoded_bytes()).is_some_and(|rest| rest.starts_with(b":"));
+    if cut {
+        // SAFETY: the variable exists, so the C library only swaps one pointer, and frees nothing.
+        unsafe { std::env::set_var("OPENCL_LAYERS", whole) };
+    }
+}
+
+pub fn at_exit(handler: extern "C" fn()) {
+    // SAFETY: this library is never unloaded.
+    unsafe { libc::atexit(handler) };
+}
+
+/// Starts a thread that takes none of the application's signals.
+pub fn spawn_quietly(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    // Some drivers run the kernel on the thread that waits for it.
+    const STACK: usize = 16 << 20;
+    let (mut blocked, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // SAFETY: both sets are filled before they are read. A new thread inherits the mask.
+    unsafe {
+        libc::sigfillset(blocked.as_mut_ptr());
+        for fault in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP] {
+            libc::sigdelset(blocked.as_mut_ptr(), fault);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, blocked.as_ptr(), before.as_mut_ptr());
+        let spawned = std::thread::Builder::new().name("clreplay".into()).stack_size(STACK).spawn(work);
+        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), null_mut());
+        spawned.map(drop)
+    }
+}
+
+/// The library that the application's calls would have reached without us.
+pub(super) struct Loader(Option<*mut c_void>);
+
+const LOADER_NAME: &str = "libOpenCL.so.1";
+
+impl Loader {
+    pub(super) fn find() -> Self {
+        let open = |path: CString, flags| {
+            // SAFETY: a C string. The library stays loaded for good.
+            let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW | flags) };
+            Some(Self(Some(library))).filter(|loader| !library.is_null() && loader.is_real())
+        };
+        let is_loader = |path: &CString| {
+            path.to_string_lossy().rsplit('/').next().is_some_and(|name| name.starts_with("libOpenCL"))
+        };
+        let loaded = || loaded_libraries().into_iter().filter(is_loader).find_map(|path| open(path, libc::RTLD_NOLOAD));
+        let found = Some(Self(Some(libc::RTLD_NEXT))).filter(Self::is_real).or_else(loaded);
+        let found = found.or_else(|| candidates().find_map(|path| open(path, libc::RTLD_LOCAL)));
+        // SAFETY: only clears what our attempts left for the application's next `dlerror`.
+        unsafe { libc::dlerror() };
+        found.unwrap_or(Self(None))
+    }
+
+    /// A copy of this library may be on the search path too, and only it has `clInitLayer`.
+    fn is_real(&self) -> bool {
+        self.symbol("clGetPlatformIDs\0") != 0 && (self.0 == Some(libc::RTLD_NEXT) || self.symbol("clInitLayer\0") == 0)
+    }
+
+    /// `name` ends in a NUL. Zero if there is no such symbol.
+    pub(super) fn symbol(&self, name: &str) -> usize {
+        // SAFETY: a live handle and a C string.
+        self.0.map_or(0, |library| unsafe {
+            let address = libc::dlsym(library, name.as_ptr().cast());
+            libc::dlerror();
+            address as usize
+        })
+    }
+}
+
+fn loaded_libraries() -> Vec<CString> {
+    unsafe extern "C" fn collect(library: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
+        // SAFETY: the C library passes a valid record, and our vector.
+        unsafe { (*paths.cast::<Vec<CString>>()).push(CStr::from_ptr((*library).dlpi_name).into()) };
+        0
+    }
+    let mut paths = Vec::<CString>::new();
+    // SAFETY: the vector outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut paths).cast()) };
+    paths
+}
+
+/// The paths of the loader in the dynamic linker's own order: the executable's run paths and `LD_LIBRARY_PATH`,
+/// then its cache, then the system's folders. Asking by name would only find us again.
+fn candidates() -> impl Iterator<Item = CString> {
+    let folders = search_folders();
+    let system = folders.iter().rposition(|folder| !folder.starts_with("/lib") && !folder.starts_with("/usr/lib"));
+    let named = std::env::var("LD_LIBRARY_PATH").unwrap_or_default();
+    let last_named = folders.iter().position(|folder| named.rsplit(':').next() == Some(folder));
+    let mut paths: Vec<_> = folders.iter().map(|folder| format!("{folder}/{LOADER_NAME}")).collect();
+    let cache = std::fs::read("/etc/ld.so.cache").unwrap_or_default();
+    let cached = cache.split(|&byte| byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
+    let cached = cached.filter(|path| path.starts_with('/') && path.ends_with(&format!("/{LOADER_NAME}")));
+    let at = system.max(last_named).map_or(0, |last| last + 1);
+    paths.splice(at..at, cached.map(String::from));
+    paths.into_iter().filter_map(|path| CString::new(path).ok())
+}
+
+fn search_folders() -> Vec<String> {
+    #[repr(C)]
+    struct Folder {
+        name: *const c_char,
+        flags: u32,
+    }
+    #[repr(C)]
+    struct SearchInfo {
+        size: usize,
+        count: u32,
+        folders: [Folder; 0],
+    }
+    // SAFETY: as dlinfo(3) prescribes: ask for the size, then fill a buffer of that size that starts with the answer.
+    unsafe {
+        let executable = libc::dlopen(std::ptr::null(), libc::RTLD_NOW);
+        let mut header = SearchInfo { size: 0, count: 0, folders: [] };
+        if libc::dlinfo(executable, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) != 0 {
+            return Vec::new();
+        }
+        let (count, mut buffer) = (header.count as usize, vec![0u64; header.size.div_ceil(8) + 2]);
+        let info = buffer.as_mut_ptr().cast::<SearchInfo>();
+        info.write(header);
+        if libc::dlinfo(executable, libc::RTLD_DI_SERINFO, info.cast()) != 0 {
+            return Vec::new();
+        }
+        let folders = std::slice::from_raw_parts((&raw const (*info).folders).cast::<Folder>(), count);
+        folders.iter().map(|folder| CStr::from_ptr(folder.name).to_string_lossy().into()).collect()
+    }
+}

@@ -1,0 +1,99 @@
+//! Numbers the dispatches, and decides which to capture.
+
+use crate::kernels::{Kernel, Sizes};
+use crate::programs::Build;
+use crate::registry::lock;
+use clreplay_format::Hash;
+use clreplay_format::session::{NameFilter, Selection};
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+static DISPATCHES: AtomicU64 = AtomicU64::new(0);
+static ENQUEUES: AtomicU64 = AtomicU64::new(0);
+
+/// Counts a call as Intel's Intercept Layer does: every enqueue, accepted or not.
+pub fn count_enqueue() -> u64 {
+    ENQUEUES.fetch_add(1, Relaxed)
+}
+
+/// What is known of one kernel name in this process. It is never freed, so records can share it cheaply.
+pub struct Tally {
+    pub name: String,
+    pub wanted: bool,
+    pub announced: AtomicBool,
+    matched: AtomicU64,
+}
+
+type UniqueKey = (Hash, &'static str, Sizes);
+
+pub struct Selector {
+    selection: Selection,
+    filter: NameFilter,
+    tallies: Mutex<HashMap<String, &'static Tally>>,
+    seen: Mutex<HashSet<UniqueKey>>,
+}
+
+/// What a dispatch has used up. It is given back if the driver rejects the call.
+pub struct Claim {
+    pub number: u64,
+    pub intel_number: u64,
+    pub tally: &'static Tally,
+    pub selected: bool,
+    counted: bool,
+    unique: Option<Box<UniqueKey>>,
+}
+
+impl Selector {
+    pub fn new(selection: Selection) -> Option<Self> {
+        let filter = NameFilter::new(&selection.globs, selection.regex.as_deref()).ok()?;
+        Some(Self { selection, filter, tallies: Mutex::default(), seen: Mutex::default() })
+    }
+
+    pub fn wants(&self, name: &str) -> bool {
+        self.filter.matches(name)
+    }
+
+    pub fn tally(&self, name: String) -> &'static Tally {
+        lock(&self.tallies).entry(name).or_insert_with_key(|name| {
+            let (wanted, announced, matched) = (self.wants(name), AtomicBool::new(false), AtomicU64::new(0));
+            Box::leak(Box::new(Tally { name: name.clone(), wanted, announced, matched }))
+        })
+    }
+
+    /// Takes no shared lock, except for the first dispatch of a kernel object with given sizes.
+    pub fn claim(&self, kernel: &mut Kernel, device: Option<usize>, sizes: &Sizes, intel_number: u64) -> Claim {
+        let (selection, tally) = (&self.selection, kernel.tally);
+        let number = DISPATCHES.fetch_add(1, Relaxed);
+        let mut claim = Claim { number, intel_number, tally, selected: false, counted: false, unique: None };
+        let end = selection.count.map_or(u64::MAX, |count| count.saturating_add(selection.skip));
+        let asked = if selection.intel_numbers { intel_number } else { number };
+        let in_range = selection.numbers.as_ref().is_none_or(|range| range.contains(&asked));
+        if !tally.wanted || !in_range || sizes.is_empty() || tally.matched.load(Relaxed) >= end {
+            return claim;
+        }
+        if selection.unique {
+            let sizes = sizes.without_offset();
+            if device.is_none() && !kernel.sizes_seen.insert(sizes) {
+                return claim;
+            }
+            let key = (Build::identity(kernel.build_for(device)), tally.name.as_str(), sizes);
+            if !lock(&self.seen).insert(key) {
+                return claim;
+            }
+            claim.unique = Some(Box::new(key));
+        }
+        let position = tally.matched.fetch_add(1, Relaxed);
+        Claim { selected: (selection.skip..end).contains(&position), counted: true, ..claim }
+    }
+
+    pub fn give_back(&self, claim: &Claim, kernel: Option<&mut Kernel>) {
+        // If another thread has taken a number meanwhile, a gap is better than two dispatches with one number.
+        let _ = DISPATCHES.compare_exchange(claim.number + 1, claim.number, Relaxed, Relaxed);
+        claim.tally.matched.fetch_sub(claim.counted.into(), Relaxed);
+        if let Some(key) = &claim.unique {
+            lock(&self.seen).remove(key);
+            kernel.map(|kernel| kernel.sizes_seen.remove(&key.2));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Runs a capture on an OpenCL device, and hands back its memory.
+//!
+//! Replaying compiles and runs the capture's code in this process. A kernel that crashes or hangs takes the process
+//! with it; the `clreplay` command uses a worker process for that reason.
+//!
+//! A test that validates a capture bit for bit:
+//!
+//! ```no_run
+//! use clreplay_replay::{Capture, Engine, Options, default_device, devices};
+//!
+//! # fn main() -> Result<(), clreplay_replay::Error> {
+//! let capture = Capture::open("captures/001/0000-blur")?;
+//! let devices = devices()?;
+//! let engine = Engine::new(default_device(&devices, &capture.dispatch.device).0)?;
+//! let mut replay = engine.prepare(capture, Options::default())?;
+//! replay.run()?;
+//! assert_eq!(replay.differing_allocations()?, []);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! For tolerances, give [`Replay::memory`] to the `clreplay-compare` crate.
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod bind;
+mod build;
+mod device;
+mod engine;
+mod error;
+mod limits;
+mod memory;
+#[allow(unsafe_code)]
+mod opencl;
+mod os;
+mod replay;
+
+pub use clreplay_format::Capture;
+pub use device::{Device, Limits, default_device, devices, select};
+pub use engine::{Engine, Options, Phase};
+pub use error::{Error, Result};
+pub use memory::{GUARD_SIZE, Overrun};
+pub use replay::Replay;
