@@ -72,6 +72,11 @@ impl Launch {
         self.args.iter().filter(move |arg| arg.binding.view().is_some_and(|view| view.allocation == allocation))
     }
 
+    /// The buffer to put under an image. PoCL takes no sub-buffer there, and one at the start needs none.
+    pub fn backing(&self, image: View) -> View {
+        if image.offset == 0 { View { size: self.allocations[image.allocation].size, ..image } } else { image }
+    }
+
     /// Whether words of an allocation that lead into SVM or USM are taken to be pointers.
     pub fn may_hold_pointers(&self, allocation: usize) -> bool {
         self.allocations[allocation].kind != AllocationKind::Image

@@ -10,6 +10,7 @@ use crate::{describe, events, fence, jobs, profile};
 use clreplay_format::session::Event;
 use opencl_sys::CL_SUCCESS;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 /// What is to become of one dispatch.
 pub struct Plan {
@@ -152,7 +153,14 @@ fn start_recording(
     let Gates { queue, earlier_commands, start, finish, closed } = gates;
     let marker = queue.marker(&[kernel_event.handle(), finish.handle()])?;
     let lane = queue.in_order.then_some(queue.handle);
+    let may_block = !events::host_has_duties() && !jobs::any_detached();
+    let (patience, wait_for): (_, fn(&Owned) -> bool) = match queue.allows_one_waiter() {
+        true if may_block => (Duration::MAX, Owned::completes),
+        true => (Duration::ZERO, Owned::is_seen_to_complete),
+        false => (jobs::PATIENCE, Owned::completes),
+    };
     let recording = Recording {
+        wait: wait_for,
         described: describe::describe(recorder, plan, &queue)?,
         prerequisites: wait.iter().map(|&event| Owned::retain_event(event)).chain([earlier_commands]).collect(),
         kernel_event: Owned::retain_event(kernel_event.handle()),
@@ -163,6 +171,7 @@ fn start_recording(
     // Still behind the fence, so that a lane has its jobs in the order of its queue.
     let ticket = jobs::start(lane, Box::new(move || recording.run(recorder)));
     drop(closed);
-    let finished = ticket.map_err(|error| format!("cannot start a thread: {error}"))?.wait(!events::host_has_duties());
+    let finished =
+        ticket.map_err(|error| format!("cannot start a thread: {error}"))?.wait(may_block.then_some(patience));
     Ok((!finished).then_some(marker))
 }

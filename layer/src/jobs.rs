@@ -8,7 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, Once, PoisonError};
 use std::time::Duration;
 
 /// How long the application waits for a device that makes no progress, since the device may be waiting for it.
-const PATIENCE: Duration = Duration::from_secs(2);
+pub const PATIENCE: Duration = Duration::from_secs(2);
 /// How long a recording waits for another one's kernel, since that kernel may be waiting for it.
 const TURN_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -71,11 +71,11 @@ enum State {
 pub struct Ticket(Arc<Mutex<State>>);
 
 impl Ticket {
-    /// True if the job has finished. Without `may_block`, or behind a job that was given up, it does not wait.
-    pub fn wait(self, may_block: bool) -> bool {
+    /// True if the job has finished. Without `patience`, or behind a job that was given up, it does not wait.
+    pub fn wait(self, patience: Option<Duration>) -> bool {
         let finished = || *lock(&self.0) == State::Finished;
-        if may_block {
-            wait(PATIENCE, |board| finished() || board.detached > 0);
+        if let Some(patience) = patience {
+            wait(patience, |board| finished() || board.detached > 0);
         }
         change(|board| {
             if !finished() {
@@ -85,6 +85,10 @@ impl Ticket {
             finished()
         })
     }
+}
+
+pub fn any_detached() -> bool {
+    change(|board| board.detached > 0)
 }
 
 /// Jobs with the same `lane` run one after another on one thread.

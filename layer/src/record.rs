@@ -21,6 +21,8 @@ pub struct Recording {
     /// The events that the kernel waits for, apart from `start`.
     pub prerequisites: Vec<Owned>,
     pub kernel_event: Owned,
+    /// Waits for an event, and says whether it succeeded.
+    pub wait: fn(&Owned) -> bool,
     // Both gates open when they are dropped, so that no failure here can hold up the application.
     pub start: Gate,
     pub finish: Gate,
@@ -28,15 +30,15 @@ pub struct Recording {
 
 impl Recording {
     pub fn run(self, recorder: &Recorder) {
-        let Self { described, queue, prerequisites, kernel_event, start, finish } = self;
+        let Self { described, queue, prerequisites, kernel_event, wait, start, finish } = self;
         // If one of them fails, the kernel never runs.
-        if prerequisites.iter().all(Owned::completes) && recorder.is_capturing() {
+        if prerequisites.iter().all(wait) && recorder.is_capturing() {
             // A kernel with SVM atomics may be waiting for the host, and the host for another kernel.
             let talks_to_host = described.places.iter().any(|place| place.kind() == AllocationKind::SvmAtomics);
             let _turn = (!talks_to_host).then(Turn::take);
             record(recorder, described, &queue, || {
                 drop(start);
-                kernel_event.completes()
+                wait(&kernel_event)
             });
         }
         drop(finish);

@@ -105,7 +105,9 @@ impl SourceRule {
                 return Ok(Vec::new());
             }
             (None, None) => {
-                return Err(Exit::CannotReplay.because("the capture has no source for -D or -I to act on; add --source"));
+                return Err(
+                    Exit::CannotReplay.because("the capture has no source for -D or -I to act on; add --source")
+                );
             }
         };
         if code.starts_with(&SPIRV_MAGIC) {

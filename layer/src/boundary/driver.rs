@@ -102,6 +102,14 @@ impl Owned {
         unsafe { next::clWaitForEvents(1, &self.0) == CL_SUCCESS && self.status() >= CL_COMPLETE }
     }
 
+    /// Like [`Self::completes`], but it only watches, and leaves it to the application to drive the queue.
+    pub fn is_seen_to_complete(&self) -> bool {
+        while !self.has_ended() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        self.status() == CL_COMPLETE
+    }
+
     fn status(&self) -> i32 {
         value(query!(clGetEventInfo(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS))).unwrap_or(CL_INVALID_EVENT)
     }
@@ -160,16 +168,27 @@ pub fn queue(handle: Handle) -> Result<Queue> {
 }
 
 impl Queue {
+    /// A command that does nothing, and waits for `wait` and for whatever the queue orders before it.
     pub fn marker(&self, wait: &[Handle]) -> Result<Owned> {
         if !is_at_least(self.device, (1, 2)) {
             return Err("capturing needs OpenCL 1.2 or later".into());
         }
-        let mut event = 0;
-        // SAFETY: a live queue and a list of that length.
-        let status = unsafe {
-            next::clEnqueueMarkerWithWaitList(self.handle, wait.len() as u32, list_pointer(wait), &mut event)
+        let (count, wait, mut event) = (wait.len() as u32, list_pointer(wait), 0);
+        let status = if self.in_order {
+            // SAFETY: a live queue and a list of that length.
+            unsafe { next::clEnqueueMarkerWithWaitList(self.handle, count, wait, &mut event) }
+        } else {
+            // PoCL's markers wait for all earlier commands, whatever their list says. A tiny fill does not.
+            let (word, size) = (create_buffer(self.context, CL_MEM_READ_WRITE, 4)?, 4);
+            // SAFETY: as above. The pattern is copied, and the buffer lives until its commands have run.
+            unsafe { next::clEnqueueFillBuffer(self.handle, word.0, &mut 0u32 as *mut _ as Data, size, 0, size, count, wait, &mut event) }
         };
-        check(status, "clEnqueueMarkerWithWaitList").map(|()| Owned::event(event))
+        check(status, "enqueuing a marker").map(|()| Owned::event(event))
+    }
+
+    /// Oclgrind runs commands on whichever thread waits for them, and breaks if two threads do.
+    pub fn allows_one_waiter(&self) -> bool {
+        device_text(self.device, CL_DEVICE_NAME).starts_with("Oclgrind")
     }
 
     /// The device that programs were built for, if this queue is on a part of it.
@@ -178,6 +197,12 @@ impl Queue {
             |&device: &Handle| value(query!(clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE))).ok().filter(|&p| p != 0);
         std::iter::successors(Some(self.device), parent).take(8).last().unwrap_or(self.device)
     }
+}
+
+pub(super) fn create_buffer(context: Handle, flags: u64, size: usize) -> Result<Owned> {
+    // SAFETY: a live context.
+    let create = |status| unsafe { next::clCreateBuffer(context, flags, size, null_mut(), status) };
+    Owned::created(create, next::clReleaseMemObject, "clCreateBuffer")
 }
 
 pub(super) fn event_queue(event: Handle) -> Handle {

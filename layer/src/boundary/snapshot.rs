@@ -110,7 +110,7 @@ impl SideQueue {
             }
             // The device may copy what the host may not read, so the application's flags can stay as they are.
             Place::Buffer { object, range, .. } => {
-                let copy = self.buffer(CL_MEM_READ_WRITE, WINDOW.min(range.len()))?;
+                let copy = driver::create_buffer(self.context, CL_MEM_READ_WRITE, WINDOW.min(range.len()))?;
                 range.clone().step_by(WINDOW).try_for_each(|start| {
                     let size = WINDOW.min(range.end - start);
                     // SAFETY: both ranges lie inside their buffers.
@@ -156,7 +156,7 @@ impl SideQueue {
                     check(status, "clEnqueueReadImage")?;
                     return take(&bytes);
                 }
-                let copy = self.buffer(CL_MEM_READ_WRITE, place.size())?;
+                let copy = driver::create_buffer(self.context, CL_MEM_READ_WRITE, place.size())?;
                 // SAFETY: as above.
                 let status = unsafe {
                     next::clEnqueueCopyImageToBuffer(
@@ -237,7 +237,7 @@ impl SideQueue {
             }
         }
         let pin = || {
-            let buffer = self.buffer(CL_MEM_ALLOC_HOST_PTR, 2 * WINDOW).ok()?;
+            let buffer = driver::create_buffer(self.context, CL_MEM_ALLOC_HOST_PTR, 2 * WINDOW).ok()?;
             let address = self.map(buffer.handle(), CL_MAP_READ | CL_MAP_WRITE, 0..2 * WINDOW).ok()?;
             Some((buffer, address))
         };
@@ -283,12 +283,6 @@ impl SideQueue {
             }
         };
         check(status, "filling memory").and_then(|()| self.finish())
-    }
-
-    fn buffer(&self, flags: u64, size: usize) -> driver::Result<Owned> {
-        // SAFETY: a live context.
-        let create = |status| unsafe { next::clCreateBuffer(self.context, flags, size, null_mut(), status) };
-        Owned::created(create, next::clReleaseMemObject, "clCreateBuffer")
     }
 
     fn map(&self, buffer: Handle, flags: u64, range: Range<usize>) -> driver::Result<Data> {

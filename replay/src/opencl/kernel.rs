@@ -99,6 +99,19 @@ impl Kernel {
 
     /// Declares the allocations that the kernel may reach through stored pointers.
     pub(crate) fn may_reach(&self, allocations: &[&Addressed]) -> Result<()> {
+        if allocations.iter().any(|allocation| allocation.is_usm()) {
+            // Intel's CPU runtime refuses a list of USM pointers without these.
+            for name in
+                CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL
+            {
+                call!(clSetKernelExecInfo(
+                    self.object.0,
+                    name,
+                    size_of::<cl_bool>(),
+                    std::ptr::from_ref(&CL_TRUE).cast()
+                ));
+            }
+        }
         for (name, usm) in [(CL_KERNEL_EXEC_INFO_SVM_PTRS, false), (CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, true)] {
             let pointers: Vec<usize> = allocations.iter().filter(|a| a.is_usm() == usm).map(|a| a.address()).collect();
             if !pointers.is_empty() {
