@@ -137,7 +137,8 @@ impl Bound {
                 }
                 Binding::Image { view, image } => match &self.memories[view.allocation].target {
                     Target::Image(memory, first) if first.order == image.order => kernel.set_memory(index, memory)?,
-                    _ => kernel.set_memory(index, &Memory::image(session, image, Some(&buffer(launch.backing(*view))?))?)?,
+                    _ => kernel
+                        .set_memory(index, &Memory::image(session, image, Some(&buffer(launch.backing(*view))?))?)?,
                 },
                 Binding::Opaque(what) => return Err(Error::Replay(format!("argument {index} is {what}"))),
             }

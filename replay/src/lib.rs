@@ -14,7 +14,7 @@
 //! let engine = Engine::new(default_device(&devices, &capture.dispatch.device).0)?;
 //! let mut replay = engine.prepare(capture, Options::default())?;
 //! replay.run()?;
-//! assert_eq!(replay.differing_allocations()?, []);
+//! assert!(replay.differing_allocations()?.is_empty());
 //! # Ok(())
 //! # }
 //! ```

@@ -236,7 +236,14 @@ impl Main {
                     let first = launch.args_on(view.allocation).find_map(|arg| arg.binding.image());
                     let is_it = launch.allocations[view.allocation].kind == AllocationKind::Image
                         && first.is_some_and(|f| f.order == image.order);
-                    ("cl_mem", if is_it { buffer(view) } else { create_image(image, "", &buffer(&launch.backing(*view)), "NULL") })
+                    (
+                        "cl_mem",
+                        if is_it {
+                            buffer(view)
+                        } else {
+                            create_image(image, "", &buffer(&launch.backing(*view)), "NULL")
+                        },
+                    )
                 }
                 Binding::Sampler(sampler) => {
                     let (normalized, addressing) =

@@ -4,11 +4,9 @@ use crate::console::shell_word;
 use crate::report::{ArgResult, DispatchResult, Verdict};
 use clreplay_compare::{Comparison, Layout, Scalar, Tolerance, Type};
 
-pub(super) fn advise(result: &mut ArgResult, comparison: &Comparison, layout: &Layout) {
+pub(super) fn advise(result: &mut ArgResult, comparison: &Comparison, layout: &Layout, kernel: &str) {
     let (floats, integers) = (&comparison.floats, &comparison.integers);
-    let arg =
-        result.index.filter(|_| result.name.starts_with("arg")).map_or(result.name.clone(), |index| index.to_string());
-    let retype = shell_word(format!("{arg}=float"));
+    let retype = shell_word(format!("{kernel}:{}=float", result.name));
     if layout.element == Type::UNKNOWN {
         result.notes.push(format!(
             "its type is unknown, so it was compared exactly; name one to use a tolerance: --type {retype}"
@@ -18,6 +16,14 @@ pub(super) fn advise(result: &mut ArgResult, comparison: &Comparison, layout: &L
         && result.size.is_multiple_of(4)
     {
         result.notes.push(format!("if these bytes hold another type, say so: --type {retype}"));
+        // Such a tolerance would pass nearly anything, and most likely papers over the wrong type.
+        if integers.max_steps > i8::MAX as u64 {
+            result.notes.push(format!(
+                "as bytes, only --int-tol {} would pass, which checks next to nothing",
+                integers.max_steps
+            ));
+            return;
+        }
     }
     let hopeless = [
         (floats.inexcusable, "a NaN stands against a number"),

@@ -75,6 +75,9 @@ impl Judge {
             }
         }
         fill_in(&mut result, &comparison, &layout, sorted);
+        if result.verdict == Verdict::Different {
+            advice::advise(&mut result, &comparison, &layout, &dispatch.launch.kernel);
+        }
         if let Some(detailer) = detailer.filter(|_| result.differing > 0) {
             let pictured = (!sorted && detailer.wants_pictures()).then(whole).transpose()?;
             result.detail = Some(detailer.finish(pictured.as_ref().map(|(expected, actual)| (&**expected, &**actual))));
@@ -119,7 +122,4 @@ fn fill_in(result: &mut ArgResult, comparison: &Comparison, layout: &Layout, sor
     });
     result.places = places.collect();
     result.notes.extend(sorted.then(|| "places are those after sorting".into()));
-    if result.verdict == Verdict::Different {
-        advice::advise(result, comparison, layout);
-    }
 }

@@ -181,7 +181,19 @@ impl Queue {
             // PoCL's markers wait for all earlier commands, whatever their list says. A tiny fill does not.
             let (word, size) = (create_buffer(self.context, CL_MEM_READ_WRITE, 4)?, 4);
             // SAFETY: as above. The pattern is copied, and the buffer lives until its commands have run.
-            unsafe { next::clEnqueueFillBuffer(self.handle, word.0, &mut 0u32 as *mut _ as Data, size, 0, size, count, wait, &mut event) }
+            unsafe {
+                next::clEnqueueFillBuffer(
+                    self.handle,
+                    word.0,
+                    &mut 0u32 as *mut _ as Data,
+                    size,
+                    0,
+                    size,
+                    count,
+                    wait,
+                    &mut event,
+                )
+            }
         };
         check(status, "enqueuing a marker").map(|()| Owned::event(event))
     }

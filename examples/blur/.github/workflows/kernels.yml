@@ -1,0 +1,18 @@
+name: kernels
+on: [push, pull_request]
+jobs:
+  validate:
+    # The runner needs clreplay and an OpenCL device.
+    runs-on: self-hosted
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2]
+    steps:
+      - uses: actions/checkout@v4
+      - run: clreplay validate baseline --device cpu --strict --shard ${{ matrix.shard }}/2 --junit report.xml --html report.html
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: report-${{ matrix.shard }}
+          path: report.*

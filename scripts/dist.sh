@@ -1,0 +1,50 @@
+#!/bin/sh
+# Packs the release build into dist/, as a tarball and a .deb, with the man pages and shell completions.
+set -eu
+cd "$(dirname "$0")/.."
+umask 022
+
+binary=${CARGO_TARGET_DIR:-target}/release/clreplay
+version=$("$binary" --version | cut -d' ' -f2)
+name=clreplay-$version-$(uname -m)-linux
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+root=$stage/$name
+share=$root/share
+
+install -D "$binary" "$root/bin/clreplay"
+mkdir -p dist "$share/man/man1" "$share/doc/clreplay" "$share/bash-completion/completions" \
+    "$share/zsh/vendor-completions" "$share/fish/vendor_completions.d"
+"$binary" manual "$share/man/man1"
+gzip -9n "$share"/man/man1/*.1
+"$binary" completions bash > "$share/bash-completion/completions/clreplay"
+"$binary" completions zsh > "$share/zsh/vendor-completions/_clreplay"
+"$binary" completions fish > "$share/fish/vendor_completions.d/clreplay.fish"
+cp -r README.md LICENSE-MIT LICENSE-APACHE docs "$share/doc/clreplay"
+tar -C "$stage" --owner=0 --group=0 -czf "dist/$name.tar.gz" "$name"
+echo "dist/$name.tar.gz"
+
+if ! command -v dpkg-deb >/dev/null; then
+    echo "dpkg-deb is missing, so there is no .deb." >&2
+    exit 0
+fi
+architecture=$(dpkg --print-architecture)
+mkdir -p "$stage/deb/DEBIAN"
+mv "$root" "$stage/deb/usr"
+cp LICENSE-MIT "$stage/deb/usr/share/doc/clreplay/copyright"
+cat > "$stage/deb/DEBIAN/control" <<CONTROL
+Package: clreplay
+Version: $version
+Architecture: $architecture
+Maintainer: The clreplay developers
+Section: devel
+Priority: optional
+Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1
+Recommends: ocl-icd-libopencl1 | libopencl1
+Suggests: pocl-opencl-icd, oclgrind
+Description: capture, replay and validate OpenCL kernel dispatches
+ clreplay lifts a kernel dispatch out of an unmodified OpenCL application,
+ replays it alone on any device, and checks each output by hash and by tolerance.
+CONTROL
+dpkg-deb --root-owner-group --build "$stage/deb" "dist/clreplay_${version}_$architecture.deb" >/dev/null
+echo "dist/clreplay_${version}_$architecture.deb"
