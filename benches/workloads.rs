@@ -49,7 +49,6 @@ impl Bench {
         let (start, mut output) = (Instant::now(), String::new());
         let mut command = Command::new("sh");
         command.args(["-c", &format!("exec 2>errors; {line}")]).current_dir(self.folder.path()).env("PATH", &self.path);
-        #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         child.stdout.take().unwrap().read_to_string(&mut output).unwrap();
         let ended = child.wait4().unwrap();

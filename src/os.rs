@@ -52,6 +52,13 @@ impl PrivateFolder {
         Ok(Self { folder, _in_use: in_use })
     }
 
+    /// Removes another process's folder, if it is one of these.
+    pub fn remove(path: &Path) {
+        if path.join(FOLDER_PREFIX).exists() {
+            let _ = fs::remove_dir_all(path);
+        }
+    }
+
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
@@ -83,7 +90,7 @@ fn remove_abandoned(place: &Path) {
             || entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == rustix::process::geteuid().as_raw());
         let unlocked = || File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok());
         if named && ours() && entry.path().join(FOLDER_PREFIX).exists() && unlocked() {
-            let _ = fs::remove_dir_all(entry.path());
+            PrivateFolder::remove(&entry.path());
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::recorder::{Recorder, SIZE_LIMIT};
 use crate::registry::lock;
 use clreplay_format::session::Event;
 use clreplay_format::{AllocationKind, Data, Dispatch, Launch, Writer, folder_name};
+use std::io::Write;
 use std::sync::Arc;
 
 /// Each capture lists the whole history, so its cost grows with the square of this.
@@ -103,7 +104,7 @@ impl Capture<'_> {
         if earlier.len() < LONGEST_HISTORY && bytes <= LARGEST_HISTORY && self.dispatch.unsupported.is_empty() {
             for (allocation, place) in launch.allocations.iter_mut().zip(&self.places) {
                 let mut bytes = Vec::with_capacity(place.size());
-                match side.read(place, |window| Ok(bytes.extend_from_slice(window))) {
+                match side.read(place, |window| Ok(bytes.write_all(window)?)) {
                     Err(Unread::Freed) => return Ok(earlier),
                     read => read?,
                 }
@@ -154,7 +155,7 @@ impl Capture<'_> {
 
 fn store(writer: &Writer, side: &SideQueue, place: &Place, unsupported: &mut Vec<String>) -> Result<Data, Unread> {
     let mut names = Vec::new();
-    match side.read(place, |window| Ok(names.extend(writer.store(window)?))) {
+    match side.read(place, |window| Ok(writer.store(window).map(|stored| names.extend(stored))?)) {
         Err(Unread::Freed) => {
             unsupported.push("the application freed memory that the kernel could reach, while it was captured".into());
             Ok(Data::Chunks(writer.store(&vec![0; place.size()])?))

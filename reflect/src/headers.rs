@@ -181,32 +181,34 @@ impl<'a> Gatherer<'a> {
         }
     }
 
+    fn path_on_disk(&self, (root, path): &Place) -> Option<PathBuf> {
+        match root {
+            Root::Folder(index) => Some(self.search.folders[*index].join(path)),
+            Root::Absolute => Some(PathBuf::from("/").join(path)),
+            Root::Embedded | Root::Fallback => None,
+        }
+    }
+
     fn load(&mut self, place: Place) {
         if self.files.contains_key(&place) {
             return;
         }
-        let path = match place.0 {
-            Root::Embedded => {
-                let embedded = self.search.embedded.iter().find(|(name, _)| normalize(name) == place.1);
-                return embedded.into_iter().for_each(|(_, bytes)| self.keep(place.clone(), bytes));
-            }
-            Root::Fallback => {
-                let Some(source) = &self.search.fallback else { return };
-                let in_dir =
-                    |dir| source.headers.iter().find(|header| header.path == normalize(&format!("{dir}/{}", place.1)));
-                return source
-                    .include_dirs
-                    .iter()
-                    .find_map(in_dir)
-                    .into_iter()
-                    .for_each(|h| self.keep(place.clone(), &h.bytes));
-            }
-            Root::Folder(index) => self.search.folders[index].join(&place.1),
-            Root::Absolute => PathBuf::from("/").join(&place.1),
+        let embedded =
+            || self.search.embedded.iter().find(|(name, _)| normalize(name) == place.1).map(|(_, bytes)| bytes);
+        let captured = |source: &'a Source| {
+            let in_dir =
+                |dir| source.headers.iter().find(|header| header.path == normalize(&format!("{dir}/{}", place.1)));
+            source.include_dirs.iter().find_map(in_dir).map(|header| &*header.bytes)
         };
-        if !path.is_file() {
-            return;
+        let in_memory = match place.0 {
+            Root::Embedded => embedded(),
+            Root::Fallback => self.search.fallback.as_ref().and_then(captured),
+            _ => None,
+        };
+        if let Some(bytes) = in_memory {
+            return self.keep(place, bytes);
         }
+        let Some(path) = self.path_on_disk(&place).filter(|path| path.is_file()) else { return };
         let bytes = match self.files.len() + 1 < limits::PROGRAM_FILES {
             true => read_limited(&path, self.budget).map_err(|error| error.cause),
             false => Err(format!("is past the limit of {} files", limits::PROGRAM_FILES)),
@@ -246,40 +248,28 @@ impl<'a> Gatherer<'a> {
         prefixes
     }
 
-    fn finish(self, source: &[u8], build_options: &str) -> Gathered {
-        let prefixes = self.absolute_prefixes(source, build_options);
-        // Each root gets a folder, padded with `_` folders for the paths that climb out of it with `..`.
-        let padded = |folder: String, paths: &[(String, &Vec<u8>)]| {
-            let climb = paths.iter().map(|(path, _)| path.split('/').take_while(|part| *part == "..").count()).max();
-            folder + &"/_".repeat(climb.unwrap_or(0))
-        };
-        let (mut include_dirs, mut placed, mut stand_ins) = (Vec::new(), BTreeMap::new(), Vec::new());
-        let mut roots: Vec<Root> = self.files.keys().map(|(root, _)| *root).collect();
-        roots.dedup();
-        for root in roots {
-            let dir = format!("include/{}", include_dirs.len());
-            let files = self.files.iter().filter(|((other, _), _)| *other == root);
-            let paths_from =
-                |start: &str| files.clone().map(|((_, path), bytes)| (relative(start, path), bytes)).collect();
-            let mut place = |folder: &str, paths: Vec<(String, &Vec<u8>)>| {
-                placed.extend(
-                    paths.into_iter().map(|(path, bytes)| (normalize(&format!("{folder}/{path}")), bytes.clone())),
-                );
-            };
-            if root != Root::Absolute {
-                let paths: Vec<_> = paths_from("");
-                include_dirs.push(padded(dir, &paths));
-                place(&include_dirs[include_dirs.len() - 1], paths);
+    /// Gives each root a folder of the capture, and each header its paths in there.
+    fn lay_out(&self, prefixes: Vec<String>) -> Layout<'_> {
+        let mut layout = Layout::default();
+        let places: Vec<&Place> = self.files.keys().collect();
+        for same_root in places.chunk_by(|a, b| a.0 == b.0) {
+            let dir = format!("include/{}", layout.include_dirs.len());
+            if same_root[0].0 != Root::Absolute {
+                let padding = layout.add(&dir, "", same_root);
+                layout.include_dirs.push(dir + &padding);
                 continue;
             }
             for (index, prefix) in prefixes.iter().enumerate() {
-                let paths: Vec<_> = paths_from(&normalize(prefix));
-                let stand_in = padded(format!("absolute{index}"), &paths);
-                place(&format!("{dir}/{stand_in}"), paths);
-                stand_ins.push((prefix.as_str(), stand_in));
+                let padding = layout.add(&format!("{dir}/absolute{index}"), &normalize(prefix), same_root);
+                layout.stand_ins.push((prefix.clone(), format!("absolute{index}{padding}")));
             }
-            include_dirs.push(dir);
+            layout.include_dirs.push(dir);
         }
+        layout
+    }
+
+    fn finish(self, source: &[u8], build_options: &str) -> Gathered {
+        let Layout { include_dirs, placed, stand_ins } = self.lay_out(self.absolute_prefixes(source, build_options));
         let in_directives = |bytes: &[u8]| {
             let mut rewritten = bytes.to_vec();
             let spans: Vec<_> = directive_spans(if stand_ins.is_empty() { &[] } else { bytes }).collect();
@@ -288,12 +278,47 @@ impl<'a> Gatherer<'a> {
             }
             rewritten
         };
-        let headers = placed.into_iter().map(|(path, bytes)| ProgramFile::new(path, in_directives(&bytes))).collect();
+        // A file that was reached by two ways must stay one file, for `#pragma once` and for whoever edits it.
+        let mut first_paths = HashMap::new();
+        let header = |(path, place): (&String, &&Place)| {
+            let real = self.path_on_disk(place).and_then(|path| path.canonicalize().ok());
+            let bytes = match real.map(|real| first_paths.entry(real).or_insert(path.clone())) {
+                Some(first) if first != path => {
+                    format!("#include \"{}\"\n", relative(&normalize(&format!("{path}/..")), first)).into()
+                }
+                _ => in_directives(&self.files[*place]),
+            };
+            ProgramFile::new(path, bytes)
+        };
+        let headers = placed.iter().map(header).collect();
         let options = String::from_utf8_lossy(&replace_paths(build_options.as_bytes(), &stand_ins)).into_owned();
         let code = Code::Source(Source { include_dirs, headers, ..Source::new(in_directives(source)) });
         let borrowed =
             self.files.into_keys().filter(|(root, _)| *root == Root::Fallback).map(|(_, name)| name).collect();
         Gathered { program: Program { options, code }, problems: self.problems, borrowed }
+    }
+}
+
+#[derive(Default)]
+struct Layout<'a> {
+    include_dirs: Vec<String>,
+    /// By path in the capture.
+    placed: BTreeMap<String, &'a Place>,
+    /// Each absolute folder, and the relative one that stands for it.
+    stand_ins: Vec<(String, String)>,
+}
+
+impl<'a> Layout<'a> {
+    /// Puts headers under `folder`, which stands for `start`. Returns the `_` folders that must be added to it, so
+    /// that the paths which climb out of `start` with `..` stay inside.
+    fn add(&mut self, folder: &str, start: &str, places: &[&'a Place]) -> String {
+        let paths: Vec<_> = places.iter().map(|place| relative(start, &place.1)).collect();
+        let climb = paths.iter().map(|path| path.split('/').take_while(|part| *part == "..").count()).max();
+        let padding = "/_".repeat(climb.unwrap_or(0));
+        self.placed.extend(
+            paths.iter().map(|path| normalize(&format!("{folder}{padding}/{path}"))).zip(places.iter().copied()),
+        );
+        padding
     }
 }
 
@@ -318,7 +343,7 @@ fn path_occurrences(text: &[u8], folder: &str) -> impl DoubleEndedIterator<Item 
     })
 }
 
-fn replace_paths(text: &[u8], stand_ins: &[(&str, String)]) -> Vec<u8> {
+fn replace_paths(text: &[u8], stand_ins: &[(String, String)]) -> Vec<u8> {
     let mut text = text.to_vec();
     for (folder, stand_in) in stand_ins {
         let mut untouched = text.len();

@@ -6,7 +6,6 @@ use crate::{Error, Result};
 use clreplay_format::os::ShortPath;
 use clreplay_format::{Code, Program, Source, create_new, text};
 use clreplay_reflect::options;
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -124,18 +123,9 @@ fn stage_headers(source: &Source, scratch: &Path) -> Result<StagedHeaders> {
     };
     let folder =
         tempfile::Builder::new().prefix("clreplay-headers-").tempdir_in(scratch).map_err(|error| failed(&error))?;
-    let mut first_copies = HashMap::new();
     for header in &source.headers {
-        let path = folder.path().join(&header.path);
-        let mut file = create_new(&path).map_err(|error| failed(&error))?;
-        // One header may have been reached by two ways, and `#pragma once` goes by the inode.
-        let written = match first_copies.get(&header.blake3) {
-            Some(first) => std::fs::remove_file(&path)
-                .and_then(|()| std::fs::hard_link(first, &path).or_else(|_| std::fs::copy(first, &path).map(drop))),
-            None => file.write_all(&text::plain_bytes(&header.bytes)),
-        };
-        written.map_err(|error| failed(&error))?;
-        first_copies.entry(&header.blake3).or_insert(path);
+        let mut file = create_new(&folder.path().join(&header.path)).map_err(|error| failed(&error))?;
+        file.write_all(&text::plain_bytes(&header.bytes)).map_err(|error| failed(&error))?;
     }
     let alias = ShortPath::new(folder.path()).map_err(|error| failed(&error))?;
     // Some drivers' caches look at the source and the options, but not at the headers.

@@ -134,7 +134,7 @@ impl Mirrored {
 /// The device allocations that stand for the application's SVM and USM, by their old address and size. They are
 /// shared with earlier dispatches, which may have stored pointers to them in program-scope variables.
 #[derive(Default)]
-pub(crate) struct AddressSpace(Vec<((Option<u64>, usize), Rc<Addressed>)>);
+pub(crate) struct AddressSpace(Vec<(Option<u64>, usize, Rc<Addressed>)>);
 
 impl AddressSpace {
     pub(crate) fn get(
@@ -144,12 +144,12 @@ impl AddressSpace {
         address: Option<u64>,
         size: usize,
     ) -> Result<Rc<Addressed>> {
-        let known = self.0.iter().find(|(key, _)| address.is_some() && *key == (address, size));
-        if let Some((_, allocation)) = known {
+        let known = self.0.iter().find(|known| address.is_some() && (known.0, known.1) == (address, size));
+        if let Some((.., allocation)) = known {
             return Ok(Rc::clone(allocation));
         }
         let allocation = Rc::new(Addressed::new(session, kind, size)?);
-        self.0.push(((address, size), Rc::clone(&allocation)));
+        self.0.push((address, size, Rc::clone(&allocation)));
         Ok(allocation)
     }
 }

@@ -37,14 +37,11 @@ pub fn serve(scratch: PathBuf) -> Result<Exit> {
     // This thread notices the parent's end even while a kernel runs for ever.
     std::thread::spawn(move || {
         let lines = BufReader::new(incoming).lines().map_while(std::result::Result::ok);
-        let served = lines
+        let _ = lines
             .map_while(|line| serde_json::from_str::<Request>(&line).ok())
-            .map(|request| sender.send(request))
-            .count();
+            .try_for_each(|request| sender.send(request));
         let _finished = UNINTERRUPTED.lock();
-        if served > 0 {
-            let _ = std::fs::remove_dir_all(own_folder);
-        }
+        os::PrivateFolder::remove(&own_folder);
         os::exit_now();
     });
     // The drivers are found first, as their paths may be relative. Compilers look for headers in the working folder.

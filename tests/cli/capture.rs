@@ -102,7 +102,11 @@ fn cudas_loader_however_the_application_finds_it() {
     let (scene, loader) = (Scene::new(), need!(installed("cuda-loader"), "CUDA's loader").display().to_string());
     scene.exits(4, &format!("LD_LIBRARY_PATH={loader} clreplay capture --entrance layer -- cases plain"));
     scene.ok(&format!("cc $ROOT/examples/accumulate.c -o pinned -lOpenCL -Wl,--disable-new-dtags,-rpath,{loader}"));
+    let library = "cc -shared -fPIC -Dmain=work $ROOT/examples/accumulate.c -o libwork.so -lOpenCL";
+    scene.write("host.c", "int work(void);\nint main(void) { return work(); }");
+    scene.ok(&format!("{library} -Wl,--enable-new-dtags,-rpath,{loader} && cc host.c -o host $PWD/libwork.so"));
     for line in [
+        "clreplay capture --validate -k add_constants -- ./host".into(),
         format!("LD_LIBRARY_PATH={loader} clreplay capture --validate -- cases plain"),
         format!("LD_LIBRARY_PATH={loader} clreplay capture --validate -- cases dlopen_loader"),
         format!("clreplay capture --validate -- sh -c 'LD_LIBRARY_PATH={loader} cases plain'"),

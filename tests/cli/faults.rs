@@ -70,7 +70,7 @@ fn random_kills_leave_no_complete_capture_that_fails() {
     scene.ok("clreplay capture --force -o a -- bench big 16 && cp a/*/kernel.cl k.cl");
     scene.edit("k.cl", "+ y[i]", "+ y[i] + SHIFT");
     let accept = |round: usize| format!("clreplay accept a --source k.cl -D SHIFT={}", round % 2);
-    let whole_run = (0..4).map(|round| duration_of(&scene, &accept(round))).last().unwrap();
+    let whole_run = (0..4).map(|round| duration_of(&scene, &accept(round))).min().unwrap();
     for round in 0..rounds {
         scene.write("k.cl", format!("{}// {}\n", scene.read("k.cl").split("//").next().unwrap(), round % 2));
         interrupt(

@@ -56,7 +56,8 @@ fn walk_through_on_clblast() {
 fn every_command_has_an_example_and_completions() {
     let scene = Scene::new();
     let help = scene.ok("clreplay --help").out;
-    let commands = help.split_once("Commands:\n").unwrap().1.lines().map_while(|line| line.split_whitespace().next());
+    let listed = help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
+    let commands = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
     for command in commands.filter(|command| *command != "help") {
         scene.ok(&format!("clreplay {command} --help")).says(&format!("  clreplay {command} "));
         scene.ok("clreplay completions bash").says(command);

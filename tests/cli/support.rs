@@ -145,7 +145,9 @@ impl Scene {
             .stdin(Stdio::null())
             .env("PATH", path)
             .env("ROOT", ROOT);
-        command.env("OCL_ICD_VENDORS", self.vendors.path()).env("XDG_CACHE_HOME", Path::new(SHARED).join("cache"));
+        command
+            .env("OCL_ICD_VENDORS", self.vendors.path().join(""))
+            .env("XDG_CACHE_HOME", Path::new(SHARED).join("cache"));
         for name in ["OCL_ICD_FILENAMES", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "LD_LIBRARY_PATH", "MAKEFLAGS"] {
             command.env_remove(name);
         }

@@ -109,7 +109,9 @@ fn stand_in() -> &'static Table {
 /// For a machine with no loader at all, where the application found only us.
 unsafe extern "C" fn no_platforms(_: u32, _: *mut Handle, count: *mut u32) -> i32 {
     // SAFETY: NULL or valid.
-    unsafe { count.as_mut() }.map(|count| *count = 0);
+    if let Some(count) = unsafe { count.as_mut() } {
+        *count = 0;
+    }
     opencl_sys::CL_PLATFORM_NOT_FOUND_KHR
 }
 

@@ -128,7 +128,9 @@ unsafe fn answer<T>(value: &[T], room: usize, out: Data, size_out: *mut usize) -
         if !out.is_null() {
             out.copy_from(value.as_ptr().cast(), size);
         }
-        size_out.as_mut().map(|size_out| *size_out = size);
+        if let Some(size_out) = size_out.as_mut() {
+            *size_out = size;
+        }
     }
     opencl_sys::CL_SUCCESS
 }

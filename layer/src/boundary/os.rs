@@ -91,23 +91,57 @@ fn loaded_libraries() -> Vec<CString> {
     paths
 }
 
-/// The paths of the loader in the dynamic linker's own order: the executable's run paths and `LD_LIBRARY_PATH`,
-/// then its cache, then the system's folders. Asking by name would only find us again.
+/// The paths of the loader in the dynamic linker's own order: `LD_LIBRARY_PATH` and the run paths of whoever asked
+/// for it, then the linker's cache, then the system's folders. Asking by name would only find us again.
 fn candidates() -> impl Iterator<Item = CString> {
-    let folders = search_folders();
-    let system = folders.iter().rposition(|folder| !folder.starts_with("/lib") && !folder.starts_with("/usr/lib"));
+    let libraries = loaded_libraries();
+    let depends_on_us =
+        |path: &&CString| with_loaded(path, |library| Loader(Some(library)).symbol("clInitLayer\0") != 0) == Some(true);
+    let folders_of = |path: &CStr| with_loaded(path, search_folders).unwrap_or_default();
     let named = std::env::var("LD_LIBRARY_PATH").unwrap_or_default();
-    let last_named = folders.iter().position(|folder| named.rsplit(':').next() == Some(folder));
-    let mut paths: Vec<_> = folders.iter().map(|folder| format!("{folder}/{LOADER_NAME}")).collect();
-    let cache = std::fs::read("/etc/ld.so.cache").unwrap_or_default();
-    let cached = cache.split(|&byte| byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
-    let cached = cached.filter(|path| path.starts_with('/') && path.ends_with(&format!("/{LOADER_NAME}")));
-    let at = system.max(last_named).map_or(0, |last| last + 1);
-    paths.splice(at..at, cached.map(String::from));
-    paths.into_iter().filter_map(|path| CString::new(path).ok())
+    let mut system = folders_of(c"libc.so.6");
+    system.retain(|folder| !named.split(':').any(|entry| entry.trim_end_matches('/') == folder));
+    let asked = libraries.iter().filter(depends_on_us).map(CString::as_c_str).chain([c""]).flat_map(folders_of);
+    let in_folder = |folder: &String| format!("{folder}/{LOADER_NAME}");
+    let first: Vec<_> = asked.filter(|folder| !system.contains(folder)).map(|folder| in_folder(&folder)).collect();
+    let cached = cached_paths(&std::fs::read("/etc/ld.so.cache").unwrap_or_default()).unwrap_or_default();
+    [first, cached, system.iter().map(in_folder).collect()]
+        .concat()
+        .into_iter()
+        .filter_map(|path| CString::new(path).ok())
 }
 
-fn search_folders() -> Vec<String> {
+/// The loader's entries in glibc's cache, the preferred one first.
+fn cached_paths(file: &[u8]) -> Option<Vec<String>> {
+    const MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
+    const HEADER_SIZE: usize = 48;
+    const ENTRY_SIZE: usize = 24;
+    let cache = &file[file.windows(MAGIC.len()).position(|window| window == MAGIC)?..];
+    let number = |at: usize| Some(u32::from_ne_bytes(*cache.get(at..)?.first_chunk()?) as usize);
+    let string = |at: usize| CStr::from_bytes_until_nul(cache.get(number(at)?..)?).ok()?.to_str().ok();
+    let entries = (0..number(MAGIC.len())?).map(|index| HEADER_SIZE + index * ENTRY_SIZE);
+    Some(
+        entries
+            .filter(|entry| string(entry + 4) == Some(LOADER_NAME))
+            .filter_map(|entry| string(entry + 8))
+            .map(String::from)
+            .collect(),
+    )
+}
+
+/// Lends the handle of a library that is already loaded. The empty path is the executable.
+fn with_loaded<R>(path: &CStr, visit: impl FnOnce(*mut c_void) -> R) -> Option<R> {
+    // SAFETY: a C string, and the reference that opening adds is given back.
+    unsafe {
+        let library =
+            Some(libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD)).filter(|l| !l.is_null())?;
+        let result = visit(library);
+        libc::dlclose(library);
+        Some(result)
+    }
+}
+
+fn search_folders(library: *mut c_void) -> Vec<String> {
     #[repr(C)]
     struct Folder {
         name: *const c_char,
@@ -121,15 +155,14 @@ fn search_folders() -> Vec<String> {
     }
     // SAFETY: as dlinfo(3) prescribes: ask for the size, then fill a buffer of that size that starts with the answer.
     unsafe {
-        let executable = libc::dlopen(std::ptr::null(), libc::RTLD_NOW);
         let mut header = SearchInfo { size: 0, count: 0, folders: [] };
-        if libc::dlinfo(executable, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) != 0 {
+        if libc::dlinfo(library, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) != 0 {
             return Vec::new();
         }
         let (count, mut buffer) = (header.count as usize, vec![0u64; header.size.div_ceil(8) + 2]);
         let info = buffer.as_mut_ptr().cast::<SearchInfo>();
         info.write(header);
-        if libc::dlinfo(executable, libc::RTLD_DI_SERINFO, info.cast()) != 0 {
+        if libc::dlinfo(library, libc::RTLD_DI_SERINFO, info.cast()) != 0 {
             return Vec::new();
         }
         let folders = std::slice::from_raw_parts((&raw const (*info).folders).cast::<Folder>(), count);

@@ -38,6 +38,7 @@ unsafe fn starts_undefined(list: *const u64, flags: u64, host: Data) -> bool {
 /// Creates an object from zeros. If that fails, the application's own call gives it the error that it is due.
 fn from_zeros(size: Option<usize>, flags: u64, create: impl Fn(u64, Data) -> Handle) -> Option<Handle> {
     let mut zeros = host_memory(size.filter(|&size| size > 0)?).ok()?;
+    let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
     Some(track(create(flags | CL_MEM_COPY_HOST_PTR, zeros.as_mut_ptr().cast()), true)).filter(|&object| object != 0)
 }
 
@@ -49,7 +50,9 @@ pub(super) unsafe fn create_buffer(
     (context, list, flags, size, host): (Handle, *const u64, u64, usize, Data),
     create: impl Fn(u64, Data) -> Handle,
 ) -> Handle {
-    let (undefined, copied) = (starts_undefined(list, flags, host), size <= LARGEST_COPIED || IN_CALLBACK.get());
+    let undefined = starts_undefined(list, flags, host);
+    // Drivers differ in what they report for no flags at all, so those are best left alone.
+    let copied = (size <= LARGEST_COPIED && flags != 0) || IN_CALLBACK.get();
     from_zeros((undefined && copied).then_some(size), flags, &create).unwrap_or_else(|| {
         let buffer = track(create(flags, host), false);
         if buffer != 0 && undefined && !copied {
