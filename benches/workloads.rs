@@ -66,7 +66,10 @@ impl Bench {
         let mut samples: Vec<Vec<Sample>> = steps.iter().map(|_| Vec::new()).collect();
         for round in 0..=self.rounds {
             self.run(reset);
-            for ((_, line), samples) in steps.iter().zip(&mut samples) {
+            // The first step of a round meets colder memory, so the first two take turns at it.
+            let mut order: Vec<_> = steps.iter().zip(&mut samples).collect();
+            order.swap(0, round % 2);
+            for ((_, line), samples) in order {
                 // One step must not pay for writing back what the one before left in the page cache.
                 self.run("sync");
                 samples.extend(Some(self.run(line)).filter(|_| round > 0));
@@ -191,7 +194,7 @@ fn main() {
         folder: tempfile::tempdir().unwrap(),
         path: format!("{}:{}:{}", binary.parent().unwrap().display(), corpus.display(), env::var("PATH").unwrap()),
         cliloader: env::var("CLILOADER").ok(),
-        rounds: env::var("ROUNDS").map_or(5, |rounds| rounds.parse().unwrap()),
+        rounds: env::var("ROUNDS").map_or(6, |rounds| rounds.parse().unwrap()),
     };
     println!("device {}, {} rounds", bench.run("clreplay devices").output.lines().next().unwrap(), bench.rounds);
     WORKLOADS

@@ -97,6 +97,18 @@ pub fn without_device(folder: &Path) -> Result<Capture> {
     Ok(capture)
 }
 
+/// For a copy, which will no longer show that it was edited.
+pub fn for_copying(folder: &Path) -> Result<Capture> {
+    let capture = without_device(folder)?;
+    for file in &capture.edited {
+        notice!(
+            "{} was edited after the capture, and the edited file is used",
+            console::one_line(folder.join(file).display())
+        );
+    }
+    Ok(capture)
+}
+
 /// Runs `visit` on each entry, goes on past failures, and returns the worst of them.
 pub fn each(entries: &[Entry], mut visit: impl FnMut(&Entry) -> Result<()>) -> Exit {
     let failures = entries.iter().filter_map(|entry| visit(entry).err());

@@ -87,7 +87,8 @@ impl Comparison {
     pub fn passes(&self) -> bool {
         let total = self.total();
         let share = total.failing as f64 / (total.numbers - self.bytes.numbers) as f64;
-        total.failing == 0 || (total.inexcusable == 0 && share <= self.tolerance.outliers.unwrap_or(0.0))
+        total.failing == 0
+            || (total.inexcusable + total.infinite == 0 && share <= self.tolerance.outliers.unwrap_or(0.0))
     }
 
     /// Visits each differing number of the window that would be fed next, in order.

@@ -80,6 +80,19 @@ impl Type {
         }
     }
 
+    /// The same type with no padding, for when it is not sure where the padding is.
+    pub fn with_every_byte(&self) -> Self {
+        match self {
+            Self::Vector(scalar, 3) => Self::Vector(*scalar, 4),
+            Self::Array(element, count) => Self::Array(Box::new(element.with_every_byte()), *count),
+            Self::Struct(record) => {
+                let fields = record.fields.iter().map(|f| Field { ty: f.ty.with_every_byte(), ..f.clone() }).collect();
+                Self::Struct(Arc::new(Struct { fields, uncertain: true, ..(**record).clone() }))
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// Whether the two give every byte the same meaning, whatever their parts are called.
     pub fn same_layout(&self, other: &Self) -> bool {
         self.size() == other.size() && self.runs() == other.runs()

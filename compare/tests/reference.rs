@@ -96,6 +96,26 @@ proptest! {
     }
 
     #[test]
+    fn long_runs_of_near_floats_agree_with_the_reference(
+        (start, spread) in (any::<u32>(), prop::sample::select(vec![2u32, 400, 1 << 22, 1 << 24])),
+        ulp in prop::option::of(0..300u64),
+        edge in 0..2500usize,
+    ) {
+        let expected: Vec<u8> = (0..2500).flat_map(|i: u32| start.wrapping_add(i * 977).to_le_bytes()).collect();
+        let moved = |i: u32| start.wrapping_add(i * 977).wrapping_add(i.wrapping_mul(0x9e37_79b1) % spread);
+        let actual: Vec<u8> = (0..2500).flat_map(|i| moved(i).to_le_bytes()).collect();
+        // A tolerance that one of the pairs meets exactly, or misses by a hair.
+        let (e, a) = (float(&expected[4 * edge..][..4]), float(&actual[4 * edge..][..4]));
+        let bounds = [(Some((a - e).abs()), None), (Some((a - e).abs() * (1.0 - 1e-12)), None), (None, Some(((a - e) / e).abs())), (None, None)];
+        for (atol, rtol) in bounds.into_iter().filter(|(atol, rtol)| atol.or(*rtol).is_none_or(f64::is_finite)) {
+            let tolerance = Tolerance { ulp, rtol, atol, ..Tolerance::default() };
+            let failing = expected.chunks(4).zip(actual.chunks(4)).filter(|(e, a)| !reference_passes(Scalar::F32, e, a, tolerance));
+            let stats = compare(&expected, &actual, &Layout::flat(Type::Scalar(Scalar::F32)), tolerance).floats;
+            prop_assert_eq!(stats.failing, failing.count() as u64);
+        }
+    }
+
+    #[test]
     fn the_largest_errors_are_the_smallest_tolerances(values in prop::collection::vec((1e-3..1e3f32, 1..900u32), 1..200)) {
         let expected: Vec<u8> = values.iter().flat_map(|(value, _)| value.to_le_bytes()).collect();
         let actual: Vec<u8> = values.iter().flat_map(|(value, ulp)| (value.to_bits() + ulp).to_le_bytes()).collect();
@@ -144,6 +164,7 @@ fn special_values() {
     let loose = Tolerance { ulp: Some(u64::MAX), rtol: Some(1e300), atol: Some(1e300), ..Default::default() };
     let tight = Tolerance { ulp: Some(0), ..Default::default() };
     assert!(!passes(1.0, f32::NAN, Tolerance { outliers: Some(1.0), ..loose }));
+    assert!(!passes(1.0, f32::INFINITY, Tolerance { outliers: Some(0.9), ..loose }));
     assert!(!passes(f32::MAX, f32::INFINITY, loose) && !passes(f32::INFINITY, f32::NEG_INFINITY, loose));
     assert!(passes(f32::NAN, -f32::NAN, tight) && !passes(f32::NAN, -f32::NAN, Tolerance::default()));
     assert!(passes(0.0, -0.0, tight) && !passes(0.0, -0.0, Tolerance::default()));

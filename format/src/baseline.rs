@@ -121,6 +121,13 @@ pub fn remove_capture(folder: &Path) -> Result<()> {
         _ if marked => vec![Source::FILE.into(), "kernel.spv".into(), "kernel.bin".into()],
         _ => return Ok(()),
     };
+    // An edit is the user's work. It moves up a level, so that the folder's name is free again.
+    if let Some((capture, name)) = Capture::open(folder).ok().zip(folder.file_name()) {
+        for file in capture.dispatch.program.files().into_iter().filter(|file| capture.edited.contains(&file.path)) {
+            let backup = format!("{}.{}.edited-{:.8}", name.display(), file.path.replace('/', "."), file.blake3);
+            files::replace(&folder.with_file_name(backup), &file.bytes, false)?;
+        }
+    }
     let manifest = folder.join(MANIFEST);
     if manifest.exists() {
         fs::remove_file(&manifest).map_err(Error::at(&manifest))?;

@@ -19,6 +19,7 @@ pub mod parallel;
 pub mod pointers;
 mod program;
 mod reader;
+mod recent;
 mod region;
 pub mod session;
 pub mod text;

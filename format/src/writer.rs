@@ -1,6 +1,7 @@
 //! Writing a capture.
 
 use crate::chunk::{DATA_FOLDER, seal};
+use crate::recent::Recent;
 use crate::{CHUNK_SIZE, Capture, ChunkName, Data, Dispatch, Error, Hash, MANIFEST, Program, Reader, Result};
 use crate::{files, limits, parallel};
 use std::collections::HashMap;
@@ -31,6 +32,7 @@ type Home = Arc<Mutex<Option<(Arc<Path>, ChunkName)>>>;
 #[derive(Default)]
 pub struct Store {
     homes: Mutex<HashMap<Hash, Home>>,
+    recent: Recent,
     budget: Option<Budget>,
 }
 
@@ -125,13 +127,18 @@ impl<'a> Writer<'a> {
     }
 
     fn store_chunk(&self, chunk: &[u8]) -> Result<ChunkName> {
-        let hash = blake3::hash(chunk);
+        let recognized = self.store.recent.recognize(chunk);
+        let hash = recognized.unwrap_or_else(|| blake3::hash(chunk));
         let home = Arc::clone(self.store.homes.lock().unwrap_or_else(PoisonError::into_inner).entry(hash).or_default());
         let mut home = home.lock().unwrap_or_else(PoisonError::into_inner);
         let path_in = |folder: &Path, name: ChunkName| folder.join(DATA_FOLDER).join(name.to_string());
         if let Some((folder, name)) = &mut *home {
             let here = Arc::ptr_eq(folder, &self.folder);
             if here || fs::hard_link(path_in(folder, *name), path_in(&self.folder, *name)).is_ok() {
+                // It has outlived a dispatch, so it is likely to come again.
+                if !here && recognized.is_none() && chunk.len() == CHUNK_SIZE {
+                    self.store.recent.keep(chunk, hash);
+                }
                 *folder = Arc::clone(&self.folder);
                 return Ok(*name);
             }

@@ -46,7 +46,7 @@ pub fn submit(
     let planned = guard(|recorder| {
         let mut buffer = COMMAND_BUFFERS.get(handle).filter(|buffer| buffer.finalized)?;
         let queue = driver::queue(queue.unwrap_or(buffer.queue)).ok()?;
-        let device = Some(queue.root_device());
+        let device = &queue.lineage();
         let plan =
             |(kernel, sizes): &mut (Box<Kernel>, Sizes)| Plan::new(recorder, kernel, device, *sizes, intel_number);
         let plans: Vec<Option<Plan>> =

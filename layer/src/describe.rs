@@ -29,7 +29,7 @@ pub struct Described {
 /// A dispatch without its arguments.
 pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Described {
     let kernel = plan.kernel.as_ref().expect("a recorded dispatch has its kernel");
-    let build = Arc::clone(kernel.build_for(Some(queue.root_device())));
+    let build = Arc::clone(kernel.build_for(&queue.lineage()));
     let executable = std::env::current_exe().unwrap_or_default();
     let origin = Origin {
         application: executable.file_name().unwrap_or_default().to_string_lossy().into(),
@@ -217,9 +217,13 @@ impl Binder {
         for arg in args.iter().filter(|arg| arg.may_hold_pointers()) {
             let Binding::Value(bytes) = &arg.binding else { continue };
             let words = bytes.as_chunks().0.iter().map(|word| usize::from_ne_bytes(*word));
-            words.filter_map(memory::containing).for_each(|allocation| _ = self.add_addressed(allocation, false));
+            words
+                .filter_map(memory::containing)
+                .filter(|allocation| allocation.context == context)
+                .for_each(|allocation| _ = self.add_addressed(allocation, false));
         }
-        system.then(|| "it may follow system-wide SVM pointers to any memory of the application".into())
+        let system = system.then(|| "it may follow system-wide SVM pointers to any memory of the application".into());
+        system.or(reach.device_addresses.then(|| "it reaches buffers through their device addresses".into()))
     }
 
     /// Merges the extents that overlap into allocations, and gives each argument its view.

@@ -6,7 +6,7 @@ use crate::kernels::{KERNELS, Kernel, Sizes};
 use crate::record::Recording;
 use crate::recorder::{Recorder, guard};
 use crate::selection::Claim;
-use crate::{describe, events, fence, jobs, profile};
+use crate::{describe, events, fence, jobs, passed_over, profile};
 use clreplay_format::session::Event;
 use opencl_sys::CL_SUCCESS;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,13 +22,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(
-        recorder: &Recorder,
-        kernel: &mut Kernel,
-        device: Option<Handle>,
-        sizes: Sizes,
-        intel_number: u64,
-    ) -> Self {
+    pub fn new(recorder: &Recorder, kernel: &mut Kernel, device: &[Handle], sizes: Sizes, intel_number: u64) -> Self {
         let claim = recorder.selector.claim(kernel, device, &sizes, intel_number);
         let sets_variables = || kernel.build_for(device).variables().is_some() && !sizes.is_empty();
         let needed = recorder.is_profiling() || (recorder.is_capturing() && (claim.selected || sets_variables()));
@@ -42,10 +36,10 @@ impl Plan {
         sizes: Sizes,
         intel_number: u64,
     ) -> Option<Self> {
-        let plan = |record: &mut Kernel, device| Self::new(recorder, record, device, sizes, intel_number);
-        KERNELS.with(kernel, |record| (!record.has_several_builds()).then(|| plan(record, None)))?.or_else(|| {
-            let device = driver::queue(queue).ok()?.root_device();
-            KERNELS.with(kernel, |record| plan(record, Some(device)))
+        let plan = |record: &mut Kernel, device: &[Handle]| Self::new(recorder, record, device, sizes, intel_number);
+        KERNELS.with(kernel, |record| (!record.has_several_builds()).then(|| plan(record, &[])))?.or_else(|| {
+            let device = driver::queue(queue).ok()?.lineage();
+            KERNELS.with(kernel, |record| plan(record, &device))
         })
     }
 
@@ -55,8 +49,13 @@ impl Plan {
         if status != CL_SUCCESS {
             let give_back = |kernel: Option<&mut Kernel>| recorder.selector.give_back(claim, kernel);
             KERNELS.with(self.handle, |kernel| give_back(Some(kernel))).unwrap_or_else(|| give_back(None));
-        } else if !tally.announced.load(Relaxed) && !tally.announced.swap(true, Relaxed) {
+            return passed_over::forget_all();
+        }
+        if !tally.announced.load(Relaxed) && !tally.announced.swap(true, Relaxed) {
             recorder.send(&Event::Ran { kernel: tally.name.clone() });
+        }
+        if let (Some(scope), None) = (claim.never_again, &self.kernel) {
+            passed_over::remember(self.handle, scope);
         }
     }
 }
@@ -152,7 +151,7 @@ fn start_recording(
 ) -> driver::Result<Option<Owned>> {
     let Gates { queue, earlier_commands, start, finish, closed } = gates;
     let marker = queue.marker(&[kernel_event.handle(), finish.handle()])?;
-    let lane = queue.in_order.then_some(queue.handle);
+    let lane = (queue.in_order && closed.is_closed()).then_some(queue.handle);
     let may_block = !events::host_has_duties() && !jobs::any_detached();
     let (patience, wait_for): (_, fn(&Owned) -> bool) = match queue.allows_one_waiter() {
         true if may_block => (Duration::MAX, Owned::completes),

@@ -19,6 +19,13 @@ const LONGEST_CLOSURE: Duration = Duration::from_secs(1);
 
 pub struct Held(&'static AtomicUsize, usize);
 
+impl Held {
+    /// False if waiting for another thread's closure was given up.
+    pub fn is_closed(&self) -> bool {
+        self.1 == CLOSED
+    }
+}
+
 impl Drop for Held {
     fn drop(&mut self) {
         self.0.fetch_sub(self.1, SeqCst);
@@ -37,6 +44,7 @@ fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
 }
 
 /// For the length of any enqueue.
+#[inline]
 pub fn pass(queue: Handle) -> Held {
     let state = &FENCES[shard_of(queue)].0;
     if state.fetch_add(1, SeqCst) & CLOSED != 0 {

@@ -44,6 +44,7 @@ pub struct Reach {
     pub all_device_usm: bool,
     pub all_shared_usm: bool,
     pub system_memory: bool,
+    pub device_addresses: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,7 +79,7 @@ impl Kernel {
         self.builds.len() > 1
     }
 
-    pub fn build_for(&self, device: Option<Handle>) -> &Arc<Build> {
+    pub fn build_for(&self, device: &[Handle]) -> &Arc<Build> {
         programs::build_for(&self.builds, device).expect("a kernel has a build")
     }
 
@@ -118,6 +119,7 @@ pub fn cloned(handle: Handle, original: Handle) {
 
 fn insert(kernel: Kernel) {
     PROGRAMS.retain(kernel.program);
+    crate::passed_over::forget_all();
     KERNELS.insert(kernel.handle, kernel);
 }
 

@@ -14,6 +14,7 @@ mod fence;
 mod jobs;
 mod kernels;
 mod memory;
+mod passed_over;
 mod profile;
 mod programs;
 mod record;

@@ -32,7 +32,8 @@ pub fn submit(plan: &Plan, queue: Handle, wait: &[Handle], event: Option<&mut Ha
     guard(|recorder| {
         EXIT_HOOK.call_once(|| os::at_exit(report_at_exit));
         let kernel = plan.kernel.as_ref()?;
-        let device = kernel.has_several_builds().then(|| driver::queue(queue).ok()).flatten().map(|q| q.root_device());
+        let queue = kernel.has_several_builds().then(|| driver::queue(queue).ok()).flatten();
+        let device = &queue.map_or(Vec::new(), |queue| queue.lineage());
         let program = format!("{:.8}", kernel.build_for(device).identity().to_hex());
         let (name, work) = (kernel.tally.name.clone(), plan.sizes.work());
         let timing = Timing { kernel: name, program, work, dispatch: plan.claim.number, nanoseconds: None };

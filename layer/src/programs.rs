@@ -86,9 +86,10 @@ impl Build {
     }
 }
 
-pub fn build_for(builds: &Builds, device: Option<Handle>) -> Option<&Arc<Build>> {
-    let serves = |build: &&Arc<Build>| build.devices.is_empty() || device.is_some_and(|d| build.devices.contains(&d));
-    builds.iter().rev().find(serves).or(builds.last())
+/// `lineage` is a device and then its parents, or empty if it does not matter.
+pub fn build_for<'a>(builds: &'a Builds, lineage: &[Handle]) -> Option<&'a Arc<Build>> {
+    let named = lineage.iter().find_map(|device| builds.iter().rfind(|build| build.devices.contains(device)));
+    named.or_else(|| builds.iter().rfind(|build| build.devices.is_empty())).or(builds.last())
 }
 
 pub fn created(program: Handle, origin: Origin) {
@@ -134,7 +135,7 @@ pub fn linking(devices: &[Handle], options: &str, inputs: &[Handle]) -> Builds {
     let inputs: Vec<Builds> =
         inputs.iter().map(|&input| PROGRAMS.get(input).map_or(Vec::new(), |r| r.builds)).collect();
     let link = |devices: &[Handle]| {
-        let chosen = |builds| build_for(builds, devices.first().copied()).cloned().unwrap_or_else(Build::unknown);
+        let chosen = |builds| build_for(builds, devices).cloned().unwrap_or_else(Build::unknown);
         let builds: Builds = inputs.iter().map(chosen).collect();
         let program = Program::linked(builds.iter().map(|build| build.program.clone()).collect(), options.into());
         Build::new(devices, program, builds.iter().flat_map(|build| build.problems.clone()).collect())

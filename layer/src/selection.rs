@@ -1,6 +1,7 @@
 //! Numbers the dispatches, and decides which to capture.
 
 use crate::kernels::{Kernel, Sizes};
+use crate::passed_over::Scope;
 use crate::programs::Build;
 use crate::registry::lock;
 use clreplay_format::Hash;
@@ -15,6 +16,15 @@ static ENQUEUES: AtomicU64 = AtomicU64::new(0);
 /// Counts a call as Intel's Intercept Layer does: every enqueue, accepted or not.
 pub fn count_enqueue() -> u64 {
     ENQUEUES.fetch_add(1, Relaxed)
+}
+
+pub fn take_number() -> u64 {
+    DISPATCHES.fetch_add(1, Relaxed)
+}
+
+/// If another thread has taken a number meanwhile, a gap is better than two dispatches with one number.
+pub fn return_number(number: u64) {
+    let _ = DISPATCHES.compare_exchange(number + 1, number, Relaxed, Relaxed);
 }
 
 /// What is known of one kernel name in this process. It is never freed, so records can share it cheaply.
@@ -40,6 +50,8 @@ pub struct Claim {
     pub intel_number: u64,
     pub tally: &'static Tally,
     pub selected: bool,
+    /// The dispatches of this kernel object that will never be selected either.
+    pub never_again: Option<Scope>,
     counted: bool,
     unique: Option<Box<UniqueKey>>,
 }
@@ -62,20 +74,25 @@ impl Selector {
     }
 
     /// Takes no shared lock, except for the first dispatch of a kernel object with given sizes.
-    pub fn claim(&self, kernel: &mut Kernel, device: Option<usize>, sizes: &Sizes, intel_number: u64) -> Claim {
+    pub fn claim(&self, kernel: &mut Kernel, device: &[usize], sizes: &Sizes, intel_number: u64) -> Claim {
         let (selection, tally) = (&self.selection, kernel.tally);
-        let number = DISPATCHES.fetch_add(1, Relaxed);
-        let mut claim = Claim { number, intel_number, tally, selected: false, counted: false, unique: None };
+        let number = take_number();
+        let mut claim =
+            Claim { number, intel_number, tally, selected: false, never_again: None, counted: false, unique: None };
         let end = selection.count.map_or(u64::MAX, |count| count.saturating_add(selection.skip));
         let asked = if selection.intel_numbers { intel_number } else { number };
         let in_range = selection.numbers.as_ref().is_none_or(|range| range.contains(&asked));
-        if !tally.wanted || !in_range || sizes.is_empty() || tally.matched.load(Relaxed) >= end {
+        let past_range = selection.numbers.as_ref().is_some_and(|range| asked > *range.end());
+        if !tally.wanted || past_range || tally.matched.load(Relaxed) >= end {
+            return Claim { never_again: (!sizes.is_empty()).then_some(Scope::AnySizes), ..claim };
+        }
+        if !in_range || sizes.is_empty() {
             return claim;
         }
         if selection.unique {
             let sizes = sizes.without_offset();
-            if device.is_none() && !kernel.sizes_seen.insert(sizes) {
-                return claim;
+            if device.is_empty() && !kernel.sizes_seen.insert(sizes) {
+                return Claim { never_again: Some(Scope::Only(sizes)), ..claim };
             }
             let key = (Build::identity(kernel.build_for(device)), tally.name.as_str(), sizes);
             if !lock(&self.seen).insert(key) {
@@ -88,8 +105,7 @@ impl Selector {
     }
 
     pub fn give_back(&self, claim: &Claim, kernel: Option<&mut Kernel>) {
-        // If another thread has taken a number meanwhile, a gap is better than two dispatches with one number.
-        let _ = DISPATCHES.compare_exchange(claim.number + 1, claim.number, Relaxed, Relaxed);
+        return_number(claim.number);
         claim.tally.matched.fetch_sub(claim.counted.into(), Relaxed);
         if let Some(key) = &claim.unique {
             lock(&self.seen).remove(key);

@@ -2,7 +2,7 @@
 
 use crate::bounds::{DEEPEST_TYPE, LARGEST_TYPE, is_tractable};
 use crate::groups::{inside, items, next_declaration, split, takes_annotation};
-use crate::preprocess::UNCERTAIN;
+use crate::preprocess::{PACKING, UNCERTAIN};
 use crate::token::Token;
 use crate::{Unit, expression};
 use clreplay_compare::{Field, Scalar, Struct, Type};
@@ -35,11 +35,21 @@ pub(crate) fn is_qualifier(word: &str) -> bool {
 
 pub(crate) fn parse(tokens: &[Token]) -> Unit {
     let mut parser = Parser::default();
-    let mut rest = tokens;
+    parser.odd_layout.set(tokens.iter().any(|token| token.is(PACKING) || token.text.starts_with("\"pack")));
+    let tokens: Vec<_> = tokens.iter().filter(|token| !token.is(PACKING)).cloned().collect();
+    let mut rest = &tokens[..];
     while !rest.is_empty() {
         let (head, body, after) = next_declaration(rest);
         parser.declaration(head, body);
         rest = after;
+    }
+    if parser.odd_layout.get() {
+        parser
+            .unit
+            .types
+            .values_mut()
+            .filter(|ty| matches!(ty, Type::Struct(_)))
+            .for_each(|ty| *ty = ty.with_every_byte());
     }
     parser.unit
 }
@@ -93,6 +103,8 @@ struct Parser {
     forward: HashMap<String, Vec<String>>,
     enumerators: HashMap<String, i64>,
     depth: usize,
+    /// Something changes the layout rules in a way that is not followed here.
+    odd_layout: std::cell::Cell<bool>,
 }
 
 impl Parser {
@@ -128,6 +140,8 @@ impl Parser {
         }
         let inherited = self.aliases.get(&specifiers.name).map_or(0, |alias| alias.align);
         let align = inherited.max(declarator.attributes.align).max(specifiers.attributes.align);
+        let lowers = |ty: &Type| align > 0 && align < ty.align();
+        self.odd_layout.update(|odd| odd || specifiers.ty.as_ref().is_some_and(lowers));
         self.aliases.insert(declarator.name.clone(), Alias { kind: self.kind(specifiers, declarator), align });
         let ty = declared_type(specifiers, declarator).map(|ty| match ty {
             Type::Struct(record) => {
@@ -171,9 +185,10 @@ impl Parser {
         }) {
             match attribute[0].text.trim_matches('_') {
                 "packed" => into.packed = true,
-                "aligned" => {
-                    into.align = self.size(&attribute[1..]).filter(|n| n.is_power_of_two()).unwrap_or(into.align)
-                }
+                "aligned" => match self.size(&attribute[1..]).filter(|n| n.is_power_of_two()) {
+                    Some(align) => into.align = align,
+                    None => self.odd_layout.set(true),
+                },
                 _ => {}
             }
         }
@@ -211,7 +226,10 @@ impl Parser {
         }
         found.name = words.join(" ");
         found.ty = match (body, words.first()) {
-            (Some(body), Some(&"enum")) => Some(self.enumeration(body)),
+            (Some(body), Some(&"enum")) => {
+                self.odd_layout.update(|odd| odd || found.attributes.packed);
+                Some(self.enumeration(body))
+            }
             (Some(body), Some(&keyword)) => self.record(&found.name, keyword == "union", body, found.attributes),
             _ => Type::builtin(&found.name).or_else(|| self.unit.types.get(&found.name).cloned()).or(
                 match &*found.name {
@@ -304,6 +322,8 @@ impl Parser {
         }
         // Nobody knows which member of a union is live, so all its bytes count.
         fields.retain(|_| !is_union);
+        // A last array of one element is the old way to write one that runs on.
+        uncertain |= fields.last().is_some_and(|last| matches!(last.ty, Type::Array(_, 1)));
         let size = size.next_multiple_of(align);
         let record = Struct { name: name.into(), size, align, fields, uncertain: uncertain || is_union };
         Some(Type::Struct(Arc::new(record))).filter(is_tractable)

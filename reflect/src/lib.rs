@@ -19,7 +19,7 @@ mod token;
 pub use headers::{Gathered, HeaderSearch, gather_headers};
 
 use clreplay_compare::Type;
-use clreplay_format::{Code, DeviceRecord, Param, Program};
+use clreplay_format::{Code, DeviceRecord, Param, Program, Source};
 use std::collections::{BTreeSet, HashMap};
 
 /// What a program declares.
@@ -53,13 +53,31 @@ struct Unit {
     enqueues_kernels: bool,
 }
 
+impl Unit {
+    fn of_source(source: &Source, build_options: &str, device: &DeviceRecord) -> Self {
+        let tokens = preprocess::run(source, build_options, device, false);
+        let mut unit = declarations::parse(&tokens);
+        let padded = |ty: &Type| ty.with_every_byte().runs() != ty.runs();
+        if tokens.iter().any(|token| token.is(preprocess::UNCERTAIN)) && unit.types.values().any(padded) {
+            // A type that the compiler's own macros could change may have data where we see padding.
+            let other = declarations::parse(&preprocess::run(source, build_options, device, true));
+            for (name, ty) in &mut unit.types {
+                if other.types.get(name).is_some_and(|other| !other.same_layout(ty)) {
+                    *ty = ty.with_every_byte();
+                }
+            }
+        }
+        unit
+    }
+}
+
 impl Reflection {
     /// Never fails: whatever cannot be understood is left out.
     pub fn of(program: &Program, device: &DeviceRecord) -> Self {
         let mut all = Self::default();
         for (index, program) in program.units().into_iter().enumerate() {
             let mut unit = match &program.code {
-                Code::Source(source) => declarations::parse(&preprocess::run(source, &program.options, device)),
+                Code::Source(source) => Unit::of_source(source, &program.options, device),
                 Code::Spirv { file, .. } => spirv::parse(&file.bytes).unwrap_or_default(),
                 _ => Unit::default(),
             };

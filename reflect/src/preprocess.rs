@@ -10,11 +10,19 @@ use std::rc::Rc;
 
 /// A token that stands where a condition asked about something that only the device's compiler knows.
 pub(crate) const UNCERTAIN: &str = "@uncertain";
+/// A token that stands for `#pragma pack`.
+pub(crate) const PACKING: &str = "@pack";
 const DEEPEST_INCLUDE: usize = 64;
 /// Ten times what the largest known programs need.
 const MOST_TOKENS: usize = 6_000_000;
 
-pub(crate) fn run(source: &Source, build_options: &str, device: &DeviceRecord) -> Vec<Token> {
+/// Names that a compiler may define by itself.
+fn from_the_device(name: &str) -> bool {
+    ["_", "cl_", "CL_", "CLK_", "FP_", "POCL", "INTEL", "NV_"].iter().any(|start| name.starts_with(start))
+}
+
+/// With `suppose_defined`, every condition on such a name goes the other way, unless the program defines it itself.
+pub(crate) fn run(source: &Source, build_options: &str, device: &DeviceRecord, suppose_defined: bool) -> Vec<Token> {
     let version = options::language_version(build_options);
     let mut definitions = vec![format!("__OPENCL_C_VERSION__={version}"), "__ENDIAN_LITTLE__".into()];
     definitions.extend([(1, 0), (1, 1), (1, 2), (2, 0), (3, 0)].map(|(a, b)| format!("CL_VERSION_{a}_{b}={a}{b}0")));
@@ -22,6 +30,21 @@ pub(crate) fn run(source: &Source, build_options: &str, device: &DeviceRecord) -
     definitions.push(format!("__OPENCL_VERSION__={platform_version}0"));
     definitions.extend(device.extensions.split_whitespace().map(String::from));
     let mut macros: HashMap<_, _> = definitions.iter().filter_map(|text| Macro::from_option(text)).collect();
+    if suppose_defined {
+        let (mut asked, mut own) = (HashSet::new(), HashSet::new());
+        for line in [&source.file].into_iter().chain(&source.headers).flat_map(|file| token::lines(&file.bytes)) {
+            match line.directive() {
+                Some(("define", [name, ..])) => _ = own.insert(name.text.clone()),
+                Some(("if" | "ifdef" | "ifndef" | "elif", rest)) => {
+                    asked.extend(rest.iter().map(|token| token.text.clone()))
+                }
+                _ => {}
+            }
+        }
+        let unknown: Vec<_> =
+            asked.difference(&own).filter(|name| from_the_device(name) && !macros.contains_key(*name)).collect();
+        macros.extend(unknown.into_iter().filter_map(|name| Macro::from_option(&format!("{name}=9999"))));
+    }
     for option in options::parse(build_options) {
         match option.flag.as_str() {
             "-D" => macros.extend(Macro::from_option(&option.value)),
@@ -89,6 +112,9 @@ impl<'a> Preprocessor<'a> {
                 }
                 "endif" => drop(branches.pop()),
                 "pragma" if active && rest.first().is_some_and(|word| word.is("once")) => drop(self.once.insert(bytes)),
+                "pragma" if active && rest.first().is_some_and(|word| word.is("pack")) => {
+                    text.push(Token::new(PACKING, true))
+                }
                 "define" | "undef" | "include" if active => {
                     self.flush(&mut text);
                     match directive {
@@ -117,8 +143,6 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn branch(&mut self, directive: &str, tokens: &[Token], text: &mut Vec<Token>) -> Branch {
-        let from_the_device =
-            |name: &str| ["_", "cl_", "CL_", "FP_", "POCL"].iter().any(|start| name.starts_with(start));
         let mut uncertain = tokens.iter().any(|token| from_the_device(&token.text));
         let defined = |name: Option<&Token>| name.is_some_and(|name| self.macros.contains_key(&name.text));
         let taken = match directive {

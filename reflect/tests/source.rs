@@ -126,3 +126,22 @@ fn sources_that_explode_still_end() {
     source += &format!("typedef int early;\nA59\n#if {}1\n#endif", "(".repeat(100_000));
     assert_eq!(reflect(&source, "").resolve("", "early"), Type::builtin("int"));
 }
+
+#[test]
+fn gaps_count_wherever_the_layout_is_not_sure() {
+    for source in [
+        "#ifdef __clang__\ntypedef struct { char a, e; int b; } s;\n#else\ntypedef struct { char a; int b; } s;\n#endif",
+        "#ifdef CLK_LOCAL_MEM_FENCE\n#define MORE char e;\n#else\n#define MORE\n#endif\ntypedef struct { char a; MORE int b; } s;",
+        "#if __clang_major__ > 3\ntypedef float4 s;\n#else\ntypedef float3 s;\n#endif",
+        "#pragma pack(1)\ntypedef struct { char a; int b; } s;",
+        "typedef struct { char a; int b __attribute__((aligned(sizeof(long)))); } s;",
+        "typedef int __attribute__((aligned(1))) loose; typedef struct { char a; loose b; } s;",
+        "typedef enum __attribute__((packed)) { A } e; typedef struct { char a; e b; } s;",
+        "typedef struct { int n; uchar rest[1]; } s;",
+    ] {
+        let ty = reflect(source, "").resolve("", "s").unwrap();
+        assert_eq!(ty.runs().iter().map(|run| run.end() - run.offset).sum::<usize>(), ty.size(), "{source}");
+    }
+    let unrelated = "#ifdef __clang__\n#define FAST\n#endif\ntypedef struct { char a; int b; } s;";
+    assert_eq!(reflect(unrelated, "").resolve("", "s").unwrap().runs().len(), 2);
+}

@@ -140,7 +140,15 @@ fn measure(args: &Args, worker: &mut Worker, book: &RuleBook, entry: &Entry) -> 
         enough: Duration::from_secs(1),
         time_wrong: true,
     };
-    let outcomes = worker.run(&job).map_or_else(|failure| vec![Err(failure)], |all| all.into_iter().map(Ok).collect());
+    let outcomes = match worker.run(&job) {
+        Ok(all) => all.into_iter().map(Ok).collect(),
+        Err(failure) if !has_variant => vec![Err(failure)],
+        // If the original runs alone, the variant is to blame.
+        Err(failure) => match worker.run(&Measure { variants: job.variants[..1].into(), ..job.clone() }) {
+            Ok(mut alone) => vec![Ok(alone.remove(0)), Err(failure)],
+            Err(own) => vec![Err(own)],
+        },
+    };
     let mut checked = outcomes.into_iter().zip(&job.variants).map(|(outcome, variant)| {
         let times = outcome.as_ref().ok().and_then(|measured| Times::of(&measured.nanoseconds));
         let mut subject = subject.clone();

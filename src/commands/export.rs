@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let book = RuleFlags::only(args.config.clone()).with_types(args.types.clone()).open(SourceRule::default(), &all)?;
     let mut exporter = Exporter::new(args.format, &args.output);
     let exit = load::each(&load::filter(&all, &args.kernels.patterns)?, |entry| {
-        let folder = exporter.export(&load::without_device(&entry.folder)?, &book.rules_for(entry))?;
+        let folder = exporter.export(&load::for_copying(&entry.folder)?, &book.rules_for(entry))?;
         folder.inspect(|folder| say!("{}", folder.display()));
         Ok(())
     });

@@ -24,7 +24,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (output, store, reader) =
         (OutputFolder::prepare(args.output.as_deref(), None)?, Store::default(), Reader::default());
     Ok(load::each(&entries, |entry| {
-        let folder = store.save(&load::without_device(&entry.folder)?, &reader, &output.path)?;
+        let folder = store.save(&load::for_copying(&entry.folder)?, &reader, &output.path)?;
         say!("{}", folder.display());
         Ok(())
     }))

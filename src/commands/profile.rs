@@ -84,7 +84,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         print(&kernels)
     }
     match failure {
-        _ if !status.success() => Ok(Exit::Application(os::status_code(status))),
+        _ if !status.success() => {
+            console::warning(&format!("the application ended with {}", os::describe_status(status)));
+            Ok(Exit::Application(os::status_code(status)))
+        }
         Some(cause) => Err(bad_input(format_args!("the layer failed, and the application ran on\n{cause}"))),
         None if kernels.is_empty() => Err(Exit::NothingFound.because(launcher::silence(attached))),
         None => Ok(Exit::Success),

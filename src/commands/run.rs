@@ -74,7 +74,13 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut source = args.source.rule();
     source.file = Some(args.file.clone());
     source.check_files()?;
-    let output = args.output.as_deref().map(|path| OutputFolder::prepare(Some(path), Some(args.force))).transpose()?;
+    // With --force, the old captures go only once there is a new one.
+    let _output = args
+        .output
+        .as_deref()
+        .filter(|_| !args.force)
+        .map(|path| OutputFolder::prepare(Some(path), Some(false)))
+        .transpose()?;
     let working_folder = std::env::current_dir().map_err(at(Path::new(".")))?;
     let job = RunKernel {
         source: source.absolute(),
@@ -83,7 +89,7 @@ pub fn run(args: Args) -> Result<Exit> {
         args: args.args,
         device: args.device.device,
         save: args.save.map(|folder| working_folder.join(folder)),
-        capture: output.as_ref().map(OutputFolder::absolute).transpose()?,
+        capture: args.output.map(|folder| working_folder.join(folder)),
         shown: args.show,
         working_folder,
     };

@@ -197,7 +197,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         })),
         false => print(&search.trials, best.as_ref(), finished, outcome.is_ok_and(|measured| measured.fixed_local)),
     }
-    best.map(|_| Exit::Success).ok_or(Exit::Different.because("no candidate gave the right outputs"))
+    match (best, result.error) {
+        (Some(_), _) => Ok(Exit::Success),
+        (None, Some(error)) if search.trials.iter().all(|trial| trial.verdict == Verdict::Error) => {
+            Err(Exit::CannotReplay.because(error))
+        }
+        (None, _) => Err(Exit::Different.because("no candidate gave the right outputs")),
+    }
 }
 
 /// The fastest of many short trials has had some luck, so it is measured again, in turn with the original.

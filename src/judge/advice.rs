@@ -38,8 +38,8 @@ pub(super) fn advise(result: &mut ArgResult, comparison: &Comparison, layout: &L
     let smallest = Tolerance { ulp: (floats.differing > 0).then_some(floats.max_steps), int, ..Tolerance::default() };
     let mut choices = vec![smallest];
     if floats.differing > 0 {
-        // The bound is multiplied out again in the comparison, which may round it down.
-        let rtol = round_up(floats.max_rel * (1.0 + 1e-12));
+        // The largest relative error may itself have been rounded down, in single precision.
+        let rtol = round_up(floats.max_rel * (1.0 + 2e-7));
         choices.extend(rtol.map(|rtol| Tolerance { rtol: Some(rtol), int, ..Tolerance::default() }));
         choices.extend(round_up(floats.max_abs).map(|atol| Tolerance {
             atol: Some(atol),

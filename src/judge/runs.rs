@@ -3,7 +3,7 @@
 use super::{Bytes, Case, Judge, Wanted};
 use crate::exit::{Exit, Result};
 use crate::report::{ArgResult, DispatchResult, Divergence, Verdict};
-use crate::rules::Rules;
+use crate::rules::{Rules, TypeSpec};
 use clreplay_compare::{Layout, Type, compare};
 use clreplay_format::pointers::{Move, Translation};
 use clreplay_format::{Binding, Capture, Image, Launch, Reader, Region, Side};
@@ -53,6 +53,9 @@ pub fn compare_runs(
     let mut both = Both { judge, reader, a, b, rules, translation: Translation::new(moves), pairs };
     result.args = both.memory(Side::After, wanted)?;
     result.conclude();
+    result.warnings.extend(
+        (result.verdict == Verdict::Ignored).then(|| "all its memory is ignored, so nothing was compared".into()),
+    );
     if result.verdict.passes() {
         return Ok(());
     }
@@ -101,7 +104,14 @@ impl Both<'_> {
                 actual = Bytes::owned(bytes);
             }
             let (settings, actual_offset) =
-                (&self.rules.for_region(&dispatch.launch, region), other.view.offset as usize);
+                (&mut self.rules.for_region(&dispatch.launch, region), other.view.offset as usize);
+            let mut element =
+                |dispatch, region| self.judge.types.layout(dispatch, region, None, None).map(|layout| layout.element);
+            let (ours, theirs) = (element(dispatch, region)?, element(&self.b.dispatch, other)?);
+            // What is padding or a float in one run only must be compared exactly.
+            if theirs != Type::UNKNOWN && !ours.same_layout(&theirs) {
+                settings.ty.get_or_insert(TypeSpec { name: "bytes".into(), shape: Vec::new() });
+            }
             let case =
                 Case { dispatch, region, settings, expected, actual: &actual, actual_offset, reader, engine: None };
             results.push(self.judge.region(&case, wanted)?);

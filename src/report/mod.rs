@@ -53,6 +53,9 @@ impl<'a> Reporter<'a> {
     ) -> Result<Self> {
         flags.junit.iter().try_for_each(|path| check_replaceable(path, junit::MARK))?;
         flags.html.iter().try_for_each(|path| check_replaceable(path, html::MARK))?;
+        if flags.junit.is_some() && flags.junit == flags.html {
+            return Err(bad_input("--junit and --html name the same file"));
+        }
         let style = indicatif::ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")
             .expect("a valid template");
         let progress = indicatif::ProgressBar::new(total as u64).with_style(style);

@@ -131,7 +131,7 @@ impl SourceRule {
         let search = HeaderSearch { embedded: Vec::new(), folders, fallback: captured };
         let gathered = gather_headers(text::plain_bytes(&code).into(), &options, &search);
         *unit = gathered.program;
-        let stale = (self.file.is_some() && !gathered.borrowed.is_empty()).then(|| {
+        let stale = ((self.file.is_some() || !self.include.is_empty()) && !gathered.borrowed.is_empty()).then(|| {
             let (headers, first) = (console::count(gathered.borrowed.len(), "header"), &gathered.borrowed[0]);
             format!("took {headers} from the capture, such as `{first}`; to test today's, name their folder with -I")
         });

@@ -127,16 +127,20 @@ impl Parameter<'_> {
     /// `range:32` is 0 to 31, and `range:5..8` is 5 to 8, as with `capture -n`.
     fn range(&self, bounds: &str) -> Result<Contents> {
         let per_element = numbers_in(self.element()?).len().max(1);
-        let (first, shape) = match bounds
-            .split_once("..")
-            .map(|(first, last)| (first.parse::<i64>(), last.parse::<i64>()))
-        {
-            None => (0, self.extents(bounds)?),
-            Some((Ok(first), Ok(last))) if first <= last => {
-                (first, vec![(last.abs_diff(first) as usize).saturating_add(1).div_ceil(per_element)])
-            }
-            Some(_) => return Err(self.wrong(format_args!("`{bounds}` is no range; write range:32 or range:1..32"))),
-        };
+        let (first, shape) =
+            match bounds.split_once("..").map(|(first, last)| (first.parse::<i64>(), last.parse::<i64>())) {
+                None => (0, self.extents(bounds)?),
+                Some((Ok(first), Ok(last)))
+                    if first <= last && (last.abs_diff(first) as usize) % per_element == per_element - 1 =>
+                {
+                    (first, vec![(last.abs_diff(first) as usize).saturating_add(1).div_ceil(per_element)])
+                }
+                Some(_) => {
+                    return Err(self.wrong(format_args!(
+                        "`{bounds}` is no range of whole elements; write range:32 or range:1..32"
+                    )));
+                }
+            };
         let count = self.size_of(&shape, self.element()?.size())? / self.element()?.size() * per_element;
         Ok((self.pack((0..count).map(|index| (i128::from(first) + index as i128).to_string()))?, shape))
     }

@@ -3,6 +3,7 @@
 use super::arguments::Parameter;
 use crate::exit::{Exit, Result, bad_input};
 use crate::export;
+use crate::launcher::OutputFolder;
 use crate::rules::SourceRule;
 use crate::worker::{Job, Workshop};
 use clreplay_compare::Layout;
@@ -105,6 +106,7 @@ impl Job for RunKernel {
             }
         }
         if let Some(folder) = &self.capture {
+            let _output = OutputFolder::prepare(Some(folder), Some(true))?;
             ran.written.push(Workshop::uninterrupted(|| Store::default().save(&capture, engine.reader(), folder))?);
         }
         Ok(ran)

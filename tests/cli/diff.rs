@@ -41,3 +41,14 @@ fn another_value_is_another_input() {
         .exits(1, "clreplay run k.cl -o d --global 1 --arg x=0 --arg n=2 && clreplay diff c d")
         .says("inputs already differ: n");
 }
+
+#[test]
+fn padding_in_one_run_only_is_compared() {
+    let scene = Scene::with_kernel(
+        "kernel void k(global T *x) { ((global float *)x)[3] = W; }",
+        "-D T=float3 -D W=0 --global 1 --arg x=zeros:1",
+    );
+    scene.ok("clreplay run k.cl -o same -D T=float3 -D W=7 --global 1 --arg x=zeros:1 && clreplay diff c same");
+    scene.exits(1, "clreplay run k.cl -o d -D T=float4 -D W=7 --global 1 --arg x=zeros:1 && clreplay diff c d");
+    scene.exits(1, "clreplay diff c d --ignore x --strict").says("nothing was compared");
+}

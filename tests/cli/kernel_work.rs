@@ -53,7 +53,7 @@ fn bench_rejects_a_faster_but_wrong_variant() {
     assert!(right.each("speedup")[0].as_f64() > Some(1.0), "{right}");
     scene.exits(1, "clreplay bench c --runs 3 -D CHEAT=1").says("rejected").omits("speed-up");
     scene.ok("clreplay bench c --runs 3 --local 2").says("speed-up");
-    scene.exits(3, "clreplay bench c -D CHEAT=3");
+    assert_eq!(scene.exits(3, "clreplay bench c --runs 1 -D CHEAT=3 --json").each("verdict"), ["identical"]);
     scene.exits(2, "clreplay bench c --local 2,2");
 }
 
@@ -145,4 +145,14 @@ fn run_takes_images_and_samplers() {
     scene.write("k.cl", "kernel void k(read_only image2d_t in, sampler_t s, global float *x) { *x = read_imagef(in, s, (float2)(1, 0.5f)).y; }");
     scene.python("np.save('in.npy', np.arange(8, dtype=np.float32).reshape(1, 2, 4))");
     scene.ok("clreplay run k.cl --global 1 --arg in=in.npy --arg s=linear,clamp_to_edge --arg x=0 -o c && clreplay validate c").says("x = [3.0]");
+}
+
+#[test]
+fn force_loses_no_edit_and_a_failed_run_no_capture() {
+    let scene = Scene::with_kernel("kernel void k(global int *x) { *x = 1; }", "--global 1 --arg x=0");
+    scene.edit("c/0000-k/kernel.cl", "= 1", "= 77");
+    scene.exits(2, "clreplay run k.cl -o c --force --global 1 --arg typo=0");
+    scene.ok("clreplay export c --format raw -o x").says("was edited");
+    scene.ok("clreplay run c/0000-k/kernel.cl -o c --force --global 1 --arg x=0 && grep -q 77 c/*.edited-*");
+    scene.ok("clreplay validate c/0000-k --strict");
 }

@@ -34,7 +34,9 @@ int main(void) {
         start = now();
         EACH(i, CALLS) launch(k, 1);
         enqueue = fmin(enqueue, (now() - start) / CALLS);
-        OK(clSetUserEventStatus(gate, CL_COMPLETE) | clFinish(queue) | clReleaseEvent(gate));
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        OK(clFinish(queue));
+        OK(clReleaseEvent(gate));
     }
     run_job(kernel(program, "target"), 3);
     printf("%.1f %.1f\n", set, enqueue);

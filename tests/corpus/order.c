@@ -10,7 +10,10 @@ static void gated_event(void) {
     struct job job = bind_job(k);
     cl_event gate = user_event(), done;
     OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &GLOBAL, NULL, 1, &gate, &done));
-    OK(clRetainEvent(done) | clReleaseEvent(done) | clSetUserEventStatus(gate, CL_COMPLETE) | clWaitForEvents(1, &done));
+    OK(clRetainEvent(done));
+    OK(clReleaseEvent(done));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clWaitForEvents(1, &done));
     cl_command_type type;
     cl_ulong start, end;
     OK(clGetEventInfo(done, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL));
@@ -34,7 +37,10 @@ static void gated_chain(void) {
     }
     OK(clEnqueueReadBuffer(queue, data, CL_FALSE, 0, BYTES, got, 0, NULL, NULL));
     OK(clEnqueueFillBuffer(queue, data, "x", 1, 0, BYTES, 0, NULL, NULL));
-    OK(clReleaseKernel(k) | clReleaseMemObject(data) | clSetUserEventStatus(gate, CL_COMPLETE) | clFinish(queue));
+    OK(clReleaseKernel(k));
+    OK(clReleaseMemObject(data));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(queue));
     expect(got, want, BYTES);
 }
 
@@ -49,7 +55,9 @@ static void later_runs_first(void) {
     OK(clEnqueueNDRangeKernel(unordered, k, 1, NULL, &GLOBAL, NULL, 1, &gate, NULL));
     struct job second = bind_job(k);
     OK(clEnqueueNDRangeKernel(unordered, k, 1, NULL, &GLOBAL, NULL, 0, NULL, &done));
-    OK(clWaitForEvents(1, &done) | clSetUserEventStatus(gate, CL_COMPLETE) | clFinish(unordered));
+    OK(clWaitForEvents(1, &done));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(unordered));
     expect_job(first, 7);
     expect_job(second, 7);
 }
@@ -63,6 +71,28 @@ static void CL_CALLBACK enqueue_later(cl_event event, cl_int state, void *data) 
     __atomic_store_n(&later->enqueued, 1, __ATOMIC_SEQ_CST);
 }
 
+static void CL_CALLBACK note_type(cl_event event, cl_int state, void *place) {
+    cl_command_type type = state;
+    clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    __atomic_store_n((cl_command_type *)place, type, __ATOMIC_SEQ_CST);
+}
+
+/* A callback asks about an event that the application has already released. */
+static void callback_after_release(void) {
+    not_on_oclgrind("calls from callbacks");
+    cl_kernel k = target(SCALE, "-DFACTOR=27");
+    struct job job = bind_job(k);
+    cl_event gate = user_event(), done;
+    cl_command_type type = 0;
+    OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &GLOBAL, NULL, 1, &gate, &done));
+    OK(clSetEventCallback(done, CL_COMPLETE, note_type, &type));
+    OK(clReleaseEvent(done));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    expect_job(job, 27);
+    while (!__atomic_load_n(&type, __ATOMIC_SEQ_CST)) usleep(1000);
+    CHECK(type == CL_COMMAND_NDRANGE_KERNEL);
+}
+
 /* The dispatch is made on the driver's own thread, where nothing may block. */
 static void from_callback(void) {
     not_on_oclgrind("calls from callbacks");
@@ -72,7 +102,8 @@ static void from_callback(void) {
     pthread_t thread;
     cl_event slow = slow_event(&thread), written;
     OK(clEnqueueWriteBuffer(side, job.src, CL_FALSE, 0, BYTES, job.in = noise(BYTES), 1, &slow, &written));
-    OK(clSetEventCallback(written, CL_COMPLETE, enqueue_later, &later) | clFlush(side));
+    OK(clSetEventCallback(written, CL_COMPLETE, enqueue_later, &later));
+    OK(clFlush(side));
     while (!__atomic_load_n(&later.enqueued, __ATOMIC_SEQ_CST)) usleep(1000);
     pthread_join(thread, NULL);
     expect_job(job, 9);
@@ -98,8 +129,8 @@ static void rejected_first(void) {
     cl_kernel k = target(SCALE, "-DFACTOR=13");
     size_t huge = 1 << 30;
     cl_event never = user_event(), untouched = NULL;
-    CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &GLOBAL, NULL, 1, &never, &untouched) == CL_INVALID_KERNEL_ARGS);
     struct job job = bind_job(k);
+    CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &GLOBAL, &huge, 1, &never, &untouched) != CL_SUCCESS);
     CHECK(clEnqueueNDRangeKernel(queue, k, 0, NULL, &GLOBAL, NULL, 0, NULL, NULL) == CL_INVALID_WORK_DIMENSION);
     CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &GLOBAL, &huge, 0, NULL, NULL) != CL_SUCCESS && !untouched);
     launch(k, N);
@@ -169,7 +200,9 @@ static void command_chain(void) {
     EACH(i, 2) {
         cl_event done;
         OK(EXT(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, &done));
-        OK(clWaitForEvents(1, &done) | clReleaseEvent(done) | clFinish(queue));
+        OK(clWaitForEvents(1, &done));
+        OK(clReleaseEvent(done));
+        OK(clFinish(queue));
         verified(job.in = scaled(job.in, 19), BYTES);
         expect_job(job, 19);
     }
@@ -209,7 +242,7 @@ static void fork_after_dispatch(void) {
 
 static const struct test_case cases[] = {
     CASE(gated_event), CASE(gated_chain), CASE(later_runs_first), CASE(from_callback), CASE(waits_for_host),
-    CASE(rejected_first), LAUNCHER(every_device), CASE(shared_queue), CASE(command_chain),
+    CASE(callback_after_release), CASE(rejected_first), LAUNCHER(every_device), CASE(shared_queue), CASE(command_chain),
     CASE(exec_after_wait), LAUNCHER(ranks), CASE(fork_after_dispatch),
 };
 

@@ -83,7 +83,7 @@ static void library(void) {
     cl_program units[] = {compiled("uint factor(void);\n#define FACTOR factor()\n" SCALE),
                           NEW(clLinkProgram(context, 1, &device, "-create-library", 2, parts, NULL, NULL, &err))};
     cl_program program = NEW(clLinkProgram(context, 1, &device, NULL, 2, units, NULL, NULL, &err));
-    EACH(i, 2) OK(clReleaseProgram(parts[i]) | clReleaseProgram(units[i]));
+    EACH(i, 2) { OK(clReleaseProgram(parts[i])); OK(clReleaseProgram(units[i])); }
     run_job(kernel(program, "target"), 17);
 }
 

@@ -203,11 +203,11 @@ impl Queue {
         device_text(self.device, CL_DEVICE_NAME).starts_with("Oclgrind")
     }
 
-    /// The device that programs were built for, if this queue is on a part of it.
-    pub fn root_device(&self) -> Handle {
+    /// Its device, and then those that it is a part of. A program may have been built for any of them.
+    pub fn lineage(&self) -> Vec<Handle> {
         let parent =
             |&device: &Handle| value(query!(clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE))).ok().filter(|&p| p != 0);
-        std::iter::successors(Some(self.device), parent).take(8).last().unwrap_or(self.device)
+        std::iter::successors(Some(self.device), parent).take(8).collect()
     }
 }
 
@@ -226,7 +226,7 @@ fn device_text(device: Handle, name: u32) -> String {
 }
 
 /// Older drivers have no entries for newer calls, and the loader would jump to nothing.
-fn is_at_least(device: Handle, wanted: (u32, u32)) -> bool {
+pub(super) fn is_at_least(device: Handle, wanted: (u32, u32)) -> bool {
     let text = device_text(device, CL_DEVICE_VERSION);
     let version = text.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
     version.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok())).is_none_or(|found| found >= wanted)

@@ -46,6 +46,7 @@ unsafe extern "C" fn clInitLayer(
         addresses[..shared].copy_from_slice(slice(target, shared));
         Table::from_addresses(addresses)
     };
+    os::keep_loaded(&addresses);
     // Any loader's table reaches the driver of any object, so the first one serves them all.
     NEXT.get_or_init(|| below);
     ATTACHMENTS.fetch_add(1, SeqCst);

@@ -17,6 +17,22 @@ pub(super) fn restore_layer_list() {
     }
 }
 
+/// Pins the libraries that hold these functions. The application may close its loader, and we would still call it.
+pub(super) fn keep_loaded(functions: &[usize]) {
+    let mut pinned = null_mut();
+    for &function in functions {
+        let mut found = MaybeUninit::<libc::Dl_info>::zeroed();
+        // SAFETY: `dladdr` takes any address, and the name that it gives is a C string.
+        unsafe {
+            let known = libc::dladdr(function as *const c_void, found.as_mut_ptr()) != 0;
+            let found = found.assume_init();
+            if known && std::mem::replace(&mut pinned, found.dli_fbase) != found.dli_fbase {
+                libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+            }
+        }
+    }
+}
+
 pub fn at_exit(handler: extern "C" fn()) {
     // SAFETY: this library is never unloaded.
     unsafe { libc::atexit(handler) };

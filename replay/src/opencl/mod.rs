@@ -37,6 +37,13 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn new(device: &Device) -> Result<Self> {
+        // The loader would jump through entries that such a driver does not have.
+        if ["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| device.record.version.starts_with(old)) {
+            return Err(Error::Replay(format!(
+                "replaying needs OpenCL 1.2, and the device has {}",
+                device.record.version
+            )));
+        }
         let context = Context::from_device(&device.handle)?;
         // The call of OpenCL 1.2 works on every driver.
         #[allow(deprecated)]

@@ -37,8 +37,9 @@ impl Program {
 
     pub(crate) fn from_spirv(session: &Session, module: &[u8], constants: &[SpecConstant]) -> Result<Self> {
         type Create = unsafe extern "C" fn(Raw, *const u8, usize, *mut i32) -> Raw;
+        let version = &session.device.record.version;
         let (context, what) = (session.context.get(), "loading the SPIR-V");
-        let program = if ["OpenCL 1.", "OpenCL 2.0"].iter().any(|old| session.device.record.version.starts_with(old)) {
+        let program = if ["OpenCL 1.", "OpenCL 2.0"].iter().any(|old| version.starts_with(old)) {
             // SAFETY: that is the function's type, and the module has that length.
             unsafe {
                 let create: Create = session.extension(c"clCreateProgramWithILKHR")?;
@@ -50,6 +51,12 @@ impl Program {
                 what,
             )?
         };
+        if !constants.is_empty() && ["OpenCL 1.", "OpenCL 2.0", "OpenCL 2.1"].iter().any(|old| version.starts_with(old))
+        {
+            return Err(Error::Replay(format!(
+                "specialization constants need OpenCL 2.2, and the device has {version}"
+            )));
+        }
         for SpecConstant { id, value } in constants {
             let status =
                 call!(clSetProgramSpecializationConstant(program.0.0, *id, value.len(), value.as_ptr().cast()));

@@ -2,7 +2,7 @@ use crate::boundary::{Handle, list_pointer, next, slice};
 use crate::dispatch::{self, Plan};
 use crate::kernels::Sizes;
 use crate::recorder::guard;
-use crate::{fence, profile, selection};
+use crate::{fence, passed_over, profile, selection};
 use std::ptr::null_mut;
 
 /// Any enqueue that is no dispatch.
@@ -53,12 +53,20 @@ pub(super) unsafe fn sizes(
 }
 
 unsafe fn submit(
-    (queue, kernel, sizes): (Handle, Handle, Option<Sizes>),
+    (queue, kernel, sizes): (Handle, Handle, impl Fn() -> Option<Sizes>),
     (count, events, event): (u32, *const Handle, *mut Handle),
     enqueue: impl FnOnce(u32, *const Handle, *mut Handle) -> i32,
 ) -> i32 {
     let intel_number = selection::count_enqueue();
-    let Some((sizes, wait)) = sizes.zip(wait_list(count, events)) else { return enqueue(count, events, event) };
+    if passed_over::contains(kernel, &sizes) {
+        let (number, _inside) = (selection::take_number(), fence::pass(queue));
+        let status = enqueue(count, events, event);
+        if status != opencl_sys::CL_SUCCESS {
+            selection::return_number(number);
+        }
+        return status;
+    }
+    let Some((sizes, wait)) = sizes().zip(wait_list(count, events)) else { return enqueue(count, events, event) };
     let plan = guard(|recorder| Plan::for_handle(recorder, queue, kernel, sizes, intel_number)).flatten();
     // Applications do pass one variable both as the wait list and as the place for the new event.
     let mut new_event = 0;
@@ -83,9 +91,13 @@ pub(super) unsafe extern "C" fn clEnqueueNDRangeKernel(
     events: *const Handle,
     event: *mut Handle,
 ) -> i32 {
-    submit((queue, kernel, sizes(dimensions, offset, global, local)), (count, events, event), |count, events, event| {
-        next::clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, events, event)
-    })
+    submit(
+        (queue, kernel, || sizes(dimensions, offset, global, local)),
+        (count, events, event),
+        |count, events, event| {
+            next::clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, events, event)
+        },
+    )
 }
 
 pub(super) unsafe extern "C" fn clEnqueueTask(
@@ -95,7 +107,7 @@ pub(super) unsafe extern "C" fn clEnqueueTask(
     events: *const Handle,
     event: *mut Handle,
 ) -> i32 {
-    submit((queue, kernel, Some(Sizes::TASK)), (count, events, event), |count, events, event| {
+    submit((queue, kernel, || Some(Sizes::TASK)), (count, events, event), |count, events, event| {
         next::clEnqueueTask(queue, kernel, count, events, event)
     })
 }

@@ -28,7 +28,9 @@ pub(super) unsafe extern "C" fn clSetEventCallback(event: Handle, state: i32, ca
     unsafe extern "C" fn relay(event: Handle, state: i32, original: Data) {
         let (callback, data) = *Box::from_raw(original.cast::<(EventCallback, Data)>());
         let outer = IN_CALLBACK.replace(true);
+        // Its stand-in record lasts through the callback, even if the application has released the event.
         callback(event, state, data);
+        guard(|_| events::releasing(event));
         IN_CALLBACK.set(outer);
         events::duty_ends();
     }
@@ -37,9 +39,11 @@ pub(super) unsafe extern "C" fn clSetEventCallback(event: Handle, state: i32, ca
     };
     let original = Box::into_raw(Box::new((callback, data)));
     events::duty_begins();
+    events::retained(event);
     let status = next::clSetEventCallback(event, state, relay as EventCallback as Callback, original.cast());
     if status != CL_SUCCESS {
         drop(Box::from_raw(original));
+        events::releasing(event);
         events::duty_ends();
     }
     status

@@ -73,6 +73,13 @@ unsafe fn wrapped(name: *const u8, address: Data) -> Data {
             })
         };
     }
+    macro_rules! unknown_setter {
+        () => {
+            wrap!(address, |real, kernel: Handle, index: u32, value: usize| -> i32 {
+                kernels::set_unseen(real(kernel, index, value), kernel, index)
+            })
+        };
+    }
     match text(name).as_str() {
         "clCreateProgramWithILKHR" => {
             wrap!(address, |real, context: Handle, il: Data, size: usize, status: Data| -> Handle {
@@ -130,6 +137,8 @@ unsafe fn wrapped(name: *const u8, address: Data) -> Data {
         "clSetKernelArgMemPointerINTEL" => wrap!(address, |real, kernel: Handle, index: u32, pointer: Data| -> i32 {
             kernels::pointer_set(real(kernel, index, pointer), kernel, index, pointer)
         }),
+        "clSetKernelArgDevicePointerEXT" => unknown_setter!(),
+        "clSetKernelArgSVMPointerARM" => unknown_setter!(),
         "clEnqueueMemcpyINTEL" => counted!(a b c d e f g),
         "clEnqueueMemFillINTEL" => counted!(a b c d e f g),
         "clEnqueueMemsetINTEL" => counted!(a b c d e f),

@@ -4,6 +4,8 @@ use crate::kernels::{self, KERNELS, RawArg};
 use crate::recorder::guard;
 use opencl_sys::*;
 
+const EXEC_INFO_DEVICE_PTRS_EXT: u32 = 0x5002;
+
 pub(super) unsafe extern "C" fn clCreateKernel(program: Handle, name: *const u8, status: *mut i32) -> Handle {
     let kernel = next::clCreateKernel(program, name, status);
     if_created(kernel, |recorder| kernels::created(recorder, kernel, program))
@@ -50,6 +52,11 @@ pub(super) unsafe extern "C" fn clSetKernelArgSVMPointer(kernel: Handle, index: 
     pointer_set(next::clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index, pointer)
 }
 
+/// The argument is now something that cannot be recorded, and no longer what it was.
+pub(super) fn set_unseen(status: i32, kernel: Handle, index: u32) -> i32 {
+    if_accepted(status, |_| KERNELS.with(kernel, |record| record.set(index, RawArg::Unset)))
+}
+
 pub(super) fn pointer_set(status: i32, kernel: Handle, index: u32, pointer: Data) -> i32 {
     if_accepted(status, |_| KERNELS.with(kernel, |record| record.set(index, RawArg::Pointer(pointer as usize))))
 }
@@ -66,6 +73,7 @@ pub(super) unsafe extern "C" fn clSetKernelExecInfo(kernel: Handle, name: u32, s
             CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL => record.reach.all_host_usm = on,
             CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL => record.reach.all_device_usm = on,
             CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => record.reach.all_shared_usm = on,
+            EXEC_INFO_DEVICE_PTRS_EXT => record.reach.device_addresses = on,
             _ => {}
         })
     })

@@ -37,13 +37,13 @@ unsafe fn starts_undefined(list: *const u64, flags: u64, host: Data) -> bool {
 
 /// Creates an object from zeros. If that fails, the application's own call gives it the error that it is due.
 fn from_zeros(size: Option<usize>, flags: u64, create: impl Fn(u64, Data) -> Handle) -> Option<Handle> {
-    let mut zeros = host_memory(size.filter(|&size| size > 0)?).ok()?;
-    let flags = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
+    let mut zeros = host_memory(size.filter(|&size| size > 0 && flags != 0)?).ok()?;
     Some(track(create(flags | CL_MEM_COPY_HOST_PTR, zeros.as_mut_ptr().cast()), true)).filter(|&object| object != 0)
 }
 
 fn side_queue(context: Handle, device: Option<Handle>) -> Option<SideQueue> {
-    SideQueue::new(context, device.or(driver::context_devices(context).first().copied())?).ok()
+    let device = device.or(driver::context_devices(context).first().copied())?;
+    driver::is_at_least(device, (1, 2)).then(|| SideQueue::new(context, device).ok())?
 }
 
 pub(super) unsafe fn create_buffer(
