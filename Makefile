@@ -26,9 +26,9 @@ lint:
 bench: target/release/clreplay
 	cargo bench --locked --bench workloads -- $(ONLY)
 
-# The long runs of the tests that corrupt captures and kill clreplay.
+# The long runs of the tests that corrupt captures, kill clreplay, and use valgrind.
 soak:
-	CLREPLAY_TEST_SOAK=1 cargo test --locked --test cli -- --nocapture seeded_corruptions random_kills
+	CLREPLAY_TEST_SOAK=1 cargo test --locked --test cli -- --nocapture seeded_corruptions random_kills memory_error
 
 fuzz:
 	scripts/fuzz.sh

@@ -4,6 +4,7 @@ use crate::opencl::{Addressed, Memory, Session, Target};
 use crate::{Error, Result, os};
 use clreplay_format::{AllocationKind, CHUNK_SIZE, Hash, Image};
 use memmap2::MmapMut;
+use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -33,6 +34,7 @@ pub(crate) struct Mirrored {
     pub guard: usize,
     /// The hash of each chunk, where the device and the mirror are known to agree.
     pub hashes: Vec<Hash>,
+    has_sub_buffers: Cell<bool>,
 }
 
 pub(crate) enum Shape<'a> {
@@ -60,7 +62,14 @@ impl Mirrored {
             Shape::Image(image) => Target::Image(Memory::image(session, image, None)?, *image),
             Shape::Addressed(allocation) => Target::Addressed(allocation),
         };
-        Ok(Self { target, mirror, data: start..start + size, guard, hashes: Vec::new() })
+        Ok(Self {
+            target,
+            mirror,
+            data: start..start + size,
+            guard,
+            hashes: Vec::new(),
+            has_sub_buffers: Cell::new(false),
+        })
     }
 
     pub(crate) fn is_plain_buffer(&self) -> bool {
@@ -126,7 +135,13 @@ impl Mirrored {
                 Memory::buffer(session, part.len(), Some(allocation.address() + inside.start))
             }
             Target::Buffer(whole) | Target::Image(whole, _) if inside == (0..self.span().len()) => Ok(whole.share()),
-            Target::Buffer(whole) | Target::Image(whole, _) => whole.sub_buffer(inside),
+            Target::Buffer(whole) | Target::Image(whole, _) => {
+                // NVIDIA's driver crashes on releasing overlapping sub-buffers of a buffer that was not yet written.
+                if !self.has_sub_buffers.replace(true) {
+                    self.target.write(session, 0, &self.mirror[self.span()])?;
+                }
+                whole.sub_buffer(inside)
+            }
         }
     }
 }

@@ -6,10 +6,9 @@ use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 pub(crate) struct Kernel {
-    /// What the arguments refer to, apart from the allocations. Released first: NVIDIA's driver crashes if a
-    /// kernel holds the last use of overlapping sub-buffers that were made before their parent was written.
-    kept: Vec<Object>,
     object: Object,
+    /// What the arguments refer to, apart from the allocations.
+    kept: Vec<Object>,
 }
 
 impl Kernel {
