@@ -8,7 +8,7 @@ readers=${*:-manifest dump options source argument}
 host=$(rustc -vV | sed -n 's/^host: //p')
 coverage="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 -Cllvm-args=-sanitizer-coverage-pc-table"
 coverage="$coverage -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-trace-compares"
-RUSTFLAGS=$coverage cargo build --release --target "$host"
+RUSTFLAGS=$coverage cargo build --release --example readers --target "$host"
 
 mkdir -p artifacts corpus/manifest corpus/dump corpus/options corpus/source corpus/argument
 seed=0
@@ -34,7 +34,7 @@ printf 'a.npy\036\223NUMPY\001\000\100\000%-63s\n%024d' "{'descr': '>f4', 'fortr
 
 jobs=
 for reader in $readers; do
-    READER=$reader "target/$host/release/readers" "corpus/$reader" -artifact_prefix="artifacts/$reader-" -max_len=8192 \
+    READER=$reader "target/$host/release/examples/readers" "corpus/$reader" -artifact_prefix="artifacts/$reader-" -max_len=8192 \
         -max_total_time="${SECONDS_EACH:-600}" -timeout=60 -rss_limit_mb=1024 2> "artifacts/$reader.log" &
     jobs="$jobs $!"
 done
