@@ -4,7 +4,7 @@
 //! `cliloader`, and `PYTHON` a Python with pyopencl for its `run.py`. `ROUNDS` is the number of timed rounds.
 //! `CLREPLAY` and `CORPUS` name a binary and built programs, for a machine without cargo.
 
-use clreplay_compare::{Layout, Scalar, Tolerance, Type, compare};
+use clreplay_compare::{Layout, Tolerance, Type, compare};
 use std::env;
 use std::hint::black_box;
 use std::io::Read;
@@ -41,7 +41,7 @@ struct Sample {
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
 }
 
 impl Bench {
@@ -146,33 +146,44 @@ impl Bench {
             median(samples[step].iter().map(|s| s.output.split_whitespace().nth(call).unwrap().parse().unwrap()))
         };
         println!(
-            "\ncalls that are not captured, in ns\n  {:20}{:>24}{:>24}",
+            "\ncalls that are not captured, in ns in the driver\n  {:20}{:>24}{:>24}",
             "", "clSetKernelArg (added)", "enqueue (added)"
         );
         for (step, (name, _)) in steps.iter().enumerate() {
-            let [set, enqueue] =
-                [0, 1].map(|call| format!("{:.0} ({:+.0})", cost(step, call), cost(step, call) - cost(0, call)));
+            let [set, enqueue] = [0, 1]
+                .map(|call| format!("{:.0} ({:+.0})", cost(step, call), cost(step, call + 2) - cost(0, call + 2)));
             println!("  {name:20}{set:>24}{enqueue:>24}");
         }
     }
 }
 
 fn comparison() {
-    let floats = |shift: u32| {
-        (0..32 << 20).flat_map(|index: u32| (0x3f00_0000 + index % 9973 + shift).to_le_bytes()).collect::<Vec<_>>()
-    };
-    let (expected, actual, layout) = (floats(0), floats(1), Layout::flat(Type::Scalar(Scalar::F32)));
-    let tolerance = Tolerance { ulp: Some(2), rtol: Some(1e-6), ..Tolerance::default() };
+    const SIZE: usize = 128 << 20;
     let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let seconds = median((0..9).map(|_| {
-        let start = Instant::now();
-        assert!(one_core.install(|| compare(black_box(&expected), &actual, &layout, tolerance)).passes());
-        start.elapsed().as_secs_f64()
-    }));
-    println!(
-        "\ncompare: floats by tolerance, all different\n  {:.1} GB/s of each buffer on one core",
-        expected.len() as f64 / seconds / 1e9
-    );
+    let tolerance = Tolerance { ulp: Some(2), rtol: Some(1e-6), ..Tolerance::default() };
+    println!("\ncomparing by tolerance when all differ, in GB/s of each buffer on one core");
+    println!("  {:20}{:>12}{:>12}", "", "by 1 ULP", "unrelated");
+    for (name, size) in [("float", 4), ("float3", 4), ("double", 8), ("half", 2)] {
+        let (layout, mut random) = (Layout::flat(Type::builtin(name).unwrap()), fastrand::Rng::with_seed(1));
+        // Without the top bit of the exponent, and with the next, each is a normal number of either sign.
+        let mut numbers = || {
+            let mut bytes = vec![0; SIZE];
+            random.fill(&mut bytes);
+            bytes[size - 1..].iter_mut().step_by(size).for_each(|top| *top = *top & !0x40 | 0x20);
+            bytes
+        };
+        let (expected, unrelated) = (numbers(), numbers());
+        let mut near = expected.clone();
+        near.iter_mut().step_by(size).for_each(|lowest| *lowest ^= 1);
+        let [near, unrelated] = [near, unrelated].map(|actual| {
+            median((0..9).map(|_| {
+                let start = Instant::now();
+                black_box(one_core.install(|| compare(black_box(&expected), &actual, &layout, tolerance)));
+                SIZE as f64 / start.elapsed().as_secs_f64() / 1e9
+            }))
+        });
+        println!("  {name:20}{near:>12.1}{unrelated:>12.1}");
+    }
 }
 
 fn main() {

@@ -1,12 +1,17 @@
 //! Comparing two buffers, whole or window by window.
 
 use crate::judge::{Rule, measure};
+use crate::sieve::Sieve;
 use crate::{Layout, Outcome, Run, Scalar, Stats, Tolerance};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
 /// Small enough to stay in a core's cache between the check for equality and the measuring.
 const BLOCK: usize = 128 << 10;
+/// Small enough that a core's cache holds both sides, the masks, and what they keep.
+const TILE: usize = 4 << 10;
+/// Below this many bytes in a run, sieving is faster than measuring each.
+const SHORT_RUN: usize = 256;
 
 /// One number that differs.
 #[derive(Debug, Clone, Copy)]
@@ -29,6 +34,10 @@ pub struct Comparison {
     pub tolerance: Tolerance,
     element_size: usize,
     runs: Vec<Run>,
+    /// The size of some whole elements.
+    tile: usize,
+    /// For a tile. Empty where runs are long.
+    sieves: Vec<Sieve>,
     fed: usize,
 }
 
@@ -44,13 +53,19 @@ impl Comparison {
     pub fn new(layout: &Layout, tolerance: Tolerance) -> Self {
         let (element_size, runs) = (layout.element.size(), layout.element.runs());
         let [floats, integers, bytes] = [Stats::default(); 3];
-        Self { floats, integers, bytes, first_failures: Vec::new(), tolerance, element_size, runs, fed: 0 }
+        let (first_failures, tile, sieves) = (Vec::new(), TILE.next_multiple_of(element_size), Vec::new());
+        let mut new =
+            Self { floats, integers, bytes, first_failures, tolerance, element_size, runs, tile, sieves, fed: 0 };
+        if tile <= BLOCK && new.runs_in(tile).count() > tile / SHORT_RUN {
+            new.sieves = Sieve::all(new.runs_in(tile), tile);
+        }
+        new
     }
 
     /// Compares the next window. Every window but the last must hold whole elements.
     pub fn feed(&mut self, expected: &[u8], actual: &[u8]) {
         assert!(expected.len() == actual.len() && self.fed.is_multiple_of(self.element_size));
-        let block = BLOCK.next_multiple_of(self.element_size);
+        let block = BLOCK.next_multiple_of(self.tile);
         let measure = |(expected, actual)| self.measure_block(expected, actual);
         let blocks: Vec<[Stats; 3]> = match expected.len() > block {
             true => expected.par_chunks(block).zip(actual.par_chunks(block)).map(measure).collect(),
@@ -113,9 +128,18 @@ impl Comparison {
 
     fn measure_block(&self, expected: &[u8], actual: &[u8]) -> [Stats; 3] {
         let (mut classes, rule) = ([Stats::default(); 3], Rule::new(self.tolerance));
+        let class_of = |run: Run| if run.exact { 2 } else { usize::from(!run.scalar.is_float()) };
+        let sieved = if self.sieves.is_empty() { 0 } else { expected.len() / self.tile * self.tile };
+        let mut scratch = Default::default();
+        for (expected, actual) in expected[..sieved].chunks(self.tile).zip(actual.chunks(self.tile)) {
+            for sieve in &self.sieves {
+                classes[class_of(sieve.run)].add(&sieve.measure(rule, [expected, actual], &mut scratch));
+            }
+        }
+        let (expected, actual) = (&expected[sieved..], &actual[sieved..]);
         for run in self.runs_in(expected.len()) {
             let (expected, actual) = (&expected[run.offset..run.end()], &actual[run.offset..run.end()]);
-            let class = &mut classes[if run.exact { 2 } else { usize::from(!run.scalar.is_float()) }];
+            let class = &mut classes[class_of(run)];
             if expected == actual {
                 class.numbers += run.count as u64;
             } else {

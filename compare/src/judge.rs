@@ -1,6 +1,6 @@
 //! The verdict on one pair of numbers, and its sum over many.
 
-use crate::{Run, Scalar, Tolerance};
+use crate::{Run, Scalar, Tolerance, finite};
 use multiversion::multiversion;
 
 /// What became of one pair of numbers. Errors are zero where they have no meaning.
@@ -21,10 +21,10 @@ pub struct Outcome {
 /// A tolerance in the form that the inner loop wants.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Rule {
-    floats: bool,
-    ulp: u64,
-    rtol: f64,
-    atol: f64,
+    pub floats: bool,
+    pub ulp: u64,
+    pub rtol: f64,
+    pub atol: f64,
     int: u64,
 }
 
@@ -105,59 +105,30 @@ impl Stats {
 /// The bytes that one odd float sends down the general path.
 const STRETCH: usize = 4096;
 
-/// The usual case in 32-bit lanes: finite floats within a factor of two, whose difference is therefore exact. None
-/// if any pair is not that, or lies so close to the tolerance that rounding could decide it.
-#[inline(always)]
-fn measure_near_floats(rule: Rule, expected: &[u8], actual: &[u8]) -> Option<Stats> {
-    const MAGNITUDE: i32 = i32::MAX;
-    const ONE_BINADE: u32 = 1 << 23;
-    if rule.rtol != 0.0 && !(rule.rtol as f32).is_normal() {
-        return None;
-    }
-    let (ulp, rtol, atol) = (rule.ulp.min(ONE_BINADE.into()) as u32, rule.rtol as f32, rule.atol as f32);
-    let (mut differing, mut maybe_failing, mut failing) = (0u32, 0u32, 0u32);
-    let (mut signs, mut largest, mut max_steps, mut max_abs, mut max_rel) = (0, 0, 0, 0, 0);
-    for (expected, actual) in expected.as_chunks().0.iter().zip(actual.as_chunks().0) {
-        let (left, right) = (i32::from_le_bytes(*expected), i32::from_le_bytes(*actual));
-        let steps = (left & MAGNITUDE).wrapping_sub(right & MAGNITUDE).unsigned_abs();
-        let (size, abs) =
-            (f32::from_le_bytes(*expected).abs(), (f32::from_le_bytes(*actual) - f32::from_le_bytes(*expected)).abs());
-        let bound = atol + rtol * size;
-        differing = differing.wrapping_add((steps != 0).into());
-        maybe_failing =
-            maybe_failing.wrapping_add(((steps > ulp) & (abs + f32::MIN_POSITIVE > bound * 0.999_999)).into());
-        failing = failing.wrapping_add(((steps > ulp) & (abs > bound * 1.000_001 + f32::MIN_POSITIVE)).into());
-        signs |= left ^ right;
-        largest = largest.max(left & MAGNITUDE).max(right & MAGNITUDE);
-        max_steps = max_steps.max(steps);
-        max_abs = max_abs.max(abs.to_bits());
-        max_rel = max_rel.max(if steps != 0 { (abs / size).to_bits() } else { 0 });
-    }
-    let near = signs >= 0 && f32::from_bits(largest as u32).is_finite() && max_steps < ONE_BINADE;
-    (near && failing == maybe_failing).then(|| Stats {
-        numbers: expected.len() as u64 / 4,
-        differing: differing.into(),
-        failing: failing.into(),
-        max_steps: max_steps.into(),
-        max_abs: f32::from_bits(max_abs).into(),
-        max_rel: f32::from_bits(max_rel).into(),
-        ..Stats::default()
-    })
-}
-
 /// Judges the numbers of a run, with the widest vector instructions that the processor has.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 pub(crate) fn measure(run: Run, rule: Rule, expected: &[u8], actual: &[u8]) -> Stats {
-    if run.scalar == Scalar::F32 && expected.len() >= STRETCH {
-        let mut stats = Stats::default();
+    if matches!(run.scalar, Scalar::F16 | Scalar::F32) && expected.len() >= STRETCH / 2 {
+        let (mut stats, mut near_so_far) = (Stats::default(), true);
         for (expected, actual) in expected.chunks(STRETCH).zip(actual.chunks(STRETCH)) {
-            match measure_near_floats(rule, expected, actual) {
-                Some(near) => stats.add(&near),
-                None => stats.add(&measure_as(Scalar::F32, false, rule, expected, actual)),
+            let sides = [expected, actual];
+            let measured = if run.scalar == Scalar::F16 {
+                finite::measure::<false>(Scalar::F16, rule, sides, &mut stats)
+            } else {
+                near_so_far = near_so_far && finite::measure::<true>(Scalar::F32, rule, sides, &mut stats);
+                near_so_far || finite::measure::<false>(Scalar::F32, rule, sides, &mut stats)
+            };
+            if !measured {
+                stats.add(&measure_any(run, rule, expected, actual));
             }
         }
         return stats;
     }
+    measure_any(run, rule, expected, actual)
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+fn measure_any(run: Run, rule: Rule, expected: &[u8], actual: &[u8]) -> Stats {
     macro_rules! each_scalar {
         ($($scalar:ident)*) => {
             match run.scalar {

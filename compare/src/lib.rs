@@ -11,9 +11,11 @@
 #![forbid(unsafe_code)]
 
 mod comparison;
+mod finite;
 mod judge;
 mod layout;
 mod scalar;
+mod sieve;
 mod tolerance;
 mod types;
 mod unordered;

@@ -1,6 +1,6 @@
 //! The comparison against a plain reference, for every type.
 
-use clreplay_compare::{Comparison, Field, Layout, Scalar, Struct, Tolerance, Type, compare, sort_records};
+use clreplay_compare::{Comparison, Field, Layout, Scalar, Stats, Struct, Tolerance, Type, compare, sort_records};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::Arc;
@@ -66,6 +66,16 @@ fn particle() -> Type {
     Type::Struct(Arc::new(Struct { name: "particle".into(), size: 48, align: 16, fields, uncertain: false }))
 }
 
+/// Small windows take none of the fast paths.
+fn assert_same_in_windows(expected: &[u8], actual: &[u8], layout: &Layout, tolerance: Tolerance, window: usize) {
+    let (fast, mut slow) = (compare(expected, actual, layout, tolerance), Comparison::new(layout, tolerance));
+    expected.chunks(window).zip(actual.chunks(window)).for_each(|(expected, actual)| slow.feed(expected, actual));
+    // Only the relative error of floats may be rounded to single precision.
+    let (rounded, max_rel) = (fast.floats.max_rel, slow.floats.max_rel);
+    assert!(rounded == f64::from(max_rel as f32) || (rounded / max_rel - 1.0).abs() < 2e-7, "{rounded} for {max_rel}");
+    assert_eq!([Stats { max_rel, ..fast.floats }, fast.integers, fast.bytes], [slow.floats, slow.integers, slow.bytes]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
@@ -113,6 +123,37 @@ proptest! {
             let stats = compare(&expected, &actual, &Layout::flat(Type::Scalar(Scalar::F32)), tolerance).floats;
             prop_assert_eq!(stats.failing, failing.count() as u64);
         }
+    }
+
+    #[test]
+    fn long_runs_of_finite_floats_agree_with_short_ones(
+        scalar in prop::sample::select(vec![Scalar::F16, Scalar::F32]),
+        pattern in prop::collection::vec((byte(), byte()), 1..40),
+        tolerance in prop_oneof![tolerances(), Just(Tolerance::default())],
+    ) {
+        let (mut expected, mut actual): (Vec<u8>, Vec<u8>) = pattern.iter().copied().cycle().take(9000).unzip();
+        for number in expected.chunks_mut(scalar.size()).chain(actual.chunks_mut(scalar.size())) {
+            number[scalar.size() - 1] ^= if float(number).is_finite() { 0 } else { 4 };
+        }
+        assert_same_in_windows(&expected, &actual, &Layout::flat(Type::Scalar(scalar)), tolerance, 40);
+    }
+
+    #[test]
+    fn long_arrays_of_structs_agree_with_their_elements_one_by_one(
+        fields in prop::collection::vec((prop::sample::select(&Scalar::ALL[..]), 1..4usize, 0..3usize), 1..6),
+        pattern in prop::collection::vec((byte(), prop::option::weighted(0.1, byte())), 50..200),
+        (length, uncertain, tolerance) in (4_000..14_000usize, any::<bool>(), tolerances()),
+    ) {
+        let mut size = 0;
+        let fields = fields.into_iter().map(|(scalar, count, gap)| {
+            let field = Field { name: "f".into(), offset: size, ty: Type::Array(Box::new(Type::Scalar(scalar)), count) };
+            size += field.ty.size() + gap;
+            field
+        }).collect();
+        let layout = Layout::flat(Type::Struct(Arc::new(Struct { name: "s".into(), size, align: 1, fields, uncertain })));
+        let (expected, actual): (Vec<u8>, Vec<u8>) =
+            pattern.iter().cycle().take(length).map(|&(old, new)| (old, new.unwrap_or(old))).unzip();
+        assert_same_in_windows(&expected, &actual, &layout, tolerance, size);
     }
 
     #[test]
