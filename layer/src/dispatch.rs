@@ -93,7 +93,7 @@ struct Gates {
     earlier_commands: Owned,
     start: Gate,
     finish: Gate,
-    closed: fence::Held,
+    closed: fence::Closure,
 }
 
 impl Gates {

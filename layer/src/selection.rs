@@ -11,20 +11,30 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 static DISPATCHES: AtomicU64 = AtomicU64::new(0);
-static ENQUEUES: AtomicU64 = AtomicU64::new(0);
+/// How far the count of enqueues is ahead of that, so that the usual dispatch has only one counter to change.
+static LEAD: AtomicU64 = AtomicU64::new(0);
 
 /// Counts a call as Intel's Intercept Layer does: every enqueue, accepted or not.
 pub fn count_enqueue() -> u64 {
-    ENQUEUES.fetch_add(1, Relaxed)
+    LEAD.fetch_add(1, Relaxed).wrapping_add(DISPATCHES.load(Relaxed))
 }
 
-pub fn take_number() -> u64 {
+/// Counts a call both as an enqueue and as a dispatch, and returns its number as the latter.
+pub fn count_dispatch() -> u64 {
     DISPATCHES.fetch_add(1, Relaxed)
+}
+
+/// For a dispatch whose enqueue is already counted.
+fn take_number() -> u64 {
+    LEAD.fetch_sub(1, Relaxed);
+    count_dispatch()
 }
 
 /// If another thread has taken a number meanwhile, a gap is better than two dispatches with one number.
 pub fn return_number(number: u64) {
-    let _ = DISPATCHES.compare_exchange(number + 1, number, Relaxed, Relaxed);
+    if DISPATCHES.compare_exchange(number + 1, number, Relaxed, Relaxed).is_ok() {
+        LEAD.fetch_add(1, Relaxed);
+    }
 }
 
 /// What is known of one kernel name in this process. It is never freed, so records can share it cheaply.

@@ -57,15 +57,15 @@ unsafe fn submit(
     (count, events, event): (u32, *const Handle, *mut Handle),
     enqueue: impl FnOnce(u32, *const Handle, *mut Handle) -> i32,
 ) -> i32 {
-    let intel_number = selection::count_enqueue();
     if passed_over::contains(kernel, &sizes) {
-        let (number, _inside) = (selection::take_number(), fence::pass(queue));
+        let (number, _inside) = (selection::count_dispatch(), fence::pass(queue));
         let status = enqueue(count, events, event);
         if status != opencl_sys::CL_SUCCESS {
             selection::return_number(number);
         }
         return status;
     }
+    let intel_number = selection::count_enqueue();
     let Some((sizes, wait)) = sizes().zip(wait_list(count, events)) else { return enqueue(count, events, event) };
     let plan = guard(|recorder| Plan::for_handle(recorder, queue, kernel, sizes, intel_number)).flatten();
     // Applications do pass one variable both as the wait list and as the place for the new event.
