@@ -3,7 +3,7 @@
 use crate::WorkSizes;
 use crate::os::{self, Mailbox};
 use serde::{Deserialize, Serialize};
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,8 @@ pub const SESSION_VARIABLE: &str = "CLREPLAY_SESSION";
 pub const LAYERS_VARIABLE: &str = "CLREPLAY_LAYERS";
 const SETTINGS: &str = "settings.json";
 const LEDGER: &str = "ledger";
+/// Locked by the launcher until the output folder is ready.
+const ROOM: &str = "room";
 const LARGEST_MESSAGE: usize = 128 << 10;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -79,6 +81,8 @@ pub enum Event {
     Ran {
         kernel: String,
     },
+    /// A process is about to write its first capture, and waits for [`Listener::grant_room`].
+    NeedsRoom,
     /// A dispatch's inputs are on disk.
     Started {
         folder: String,
@@ -125,14 +129,22 @@ pub struct Session {
     pub folder: PathBuf,
 }
 
-pub struct Listener(Mailbox);
+pub struct Listener {
+    mailbox: Mailbox,
+    room: File,
+}
 
 impl Listener {
+    /// Lets the processes write their captures, from now on.
+    pub fn grant_room(&self) {
+        let _ = self.room.unlock();
+    }
+
     /// Ends [`Self::events`] after those that have been sent.
     pub fn end(&self, session: &Session) {
         // The application may have emptied the temporary folder.
         if session.send(&Event::End).is_err() {
-            self.0.close();
+            self.mailbox.close();
         }
     }
 
@@ -141,7 +153,7 @@ impl Listener {
         let mut buffer = vec![0; LARGEST_MESSAGE];
         std::iter::from_fn(move || {
             loop {
-                match self.0.receive(&mut buffer).map(|size| (size, serde_json::from_slice(&buffer[..size]))) {
+                match self.mailbox.receive(&mut buffer).map(|size| (size, serde_json::from_slice(&buffer[..size]))) {
                     Ok((0, _) | (_, Ok(Event::End))) => return None,
                     Ok((_, Ok(event))) => return Some(event),
                     Ok((_, Err(error))) => return Some(Event::Failed { cause: format!("a garbled message: {error}") }),
@@ -157,7 +169,10 @@ impl Session {
     pub fn start(folder: &Path, settings: &Settings) -> io::Result<(Self, Listener)> {
         fs::write(folder.join(SETTINGS), serde_json::to_vec(settings)?)?;
         fs::write(folder.join(LEDGER), [0; 16])?;
-        Ok((Self { folder: folder.to_owned() }, Listener(Mailbox::create(folder)?)))
+        let room = File::create(folder.join(ROOM))?;
+        // Without locks, a new capture only misses the name of the old one that it replaces.
+        let _ = room.lock();
+        Ok((Self { folder: folder.to_owned() }, Listener { mailbox: Mailbox::create(folder)?, room }))
     }
 
     /// The session that this process was started in, if it is still running.
@@ -169,6 +184,14 @@ impl Session {
 
     pub fn send(&self, event: &Event) -> io::Result<()> {
         Mailbox::post(&self.folder, &serde_json::to_vec(event)?)
+    }
+
+    /// Returns once the launcher has removed the captures that this run replaces, or has ended.
+    pub fn wait_for_room(&self) -> io::Result<()> {
+        let room = File::open(self.folder.join(ROOM))?;
+        self.send(&Event::NeedsRoom)?;
+        while room.lock_shared().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
+        Ok(())
     }
 
     /// Adds to a counter, and returns what it was before.

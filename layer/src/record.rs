@@ -120,6 +120,7 @@ impl Capture<'_> {
         dispatch.origin.process = recorder.process_label();
         let name = folder_name(&dispatch.origin.process, dispatch.origin.dispatch, &dispatch.launch.kernel);
         let output = recorder.output.as_deref().expect("only a capture records");
+        recorder.wait_for_room();
         let writer = self.writer.insert(recorder.store.create(output, &name)?);
         writer.write_program(&dispatch.program)?;
         for allocation in earlier.iter_mut().flat_map(|launch| &mut launch.allocations) {

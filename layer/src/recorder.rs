@@ -19,6 +19,7 @@ pub struct Recorder {
     pub store: Store,
     session: Session,
     stopped: AtomicBool,
+    has_room: AtomicBool,
     /// The label, and the process that it belongs to: a forked child needs its own.
     process: Mutex<Option<(u32, String)>>,
 }
@@ -59,6 +60,7 @@ impl Recorder {
             output: settings.output.as_deref().map(os::path_from_bytes),
             selector: Selector::new(settings.selection.clone())?,
             stopped: AtomicBool::new(false),
+            has_room: AtomicBool::new(false),
             process: Mutex::new(None),
             store,
             session,
@@ -89,6 +91,15 @@ impl Recorder {
 
     pub fn is_profiling(&self) -> bool {
         self.output.is_none()
+    }
+
+    /// Call this before writing a capture.
+    pub fn wait_for_room(&self) {
+        if !self.has_room.load(Relaxed) {
+            // If the launcher has gone, the next message finds that out.
+            let _ = self.session.wait_for_room();
+            self.has_room.store(true, Relaxed);
+        }
     }
 
     /// Its MPI rank if it has one, since that is the same in every run; else the order of its first capture.

@@ -160,7 +160,7 @@ pub fn run(args: Args) -> Result<Exit> {
         intel::configure(&mut command, &selection, true, Path::new(""))?;
         args.max_size.map_or(Ok(()), |_| Err(bad_input("Intel's layer has no --max-size")))?;
     }
-    let output = OutputFolder::prepare(args.output.as_deref(), Some(args.force))?;
+    let mut output = OutputFolder::prepare(args.output.as_deref(), Some(args.force))?;
     let settings = Settings {
         output: Some(output.absolute()?.into_os_string().into_encoded_bytes()),
         zero_fill: !args.no_zero_fill,
@@ -168,16 +168,23 @@ pub fn run(args: Args) -> Result<Exit> {
         max_size: args.max_size,
         selection,
     };
-    let mut log = Log::default();
+    let (mut log, mut room) = (Log::default(), Ok(()));
     let status = match intels_layer {
-        true => run_intels_layer(command, &settings, &output)?,
-        false => launcher::launch(command, &args.launch, &settings, |event| log.hear(event))?,
+        true => run_intels_layer(command, &settings, &mut output)?,
+        false => launcher::launch(command, &args.launch, &settings, |event| match event {
+            Event::NeedsRoom if room.is_ok() => room = output.make_room(),
+            event => log.hear(event),
+        })?,
     };
+    room?;
     let captured = output.dispatches()?;
     if !status.success() {
         console::warning(&format!("the application ended with {}", os::describe_status(status)));
     }
     let mut exit = if intels_layer { check_dumps(&captured) } else { log.conclude(&filter, &captured, validate) };
+    if output.keeps_earlier_captures() {
+        notice!("clreplay: the earlier captures in {} were not replaced", output.path.display());
+    }
     if !captured.is_empty() {
         notice!("clreplay: captured {} in {}", count(captured.len(), "dispatch"), output.path.display());
         match validate {
@@ -198,7 +205,7 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
-fn run_intels_layer(mut command: Command, settings: &Settings, output: &OutputFolder) -> Result<ExitStatus> {
+fn run_intels_layer(mut command: Command, settings: &Settings, output: &mut OutputFolder) -> Result<ExitStatus> {
     intel::configure(&mut command, &settings.selection, settings.zero_fill, &output.absolute()?)?;
     output.claim_for_intel()?;
     launcher::wait_for(&mut command)
@@ -239,7 +246,7 @@ impl Log {
             Event::Finished { folder } | Event::Discarded { folder } => _ = self.unfinished.remove(&folder),
             Event::SizeLimitReached => self.size_limit_reached = true,
             Event::Failed { cause } => _ = self.failures.insert(cause),
-            Event::Timed(_) | Event::End => {}
+            Event::NeedsRoom | Event::Timed(_) | Event::End => {}
         }
     }
 

@@ -53,14 +53,20 @@ pub fn launch(
     mut command: Command,
     flags: &LaunchFlags,
     settings: &Settings,
-    listen: impl FnMut(Event) + Send,
+    mut listen: impl FnMut(Event) + Send,
 ) -> Result<ExitStatus> {
     let folder =
         PrivateFolder::new().map_err(|error| bad_input(format_args!("cannot make a temporary folder: {error}")))?;
     let (session, listener) = Session::start(folder.path(), settings).map_err(at(folder.path()))?;
     let _library = environment::prepare(&mut command, folder.path(), flags).map_err(at(folder.path()))?;
     std::thread::scope(|scope| {
-        scope.spawn(|| listener.events().for_each(listen));
+        scope.spawn(|| {
+            for event in listener.events() {
+                let waiting = matches!(event, Event::NeedsRoom);
+                listen(event);
+                waiting.then(|| listener.grant_room());
+            }
+        });
         let status = wait_for(&mut command);
         listener.end(&session);
         status

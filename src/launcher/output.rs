@@ -2,6 +2,7 @@
 
 use crate::exit::{Result, at, bad_input};
 use clreplay_format::{Capture, discover, intel, remove_capture, session};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -13,8 +14,10 @@ pub struct OutputFolder {
     pub path: PathBuf,
     /// The folders that were made for it, innermost first.
     made: Vec<PathBuf>,
-    /// The dispatches that were there before, and are not ours to remove.
-    foreign: Vec<PathBuf>,
+    /// The dispatches that were there before, and still are.
+    foreign: BTreeSet<PathBuf>,
+    /// Those are yet to be replaced; see [`Self::make_room`].
+    replaces: bool,
 }
 
 /// Under `mpirun clreplay capture`, each rank has a launcher of its own, and all share the folder.
@@ -35,9 +38,14 @@ impl OutputFolder {
             let root = Path::new("captures");
             let made: Vec<_> = missing(root);
             let path = Self::numbered(root).map_err(at(root))?;
-            return Ok(Self { made: [vec![path.clone()], made].concat(), path, foreign: Vec::new() });
+            return Ok(Self {
+                made: [vec![path.clone()], made].concat(),
+                path,
+                foreign: BTreeSet::new(),
+                replaces: false,
+            });
         };
-        let mut folder = Self { path: path.into(), made: missing(path), foreign: Vec::new() };
+        let mut folder = Self { path: path.into(), made: missing(path), foreign: BTreeSet::new(), replaces: false };
         fs::create_dir_all(path).map_err(at(path))?;
         if fs::read_dir(path).map_err(at(path))?.flatten().all(|entry| belongs_to_another_rank(&entry.path())) {
             return Ok(folder);
@@ -46,16 +54,33 @@ impl OutputFolder {
             let or = if force.is_some() { ", or add --force to replace its captures" } else { "" };
             return Err(bad_input(format_args!("{}: is not empty\nchoose another folder{or}", path.display())));
         }
-        let dumps_are_ours = fs::remove_file(path.join(INTEL_MARK)).is_ok();
-        for old in folder.dispatches()? {
-            remove_capture(&old)?;
-            if dumps_are_ours && old.parent() == Some(&path.join("Replay")) {
-                intel::remove(&old);
-            }
-            let _ = old.ancestors().skip(1).take_while(|parent| *parent != path).try_for_each(fs::remove_dir);
-        }
-        folder.foreign = folder.dispatches()?;
+        (folder.foreign, folder.replaces) = (folder.dispatches()?.into_iter().collect(), true);
         Ok(folder)
+    }
+
+    /// Removes the earlier captures. It waits for the first new one, so that a mistyped command costs nothing.
+    pub fn make_room(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.replaces) {
+            return Ok(());
+        }
+        let path = &self.path;
+        let dumps_are_ours = fs::remove_file(path.join(INTEL_MARK)).is_ok();
+        let removed = self.foreign.iter().try_for_each(|old| {
+            remove_capture(old)?;
+            if dumps_are_ours && old.parent() == Some(&path.join("Replay")) {
+                intel::remove(old);
+            }
+            let _ = old.ancestors().skip(1).take_while(|parent| parent != path).try_for_each(fs::remove_dir);
+            Ok(())
+        });
+        let left = BTreeSet::from_iter(discover(std::slice::from_ref(path))?.folders);
+        self.foreign.retain(|old| left.contains(old));
+        removed
+    }
+
+    /// Whether captures that were to be replaced are still there.
+    pub fn keeps_earlier_captures(&self) -> bool {
+        self.replaces && !self.foreign.is_empty()
     }
 
     fn numbered(root: &Path) -> std::io::Result<PathBuf> {
@@ -85,7 +110,8 @@ impl OutputFolder {
     }
 
     /// Intel's layer writes over whatever dumps it finds.
-    pub fn claim_for_intel(&self) -> Result<()> {
+    pub fn claim_for_intel(&mut self) -> Result<()> {
+        self.make_room()?;
         if let Some(dump) =
             self.foreign.iter().find(|folder| Capture::open_manifest(folder).map_or(true, |old| old.intel_layout))
         {

@@ -55,6 +55,7 @@ fn numbered_folders_and_force() {
         scene.write(mine, "mine");
     }
     scene.exits(2, "clreplay capture -o captures --force -- ./absent");
+    scene.exits(4, "clreplay capture -o captures --force -k typo -- cases plain").says("were not replaced");
     scene.ok("clreplay validate captures").says("2 identical");
     scene.ok("clreplay capture -o captures --force -- cases plain && clreplay validate captures").says("1 identical");
     assert_eq!(scene.ok("grep -rl mine captures | wc -l").out.trim(), "3");
