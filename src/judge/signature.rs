@@ -2,6 +2,7 @@
 
 use super::Types;
 use crate::exit::{Exit, Result};
+use clreplay_compare::Type;
 use clreplay_format::{Arg, Dispatch, Param};
 
 /// `old` is as it was captured, and `new` has today's program, whose parameters are `params`. Their number and
@@ -23,11 +24,9 @@ pub fn check_signature(types: &mut Types, old: &Dispatch, new: &Dispatch, params
             return changed(format!("`{name}` was argument {former}, and is now argument {index}"));
         }
         let now = Arg { type_name: param.type_name.clone(), ..arg.clone() };
-        if let Some((was, is)) = types.of_arg(old, arg, None).zip(types.of_arg(new, &now, None))
-            && comparable
-            && !was.same_layout(&is)
-        {
-            let spell = |arg: &Arg, ty: &clreplay_compare::Type| {
+        let Some((was, is)) = types.of_arg(old, arg, None).zip(types.of_arg(new, &now, None)) else { continue };
+        if comparable && !was.same_layout(&is) {
+            let spell = |arg: &Arg, ty: &Type| {
                 format!("`{}` ({ty}, {} bytes)", arg.type_name.as_deref().unwrap_or_default(), ty.size())
             };
             return changed(format!(
@@ -36,6 +35,24 @@ pub fn check_signature(types: &mut Types, old: &Dispatch, new: &Dispatch, params
                 spell(&now, &is)
             ));
         }
+        if let Some(field) = moved_field(&was, &is).filter(|_| comparable) {
+            return changed(format!("in argument {index} `{name}`, the field `{field}` has moved"));
+        }
     }
     Ok(())
+}
+
+/// A field may get a new name, but not the place of another.
+fn moved_field(was: &Type, is: &Type) -> Option<String> {
+    match (was, is) {
+        (Type::Array(was, _), Type::Array(is, _)) => moved_field(was, is),
+        (Type::Struct(was), Type::Struct(is)) => was.fields.iter().find_map(|old| {
+            let new = is.fields.iter().find(|new| new.name == old.name)?;
+            match new.offset == old.offset {
+                true => moved_field(&old.ty, &new.ty).map(|inner| format!("{}.{inner}", old.name)),
+                false => Some(old.name.clone()),
+            }
+        }),
+        _ => None,
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::console;
 use crate::exit::{Exit, Result, at};
+use crate::worker::paths;
 use clreplay_format::{Code, Dispatch, Program, limits, read_limited, text};
 use clreplay_reflect::{HeaderSearch, Reflection, gather_headers, options};
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,9 @@ impl SourceFlags {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SourceRule {
+    #[serde(with = "paths")]
     pub file: Option<PathBuf>,
+    #[serde(with = "paths")]
     pub include: Vec<PathBuf>,
     pub define: Vec<String>,
     pub options: Option<String>,

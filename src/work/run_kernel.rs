@@ -5,7 +5,7 @@ use crate::exit::{Exit, Result, bad_input};
 use crate::export;
 use crate::launcher::OutputFolder;
 use crate::rules::SourceRule;
-use crate::worker::{Job, Workshop};
+use crate::worker::{Job, Workshop, paths};
 use clreplay_compare::Layout;
 use clreplay_format::{
     Capture, Code, Data, Dispatch, Launch, Origin, Param, Program, Side, Store, WorkSizes, hash_chunks,
@@ -23,8 +23,11 @@ pub struct RunKernel {
     /// Each parameter's name or index, and its value.
     pub args: Vec<(String, String)>,
     pub device: Option<String>,
+    #[serde(with = "paths")]
     pub working_folder: PathBuf,
+    #[serde(with = "paths")]
     pub save: Option<PathBuf>,
+    #[serde(with = "paths")]
     pub capture: Option<PathBuf>,
     /// The most elements to show of each output.
     pub shown: usize,
@@ -36,6 +39,7 @@ pub struct Ran {
     pub outputs: Vec<String>,
     pub changed: bool,
     pub nanoseconds: u64,
+    #[serde(with = "paths")]
     pub written: Vec<PathBuf>,
 }
 
@@ -106,7 +110,8 @@ impl Job for RunKernel {
             }
         }
         if let Some(folder) = &self.capture {
-            let _output = OutputFolder::prepare(Some(folder), Some(true))?;
+            let mut output = OutputFolder::prepare(Some(folder), Some(true))?;
+            output.make_room()?;
             ran.written.push(Workshop::uninterrupted(|| Store::default().save(&capture, engine.reader(), folder))?);
         }
         Ok(ran)

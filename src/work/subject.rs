@@ -5,34 +5,34 @@ use crate::judge::{Judge, check_signature};
 use crate::load::{self, Entry};
 use crate::report::DispatchResult;
 use crate::rules::{RuleBook, Rules, SourceRule};
+use crate::worker::paths;
 use clreplay_format::{Capture, Dispatch, Reader};
 use clreplay_replay::{Engine, Options, Replay};
 use serde::{Deserialize, Serialize};
-use std::ffi::OsString;
-use std::path::Path;
+use std::path::PathBuf;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Subject {
-    /// Absolute. Unlike a path, this can be sent whatever its encoding.
-    folder: OsString,
+    /// Absolute.
+    #[serde(with = "paths")]
+    folder: PathBuf,
     pub device: Option<String>,
     pub rules: Rules,
 }
 
 impl Subject {
     pub fn new(entry: &Entry, device: Option<&str>, book: &RuleBook) -> Result<Self> {
-        let folder = std::path::absolute(&entry.folder).map_err(at(&entry.folder))?.into();
+        let folder = std::path::absolute(&entry.folder).map_err(at(&entry.folder))?;
         Ok(Self { folder, device: device.map(String::from), rules: book.rules_for(entry) })
     }
 
     pub fn open(&self) -> Result<Capture> {
-        Ok(Capture::open(Path::new(&self.folder))?)
+        Ok(Capture::open(&self.folder)?)
     }
 
     /// Damage outranks a failure to replay, and may well be its cause.
     pub fn prefer_damage(&self, failure: Failure) -> Failure {
-        let check =
-            || -> Result<()> { Ok(Reader::default().verify_all(&load::without_device(self.folder.as_ref())?)?) };
+        let check = || -> Result<()> { Ok(Reader::default().verify_all(&load::without_device(&self.folder)?)?) };
         if failure.exit == Exit::CannotReplay { check().err().unwrap_or(failure) } else { failure }
     }
 }
@@ -56,6 +56,11 @@ pub(super) fn prepare<'a>(
         // A new source may have gained variables, and they must start afresh in each run.
         capture.dispatch.program_variables |= judge.types.reflection(&capture.dispatch).has_variables;
         capture.dispatch.alternatives.clear();
+    }
+    let rebuilt =
+        !stored.edited.is_empty() || capture.dispatch.program.identity() != stored.dispatch.program.identity();
+    if rebuilt && stored.dispatch.program_variables {
+        result.warnings.push("the program has changed, and what it leaves in its variables cannot be checked".into());
     }
     if changed && !capture.intel_layout && capture.dispatch.unsupported.is_empty() {
         let params = engine.params(&capture.dispatch.program, &capture.dispatch.launch.kernel)?;

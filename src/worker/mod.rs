@@ -1,6 +1,7 @@
 //! Kernels run in a worker process, so that a crash or a hang is one dispatch's verdict and not the end of the run.
 
 mod client;
+pub mod paths;
 mod server;
 
 pub use client::{Worker, WorkerFlags, seconds};

@@ -167,7 +167,9 @@ fn the_layer_is_unpacked_where_nobody_else_can_reach_it() {
 #[test]
 fn the_layer_loads_where_every_temporary_folder_is_noexec() {
     let scene = Scene::new();
-    let remount = "for folder in /tmp /var/tmp /dev/shm; do mount --bind $folder $folder && mount -o remount,bind,noexec $folder || exit 77; done";
+    // The checkout may itself lie in such a folder, so its programs get mounts of their own first.
+    let remount = "for own in \"$(dirname \"$(command -v clreplay)\")\" \"$(dirname \"$XDG_CACHE_HOME\")\"; do mount --bind \"$own\" \"$own\"; done
+        for folder in /tmp /var/tmp /dev/shm; do mount --rbind $folder $folder && mount -o remount,bind,noexec $folder || exit 77; done";
     let line = format!(
         "{remount}; cd $PWD && unset XDG_RUNTIME_DIR TMPDIR && clreplay capture --validate -- cases dlopen_loader"
     );

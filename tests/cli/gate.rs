@@ -68,6 +68,25 @@ fn a_changed_signature_is_an_error() {
 }
 
 #[test]
+fn fields_may_be_renamed_but_may_not_change_places() {
+    let source = "typedef struct { float x; struct { float mass, charge; } kind[2]; } body;
+        kernel void k(global body *all) { all->x = all->kind[1].mass * all->kind[1].charge; }";
+    let scene = Scene::with_kernel(source, "--global 1 --arg all=0,1,2,3,4");
+    scene.edit("k.cl", "mass", "weight");
+    scene.ok("clreplay validate c --source k.cl");
+    scene.edit("k.cl", "weight, charge", "charge, weight");
+    scene.exits(3, "clreplay validate c --source k.cl").says("`kind.charge` has moved");
+}
+
+#[test]
+fn paths_need_not_be_utf_8() {
+    let scene = project();
+    let enter = r"odd=$(printf 'caf\351') && mkdir $odd && mv baseline kernels clreplay.toml $odd && cd $odd";
+    let run = format!("clreplay run $PWD/{BLUR} -k threshold --global 1 --arg 0=1 --arg 1=0 --arg 2=0 -o r --save s");
+    scene.ok(&format!("{enter} && {GATE} -I $PWD && {run} && clreplay validate r --no-config"));
+}
+
+#[test]
 fn mistakes_in_the_configuration_are_named() {
     let scene = project();
     let original = scene.read("clreplay.toml");

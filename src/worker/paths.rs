@@ -1,0 +1,50 @@
+//! For `#[serde(with)]`: sends paths as bytes, since serde refuses those that are not UTF-8.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub trait Paths {
+    type Raw: Serialize + DeserializeOwned;
+
+    fn to_raw(&self) -> Self::Raw;
+    fn from_raw(raw: Self::Raw) -> Self;
+}
+
+impl Paths for PathBuf {
+    type Raw = OsString;
+
+    fn to_raw(&self) -> OsString {
+        self.into()
+    }
+
+    fn from_raw(raw: OsString) -> Self {
+        raw.into()
+    }
+}
+
+macro_rules! containers {
+    ($($container:ident from $collect:ident),*) => {$(
+        impl Paths for $container<PathBuf> {
+            type Raw = Vec<OsString>;
+
+            fn to_raw(&self) -> Self::Raw {
+                self.iter().map(OsString::from).collect()
+            }
+
+            fn from_raw(raw: Self::Raw) -> Self {
+                raw.into_iter().map(PathBuf::from).$collect()
+            }
+        }
+    )*};
+}
+containers!(Option from next, Vec from collect);
+
+pub fn serialize<S: Serializer>(paths: &impl Paths, serializer: S) -> Result<S::Ok, S::Error> {
+    paths.to_raw().serialize(serializer)
+}
+
+pub fn deserialize<'de, P: Paths, D: Deserializer<'de>>(deserializer: D) -> Result<P, D::Error> {
+    P::Raw::deserialize(deserializer).map(P::from_raw)
+}
