@@ -14,6 +14,7 @@ mod image;
 pub mod intel;
 pub mod limits;
 mod model;
+pub mod names;
 pub mod os;
 pub mod parallel;
 pub mod pointers;

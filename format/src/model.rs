@@ -1,6 +1,6 @@
 //! One dispatch, as `capture.json` describes it.
 
-use crate::{Data, Image, Program, Sampler, intel};
+use crate::{Data, Image, Program, Sampler, intel, names};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::{Not, Range};
@@ -320,7 +320,7 @@ impl Param {
             _ if address == ADDRESS_PRIVATE => ParamKind::Value,
             _ => ParamKind::Memory,
         };
-        let known = |text: String| Some(text).filter(|text| !text.is_empty());
+        let known = |text: String| (!text.is_empty()).then(|| names::declared(&text).into());
         Self { name: known(name), type_name: known(type_name), kind }
     }
 }

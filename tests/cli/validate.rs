@@ -290,6 +290,25 @@ fn guard_zones_show_writes_out_of_bounds() {
 }
 
 #[test]
+fn a_changed_program_with_variables_gets_a_warning() {
+    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
+    let warning = "what it leaves in its variables cannot be checked";
+    scene.ok("clreplay capture -k target -o c -- cases global_variable && clreplay validate c --strict").omits(warning);
+    scene.edit("c/0001-target/kernel.cl", "FACTOR = 1", "FACTOR = 2");
+    scene.ok("clreplay validate c").says(warning);
+}
+
+#[test]
+fn names_of_built_in_functions_stay_as_declared() {
+    let source = "kernel void rotate(global int *length, int step) { *length += step; }";
+    let scene = Scene::with_kernel(source, "-k rotate --global 1 --arg length=1 --arg step=2");
+    scene.ok("clreplay inspect c/0000-rotate").says("int step = 2").omits("_cl_");
+    scene.ok("clreplay capture -k rotate -o again -- clreplay validate c && clreplay validate again");
+    scene.edit("k.cl", "+=", "-=");
+    scene.exits(1, "clreplay validate again --source k.cl").says("length[0]").omits("_cl_");
+}
+
+#[test]
 fn shards_cover_the_set_once() {
     let scene = Scene::new();
     scene.ok("clreplay capture --all -o c -- scenes sequence");

@@ -1,7 +1,7 @@
 //! The layer's own queries and calls, as safe functions.
 
 use super::{Data, Handle, ImageFormat, list_pointer, next};
-use clreplay_format::{Access, ChannelOrder, ChannelType, DeviceRecord, Image, ImageKind, Param};
+use clreplay_format::{Access, ChannelOrder, ChannelType, DeviceRecord, Image, ImageKind, Param, names};
 use opencl_sys::*;
 use std::ffi::CString;
 use std::ptr::null_mut;
@@ -284,8 +284,8 @@ pub fn program_devices(program: Handle) -> Vec<Handle> {
 }
 
 pub fn kernel_names(program: Handle) -> Vec<String> {
-    let names = string(query!(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES))).unwrap_or_default();
-    names.split(';').map(|name| name.trim().into()).collect()
+    let list = string(query!(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES))).unwrap_or_default();
+    list.split(';').map(|name| names::declared(name.trim()).into()).collect()
 }
 
 pub fn program_variable_size(program: Handle, device: Handle) -> usize {
@@ -296,7 +296,7 @@ pub fn program_variable_size(program: Handle, device: Handle) -> usize {
 }
 
 pub fn kernel_name(kernel: Handle) -> String {
-    string(query!(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME))).unwrap_or_default()
+    names::declared(&string(query!(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME))).unwrap_or_default()).into()
 }
 
 pub fn argument_count(kernel: Handle) -> usize {
@@ -320,10 +320,12 @@ pub fn params(kernel: Handle, count: usize) -> Option<Vec<Param>> {
 }
 
 pub fn create_kernel(program: Handle, name: &str) -> Option<Owned> {
-    let name = CString::new(name).ok()?;
-    // SAFETY: a program that a live kernel keeps alive, and a C string.
-    let create = |status| unsafe { next::clCreateKernel(program, name.as_ptr().cast(), status) };
-    Owned::created(create, next::clReleaseKernel, "").ok()
+    names::spellings(name).into_iter().find_map(|name| {
+        let name = CString::new(name).ok()?;
+        // SAFETY: a program that a live kernel keeps alive, and a C string.
+        let create = |status| unsafe { next::clCreateKernel(program, name.as_ptr().cast(), status) };
+        Owned::created(create, next::clReleaseKernel, "").ok()
+    })
 }
 
 pub fn accepts_null(kernel: &Owned, index: usize, size: usize) -> bool {

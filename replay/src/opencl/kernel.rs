@@ -1,6 +1,6 @@
 use super::{Addressed, Memory, Object, Program, Raw, Session, c_string, check, string, value};
 use crate::{Error, Result};
-use clreplay_format::{Param, Sampler, WorkSizes};
+use clreplay_format::{Param, Sampler, WorkSizes, names};
 use opencl_sys::*;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
@@ -13,9 +13,12 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub(crate) fn new(program: &Program, name: &str) -> Result<Self> {
-        let c_name = c_string(name)?;
-        let create = |status: &mut i32| call!(clCreateKernel(program.0.0, c_name.as_ptr(), status));
-        let object = Object::create(create, |kernel| call!(clReleaseKernel(kernel)), "").map_err(|_| {
+        let named = |name: String| {
+            let name = c_string(&name).ok()?;
+            let create = |status: &mut i32| call!(clCreateKernel(program.0.0, name.as_ptr(), status));
+            Object::create(create, |kernel| call!(clReleaseKernel(kernel)), "").ok()
+        };
+        let object = names::spellings(name).into_iter().find_map(named).ok_or_else(|| {
             Error::Replay(format!("the program has no kernel `{name}`; it has: {}", program.kernel_names().join(", ")))
         })?;
         Ok(Self { object, kept: Vec::new() })

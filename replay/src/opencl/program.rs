@@ -1,6 +1,6 @@
 use super::{Object, Raw, Session, c_string, check, string};
 use crate::{Error, Result};
-use clreplay_format::SpecConstant;
+use clreplay_format::{SpecConstant, names};
 use opencl_sys::*;
 use std::ptr::{null, null_mut};
 
@@ -111,8 +111,8 @@ impl Program {
     }
 
     pub(crate) fn kernel_names(&self) -> Vec<String> {
-        let names =
+        let list =
             string(|room, out, size| call!(clGetProgramInfo(self.0.0, CL_PROGRAM_KERNEL_NAMES, room, out, size)));
-        names.unwrap_or_default().split_terminator(';').map(|name| name.trim().into()).collect()
+        list.unwrap_or_default().split_terminator(';').map(|name| names::declared(name.trim()).into()).collect()
     }
 }
