@@ -2,7 +2,7 @@
 
 use super::{Export, copy};
 use crate::exit::{Result, at};
-use clreplay_format::{AllocationKind, Binding, Code, Dispatch, Launch, Program, View};
+use clreplay_format::{AllocationKind, Binding, Code, Dispatch, Launch, Program, View, names};
 use serde_json::json;
 
 const MAKEFILE: &str =
@@ -62,7 +62,8 @@ pub(super) fn write(export: &Export) -> Result<()> {
         std::fs::create_dir_all(export.folder.join(dir)).map_err(at(export.folder))?;
     }
     let built = main.program(&program, true);
-    emit!(main, "cl_kernel kernel = NEW(clCreateKernel({built}, {}, &status));\n", literal(&launch.kernel));
+    let [name, renamed] = names::spellings(&launch.kernel).map(|name| literal(&name));
+    emit!(main, "cl_kernel kernel = NEW(create_kernel({built}, {name}, {renamed}));\n");
     for (index, memory) in launch.allocations.iter().enumerate() {
         for side in export.sides() {
             let path = export.folder.join(format!("memory{index}.{}.bin", side.name()));

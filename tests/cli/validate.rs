@@ -304,6 +304,7 @@ fn names_of_built_in_functions_stay_as_declared() {
     let scene = Scene::with_kernel(source, "-k rotate --global 1 --arg length=1 --arg step=2");
     scene.ok("clreplay inspect c/0000-rotate").says("int step = 2").omits("_cl_");
     scene.ok("clreplay capture -k rotate -o again -- clreplay validate c && clreplay validate again");
+    scene.ok("clreplay export again --format c -o x && make -s -C x/* && x/*/replay").says("PASS");
     scene.edit("k.cl", "+=", "-=");
     scene.exits(1, "clreplay validate again --source k.cl").says("length[0]").omits("_cl_");
 }
