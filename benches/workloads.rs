@@ -1,7 +1,7 @@
 //! `make bench`: the corpus's workloads bare, under clreplay, and under Intel's Intercept Layer, in turn.
 //!
-//! Arguments pick workloads by a part of their names; `large` ones run only when asked for. `CLILOADER` names Intel's
-//! `cliloader`, and `PYTHON` a Python with pyopencl for its `run.py`. `ROUNDS` is the number of timed rounds.
+//! Arguments pick workloads by a part of their names; large ones need the whole name, or `large`. `CLILOADER` names
+//! Intel's `cliloader`, and `PYTHON` a Python with pyopencl for its `run.py`. `ROUNDS` is the number of timed rounds.
 //! `CLREPLAY` and `CORPUS` name a binary and built programs, for a machine without cargo.
 
 use clreplay_compare::{Layout, Tolerance, Type, compare};
@@ -188,8 +188,9 @@ fn comparison() {
 
 fn main() {
     let wanted: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
-    let picked = |name: &str| {
-        if wanted.is_empty() { !name.starts_with("large") } else { wanted.iter().any(|word| name.contains(word)) }
+    let picked = |name: &str| match name.strip_prefix("large: ") {
+        Some(name) => wanted.iter().any(|word| word == "large" || word == name),
+        None => wanted.is_empty() || wanted.iter().any(|word| name.contains(word)),
     };
     let corpus = env::var_os("CORPUS").map(PathBuf::from).unwrap_or_else(|| {
         let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("corpus");
