@@ -3,11 +3,11 @@
 // The argument syntax is part of the executable, so its modules are compiled in here.
 #![allow(dead_code)]
 
-#[path = "../src/work/arguments.rs"]
+#[path = "../src/jobs/arguments.rs"]
 mod arguments;
 #[path = "../src/exit.rs"]
 mod exit;
-#[path = "../src/work/npy.rs"]
+#[path = "../src/jobs/npy.rs"]
 mod npy;
 #[path = "../src/rules/type_spec.rs"]
 mod type_spec;

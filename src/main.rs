@@ -6,6 +6,7 @@ mod console;
 mod commands;
 mod exit;
 mod export;
+mod jobs;
 mod judge;
 mod launcher;
 mod load;
@@ -13,7 +14,6 @@ mod os;
 mod picture;
 mod report;
 mod rules;
-mod work;
 mod worker;
 
 use std::process::ExitCode;

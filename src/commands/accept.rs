@@ -1,10 +1,10 @@
 use super::{DeviceFlag, KernelFilter, validate};
 use crate::console::{Colour, Stream};
 use crate::exit::{Exit, Result};
+use crate::jobs::{Accept, Subject};
 use crate::load;
 use crate::report::{Verdict, terminal};
 use crate::rules::{ConfigFlags, RuleFlags, SourceFlags};
-use crate::work::{Accept, Subject};
 use crate::worker::{Worker, WorkerFlags};
 use std::path::PathBuf;
 

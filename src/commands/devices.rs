@@ -1,6 +1,6 @@
 use crate::console;
 use crate::exit::{Exit, Result};
-use crate::work::ListDevices;
+use crate::jobs::ListDevices;
 use crate::worker::{Worker, WorkerFlags};
 use serde_json::{Value, json};
 

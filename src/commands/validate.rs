@@ -1,10 +1,10 @@
 use super::KernelFilter;
 use crate::console::Stream;
 use crate::exit::{Exit, Result};
+use crate::jobs::{ListDevices, Subject, Validate};
 use crate::load::{self, Entry};
 use crate::report::{DispatchResult, ReportFlags, Reporter};
 use crate::rules::{RuleFlags, SourceFlags};
-use crate::work::{ListDevices, Subject, Validate};
 use crate::worker::{Worker, WorkerFlags};
 use std::path::PathBuf;
 use std::time::Instant;

@@ -8,7 +8,7 @@ pub use client::{Worker, WorkerFlags, seconds};
 pub use server::{Workshop, serve};
 
 use crate::exit::Result;
-use crate::work;
+use crate::jobs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -23,11 +23,11 @@ macro_rules! requests {
     ($($job:ident),*) => {
         #[derive(Serialize, Deserialize)]
         pub enum Request {
-            $($job(Box<work::$job>),)*
+            $($job(Box<jobs::$job>),)*
         }
 
-        $(impl From<work::$job> for Request {
-            fn from(job: work::$job) -> Self {
+        $(impl From<jobs::$job> for Request {
+            fn from(job: jobs::$job) -> Self {
                 Self::$job(Box::new(job))
             }
         })*
