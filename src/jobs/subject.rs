@@ -57,9 +57,9 @@ pub(super) fn prepare<'a>(
         capture.dispatch.program_variables |= judge.types.reflection(&capture.dispatch).has_variables;
         capture.dispatch.alternatives.clear();
     }
-    let rebuilt =
-        !stored.edited.is_empty() || capture.dispatch.program.identity() != stored.dispatch.program.identity();
-    if rebuilt && stored.dispatch.program_variables {
+    if stored.dispatch.program_variables
+        && (!stored.edited.is_empty() || capture.dispatch.program.identity() != stored.dispatch.program.identity())
+    {
         result.warnings.push("the program has changed, and what it leaves in its variables cannot be checked".into());
     }
     if changed && !capture.intel_layout && capture.dispatch.unsupported.is_empty() {

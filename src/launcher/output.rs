@@ -34,18 +34,14 @@ impl OutputFolder {
         let missing = |path: &Path| {
             path.ancestors().take_while(|up| !up.as_os_str().is_empty() && !up.exists()).map(PathBuf::from).collect()
         };
+        let empty = |path, made| Self { path, made, foreign: BTreeSet::new(), replaces: false };
         let Some(path) = named else {
             let root = Path::new("captures");
             let made: Vec<_> = missing(root);
             let path = Self::numbered(root).map_err(at(root))?;
-            return Ok(Self {
-                made: [vec![path.clone()], made].concat(),
-                path,
-                foreign: BTreeSet::new(),
-                replaces: false,
-            });
+            return Ok(empty(path.clone(), [vec![path], made].concat()));
         };
-        let mut folder = Self { path: path.into(), made: missing(path), foreign: BTreeSet::new(), replaces: false };
+        let mut folder = empty(path.into(), missing(path));
         fs::create_dir_all(path).map_err(at(path))?;
         if fs::read_dir(path).map_err(at(path))?.flatten().all(|entry| belongs_to_another_rank(&entry.path())) {
             return Ok(folder);
