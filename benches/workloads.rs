@@ -175,10 +175,11 @@ fn comparison() {
         let (expected, unrelated) = (numbers(), numbers());
         let mut near = expected.clone();
         near.iter_mut().step_by(size).for_each(|lowest| *lowest ^= 1);
-        let [near, unrelated] = [near, unrelated].map(|actual| {
+        let [near, unrelated] = [(near, true), (unrelated, false)].map(|(actual, passes)| {
             median((0..9).map(|_| {
                 let start = Instant::now();
-                black_box(one_core.install(|| compare(black_box(&expected), &actual, &layout, tolerance)));
+                let comparison = one_core.install(|| compare(black_box(&expected), &actual, &layout, tolerance));
+                assert_eq!(comparison.passes(), passes);
                 SIZE as f64 / start.elapsed().as_secs_f64() / 1e9
             }))
         });
