@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const API: &str = "layer/src/boundary/api.rs";
+const API: &str = "capture/layer/src/boundary/api.rs";
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"))
@@ -45,7 +45,7 @@ fn exports() -> BTreeMap<String, Vec<String>> {
 }
 
 fn main() {
-    for input in ["layer", "format", "reflect", "compare", "Cargo.toml", "Cargo.lock"] {
+    for input in ["capture", "format", "reflect", "compare", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let (out, release) = (PathBuf::from(variable("OUT_DIR")), variable("PROFILE") == "release");

@@ -22,7 +22,6 @@ mod program;
 mod reader;
 mod recent;
 mod region;
-pub mod session;
 pub mod text;
 mod writer;
 
@@ -40,3 +39,7 @@ pub use program::{Code, Program, ProgramFile, Source, SpecConstant};
 pub use reader::{Content, Reader};
 pub use region::{Region, Side};
 pub use writer::{Store, Writer, folder_name};
+
+/// The released path of the protocol between the launcher and the layer. Nothing in this crate uses it.
+#[doc(hidden)]
+pub use clreplay_protocol as session;

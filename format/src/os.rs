@@ -6,7 +6,6 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
-use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
 
 /// Opens for reading, without following a link or waiting on a pipe.
@@ -20,10 +19,6 @@ pub(crate) fn open_unlinked(path: &Path) -> io::Result<File> {
 
 pub(crate) fn read_exact_at(file: &File, out: &mut [u8], offset: u64) -> io::Result<()> {
     file.read_exact_at(out, offset)
-}
-
-pub(crate) fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-    file.write_all_at(bytes, offset)
 }
 
 /// Names one state of one inode: any write changes it.
@@ -55,35 +50,5 @@ impl ShortPath {
 
     pub fn path(&self) -> &Path {
         &self.path
-    }
-}
-
-const SOCKET: &str = "events";
-
-/// Receives whole messages from any number of processes. It needs no disk space, so a full disk can be reported.
-pub(crate) struct Mailbox(UnixDatagram);
-
-impl Mailbox {
-    pub(crate) fn create(folder: &Path) -> io::Result<Self> {
-        UnixDatagram::bind(ShortPath::new(folder)?.path().join(SOCKET)).map(Self)
-    }
-
-    pub(crate) fn receive(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.recv(buffer)
-    }
-
-    pub(crate) fn close(&self) {
-        let _ = self.0.shutdown(std::net::Shutdown::Read);
-    }
-
-    /// Keeps no descriptor open: applications close the ones that they do not know.
-    pub(crate) fn post(folder: &Path, message: &[u8]) -> io::Result<()> {
-        let folder = ShortPath::new(folder)?;
-        loop {
-            match UnixDatagram::unbound()?.send_to(message, folder.path().join(SOCKET)) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                sent => return sent.map(drop),
-            }
-        }
     }
 }

@@ -238,7 +238,7 @@ impl Log {
             Event::Attached => self.attached = true,
             Event::Ran { kernel } => _ = self.ran.insert(kernel),
             Event::Started { folder, kernel, warnings } => {
-                self.warnings.extend(warnings.into_iter().map(|warning| (kernel.clone(), warning)));
+                self.warnings.extend(warnings.into_iter().map(|warning| (kernel.clone(), warning.to_string())));
                 self.ran.insert(kernel.clone());
                 self.kernels_captured.insert(kernel);
                 self.unfinished.insert(folder);
@@ -246,7 +246,7 @@ impl Log {
             Event::Finished { folder } | Event::Discarded { folder } => _ = self.unfinished.remove(&folder),
             Event::SizeLimitReached => self.size_limit_reached = true,
             Event::Failed { cause } => _ = self.failures.insert(cause),
-            Event::NeedsRoom | Event::Timed(_) | Event::End => {}
+            Event::NeedsRoom | Event::Timed(_) | Event::End | Event::Log { .. } => {}
         }
     }
 

@@ -54,7 +54,8 @@ impl KernelProfile {
         self.untimed += u64::from(timing.nanoseconds.is_none());
         self.dispatches.insert(timing.dispatch);
         self.dispatches.len().checked_sub(MOST_LISTED + 1).and_then(|_| self.dispatches.pop_last());
-        self.work_sizes.extend((self.work_sizes.len() < MOST_LISTED).then_some(timing.work));
+        let work = WorkSizes { global: timing.work.global, local: timing.work.local, offset: timing.work.offset };
+        self.work_sizes.extend((self.work_sizes.len() < MOST_LISTED).then_some(work));
     }
 }
 

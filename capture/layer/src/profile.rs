@@ -5,7 +5,7 @@ use crate::boundary::{Handle, os};
 use crate::dispatch::{self, Enqueue, Plan};
 use crate::recorder::{Recorder, guard};
 use crate::registry::{Registry, lock};
-use clreplay_format::session::{Event, Timing};
+use clreplay_protocol::{Event, TimedSizes, Timing};
 use opencl_sys::CL_SUCCESS;
 use std::collections::VecDeque;
 use std::sync::{Mutex, Once};
@@ -36,6 +36,7 @@ pub fn submit(plan: &Plan, queue: Handle, wait: &[Handle], event: Option<&mut Ha
         let device = &queue.map_or(Vec::new(), |queue| queue.lineage());
         let program = format!("{:.8}", kernel.build_for(device).identity().to_hex());
         let (name, work) = (kernel.tally.name.clone(), plan.sizes.work());
+        let work = TimedSizes { global: work.global, local: work.local, offset: work.offset };
         let timing = Timing { kernel: name, program, work, dispatch: plan.claim.number, nanoseconds: None };
         lock(&PENDING).push_back((std::process::id(), own, timing));
         plan.claim.number.is_multiple_of(BATCH as u64).then(|| report(recorder, false))

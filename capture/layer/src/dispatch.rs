@@ -7,7 +7,7 @@ use crate::record::Recording;
 use crate::recorder::{Recorder, guard};
 use crate::selection::Claim;
 use crate::{describe, events, fence, jobs, passed_over, profile};
-use clreplay_format::session::Event;
+use clreplay_protocol::Event;
 use opencl_sys::CL_SUCCESS;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;

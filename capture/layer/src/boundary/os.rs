@@ -1,6 +1,6 @@
 //! Everything in this crate that is specific to the operating system.
 
-use clreplay_format::session::LAYERS_VARIABLE;
+use clreplay_protocol::LAYERS_VARIABLE;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;

@@ -5,7 +5,7 @@ use crate::passed_over::Scope;
 use crate::programs::Build;
 use crate::registry::lock;
 use clreplay_format::Hash;
-use clreplay_format::session::{NameFilter, Selection};
+use clreplay_protocol::{NameFilter, Selection};
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};

@@ -7,8 +7,8 @@ use crate::jobs::{Turn, working};
 use crate::programs::Variables;
 use crate::recorder::{Recorder, SIZE_LIMIT};
 use crate::registry::lock;
-use clreplay_format::session::Event;
 use clreplay_format::{AllocationKind, Data, Dispatch, Launch, Writer, folder_name};
+use clreplay_protocol::{Event, Limitation};
 use std::io::Write;
 use std::sync::Arc;
 
@@ -134,9 +134,9 @@ impl Capture<'_> {
         }
         writer.commit(dispatch)?;
         let mut warnings: Vec<_> =
-            dispatch.unsupported.iter().take(8).map(|why| format!("cannot be replayed: {why}")).collect();
+            dispatch.unsupported.iter().take(8).map(|why| Limitation::Unsupported { cause: why.clone() }).collect();
         if dispatch.program.has_binary() {
-            warnings.push("holds only a device binary, so it replays on this kind of device alone".into());
+            warnings.push(Limitation::BinaryOnly);
         }
         recorder.send(&Event::Started { folder: name_of(writer), kernel: dispatch.launch.kernel.clone(), warnings });
         Ok(())

@@ -2,8 +2,8 @@
 
 use crate::registry::lock;
 use crate::selection::Selector;
-use clreplay_format::session::{self, Counter, Event, Session, Settings};
 use clreplay_format::{Store, os};
+use clreplay_protocol::{Counter, Event, Session, Settings};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -106,7 +106,7 @@ impl Recorder {
     pub fn process_label(&self) -> String {
         let mut process = lock(&self.process);
         process.take_if(|(id, _)| *id != std::process::id());
-        let label = || match (session::rank(), self.session.add(Counter::Processes, 1)) {
+        let label = || match (clreplay_protocol::rank(), self.session.add(Counter::Processes, 1)) {
             (Some(rank), _) => format!("rank{rank}"),
             (_, Ok(0)) => String::new(),
             (_, Ok(index)) => format!("p{index}"),

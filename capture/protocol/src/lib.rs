@@ -1,0 +1,16 @@
+//! What the launcher and the layer say to each other during one run of an application.
+//!
+//! The launcher starts a [`Session`] with its [`Settings`]. Each process of the application joins it, and sends
+//! [`Event`]s back. Both sides come from one executable, so the messages carry no version.
+#![forbid(unsafe_code)]
+
+mod event;
+mod name_filter;
+mod os;
+mod session;
+mod settings;
+
+pub use event::{Event, Limitation, TimedSizes, Timing};
+pub use name_filter::NameFilter;
+pub use session::{Counter, Listener, Session};
+pub use settings::{LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, Selection, Settings, rank};

@@ -1,0 +1,175 @@
+//! The private folder through which a launcher and the application's processes talk.
+
+use crate::event::Event;
+use crate::os::Mailbox;
+use crate::settings::{SESSION_VARIABLE, Settings};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+const SETTINGS: &str = "settings.json";
+const LEDGER: &str = "ledger";
+/// A file that the launcher keeps locked until the output folder is ready.
+const ROOM: &str = "room";
+const LARGEST_MESSAGE: usize = 128 << 10;
+
+/// A counter that all the processes of a session share.
+#[derive(Debug, Clone, Copy)]
+pub enum Counter {
+    Processes = 0,
+    Bytes = 1,
+}
+
+/// One run of an application, as any of its processes sees it.
+#[derive(Debug, Clone)]
+pub struct Session {
+    pub folder: PathBuf,
+}
+
+impl Session {
+    pub fn start(folder: &Path, settings: &Settings) -> io::Result<(Self, Listener)> {
+        fs::write(folder.join(SETTINGS), serde_json::to_vec(settings)?)?;
+        fs::write(folder.join(LEDGER), [0; 16])?;
+
+        let room = File::create(folder.join(ROOM))?;
+        // Without locks, a new capture only misses the name of the old one that it replaces.
+        let _ = room.lock();
+
+        let listener = Listener { mailbox: Mailbox::create(folder)?, room };
+        Ok((Self { folder: folder.to_owned() }, listener))
+    }
+
+    /// The session that this process was started in, if it is still running.
+    pub fn join() -> Option<(Self, Settings)> {
+        let folder = PathBuf::from(std::env::var_os(SESSION_VARIABLE)?);
+        let json = fs::read(folder.join(SETTINGS)).ok()?;
+        let settings = serde_json::from_slice(&json).ok()?;
+        Some((Self { folder }, settings))
+    }
+
+    pub fn send(&self, event: &Event) -> io::Result<()> {
+        Mailbox::post(&self.folder, &serde_json::to_vec(event)?)
+    }
+
+    /// Waits until the launcher has removed the captures that this run replaces, or has ended.
+    pub fn wait_for_room(&self) -> io::Result<()> {
+        let room = File::open(self.folder.join(ROOM))?;
+        self.send(&Event::NeedsRoom)?;
+        loop {
+            match room.lock_shared() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Adds to a counter, and returns what it was before.
+    pub fn add(&self, counter: Counter, amount: u64) -> io::Result<u64> {
+        let mut ledger = OpenOptions::new().read(true).write(true).open(self.folder.join(LEDGER))?;
+        ledger.lock()?;
+        let before = add_in_file(&mut ledger, counter, amount);
+        // Closing is not enough: a child forked meanwhile would keep the lock.
+        ledger.unlock()?;
+        before
+    }
+}
+
+fn add_in_file(ledger: &mut File, counter: Counter, amount: u64) -> io::Result<u64> {
+    let position = SeekFrom::Start(counter as u64 * 8);
+    let mut bytes = [0; 8];
+    ledger.seek(position)?;
+    ledger.read_exact(&mut bytes)?;
+    let before = u64::from_le_bytes(bytes);
+
+    ledger.seek(position)?;
+    ledger.write_all(&(before + amount).to_le_bytes())?;
+    Ok(before)
+}
+
+/// The launcher's end of a session.
+pub struct Listener {
+    mailbox: Mailbox,
+    room: File,
+}
+
+impl Listener {
+    /// Lets the processes write their captures, from now on.
+    pub fn grant_room(&self) {
+        let _ = self.room.unlock();
+    }
+
+    /// Ends [`Self::events`] after those that have been sent.
+    pub fn end(&self, session: &Session) {
+        // The application may have emptied the temporary folder.
+        if session.send(&Event::End).is_err() {
+            self.mailbox.close();
+        }
+    }
+
+    /// Every event up to [`Event::End`].
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        let mut buffer = vec![0; LARGEST_MESSAGE];
+        std::iter::from_fn(move || self.next_event(&mut buffer))
+    }
+
+    fn next_event(&self, buffer: &mut [u8]) -> Option<Event> {
+        let size = loop {
+            match self.mailbox.receive(buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => return None,
+                Ok(size) => break size,
+            }
+        };
+        match serde_json::from_slice(&buffer[..size]) {
+            Ok(Event::End) => None,
+            Ok(event) => Some(event),
+            Err(error) => Some(Event::Failed { cause: format!("a garbled message: {error}") }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn start() -> (tempfile::TempDir, Session, Listener) {
+        // Longer than a socket's address may be.
+        let folder = tempfile::Builder::new().prefix(&"long".repeat(40)).tempdir().unwrap();
+        let (session, listener) = Session::start(folder.path(), &Settings::default()).unwrap();
+        (folder, session, listener)
+    }
+
+    #[test]
+    fn events_arrive_in_order_until_the_end() {
+        let (_folder, session, listener) = start();
+        session.send(&Event::Attached).unwrap();
+        session.send(&Event::Ran { kernel: "blur".into() }).unwrap();
+        listener.end(&session);
+
+        let events: Vec<_> = listener.events().collect();
+        assert!(matches!(&events[..], [Event::Attached, Event::Ran { kernel }] if kernel == "blur"), "{events:?}");
+    }
+
+    #[test]
+    fn a_garbled_message_is_a_failure() {
+        let (folder, _session, listener) = start();
+        Mailbox::post(folder.path(), b"{").unwrap();
+        assert!(matches!(listener.events().next(), Some(Event::Failed { .. })));
+    }
+
+    #[test]
+    fn counters_lose_no_addition_and_stay_apart() {
+        let (_folder, session, _listener) = start();
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    for _ in 0..50 {
+                        session.add(Counter::Bytes, 3).unwrap();
+                    }
+                });
+            }
+        });
+        assert_eq!(session.add(Counter::Bytes, 0).unwrap(), 600);
+        assert_eq!(session.add(Counter::Processes, 0).unwrap(), 0);
+    }
+}

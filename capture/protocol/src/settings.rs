@@ -1,0 +1,43 @@
+//! What the launcher asks of the layer.
+
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+
+/// Names the session's private folder. Without it, the layer only forwards calls.
+pub const SESSION_VARIABLE: &str = "CLREPLAY_SESSION";
+/// A copy of `OPENCL_LAYERS` that no loader writes into.
+pub const LAYERS_VARIABLE: &str = "CLREPLAY_LAYERS";
+/// Set for a process of clreplay's that should add to the diagnostic log.
+pub const LOG_VARIABLE: &str = "CLREPLAY_LOG";
+
+/// What to record, and where.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Settings {
+    /// The absolute path of the output folder, as bytes. None asks for a profile instead of captures.
+    pub output: Option<Vec<u8>>,
+    pub selection: Selection,
+    pub zero_fill: bool,
+    pub caches_disabled: bool,
+    pub max_size: Option<u64>,
+}
+
+/// Which dispatches to capture.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Selection {
+    pub globs: Vec<String>,
+    pub regex: Option<String>,
+    pub numbers: Option<RangeInclusive<u64>>,
+    /// Whether `numbers` are Intel's, which count transfers too.
+    pub intel_numbers: bool,
+    pub unique: bool,
+    /// The dispatches to pass over, for each kernel name.
+    pub skip: u64,
+    /// The dispatches to take, for each kernel name. None is no limit.
+    pub count: Option<u64>,
+}
+
+/// This process's rank in an MPI or Slurm job.
+pub fn rank() -> Option<u64> {
+    let variables = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID"];
+    variables.iter().find_map(|name| std::env::var(name).ok()?.parse().ok())
+}
