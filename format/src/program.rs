@@ -1,8 +1,8 @@
 //! A program, with everything that it takes to build it again.
 
-use crate::Hash;
+use crate::{Hash, text};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Code and the options of its last step. The inputs of a link are compiled, or linked as libraries.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,13 +60,31 @@ pub struct ProgramFile {
     pub path: String,
     /// The hash of `bytes`. Opening a capture updates it for a source that was edited.
     pub blake3: String,
+    /// The file as it is on disk. To change it, make a new file.
     #[serde(skip)]
     pub bytes: Arc<Vec<u8>>,
+    /// The UTF-8 of a text that is saved as UTF-16. Any other text is a part of `bytes`.
+    #[serde(skip)]
+    transcoded: Arc<OnceLock<Vec<u8>>>,
 }
 
 impl ProgramFile {
     pub fn new(path: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { path: path.into(), blake3: blake3::hash(&bytes).to_string(), bytes: Arc::new(bytes) }
+        Self {
+            path: path.into(),
+            blake3: blake3::hash(&bytes).to_string(),
+            bytes: Arc::new(bytes),
+            transcoded: Arc::default(),
+        }
+    }
+
+    /// A source or a header as a compiler should get it; see [`text::plain_bytes`]. UTF-16 is decoded only once.
+    pub fn text(&self) -> &[u8] {
+        if text::is_utf16(&self.bytes) {
+            self.transcoded.get_or_init(|| text::plain_bytes(&self.bytes).into_owned())
+        } else {
+            text::without_mark_and_nuls(&self.bytes)
+        }
     }
 }
 

@@ -2,19 +2,36 @@
 
 use std::borrow::Cow;
 
+const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+const UTF16_LITTLE_ENDIAN_MARK: &[u8] = b"\xff\xfe";
+const UTF16_BIG_ENDIAN_MARK: &[u8] = b"\xfe\xff";
+
 /// Drops a byte-order mark and trailing NULs, and turns UTF-16 into UTF-8. Other bytes stay as they are.
 pub fn plain_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units).trim_end_matches('\0').into())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            Cow::Borrowed(&rest[..rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
-        }
+    if let Some(units) = bytes.strip_prefix(UTF16_LITTLE_ENDIAN_MARK) {
+        Cow::Owned(from_utf16(units, u16::from_le_bytes))
+    } else if let Some(units) = bytes.strip_prefix(UTF16_BIG_ENDIAN_MARK) {
+        Cow::Owned(from_utf16(units, u16::from_be_bytes))
+    } else {
+        Cow::Borrowed(without_mark_and_nuls(bytes))
     }
+}
+
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(UTF16_LITTLE_ENDIAN_MARK) || bytes.starts_with(UTF16_BIG_ENDIAN_MARK)
+}
+
+fn from_utf16(bytes: &[u8], read_unit: fn([u8; 2]) -> u16) -> Vec<u8> {
+    let (pairs, _odd_byte) = bytes.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(read_unit).collect();
+    String::from_utf16_lossy(&units).trim_end_matches('\0').into()
+}
+
+/// [`plain_bytes`] for text that is not UTF-16.
+pub(crate) fn without_mark_and_nuls(bytes: &[u8]) -> &[u8] {
+    let text = bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes);
+    let length = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    &text[..length]
 }
 
 /// Reads UTF-8 or UTF-16, and takes any other byte as Latin-1.

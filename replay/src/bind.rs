@@ -2,7 +2,7 @@
 
 use crate::memory::{AddressSpace, GUARD_SIZE, Mirrored, Shape};
 use crate::opencl::{Kernel, Memory, Target};
-use crate::{Engine, Error, Result};
+use crate::{Error, Replayer, Result};
 use clreplay_format::pointers::{Move, Translation};
 use clreplay_format::{Allocation, AllocationKind, Binding, CHUNK_SIZE, Capture, Launch, Param, View, hash_chunks};
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ pub(crate) struct Bound {
 impl Bound {
     /// Takes from `spare` the buffers that fit, and frees the rest before it allocates.
     pub(crate) fn allocate(
-        engine: &Engine,
+        replayer: &Replayer,
         launch: &Launch,
         guarded: bool,
         space: &mut AddressSpace,
@@ -46,10 +46,10 @@ impl Bound {
                 (AllocationKind::Image, Some(image)) => Shape::Image(image),
                 (AllocationKind::Buffer | AllocationKind::Image, _) => Shape::Buffer,
                 (kind, _) => {
-                    Shape::Addressed(space.get(&engine.session, kind, allocation.address, size + 2 * guard)?)
+                    Shape::Addressed(space.get(&replayer.session, kind, allocation.address, size + 2 * guard)?)
                 }
             };
-            memories.push(reused.map_or_else(|| Mirrored::new(&engine.session, shape, size, guard), Ok)?);
+            memories.push(reused.map_or_else(|| Mirrored::new(&replayer.session, shape, size, guard), Ok)?);
         }
         let moves = launch.allocations.iter().zip(&memories).filter_map(|(allocation, memory)| {
             Some(Move {
@@ -66,26 +66,26 @@ impl Bound {
     }
 
     /// Gives one allocation its recorded input.
-    pub(crate) fn load(&mut self, engine: &Engine, capture: &Capture, launch: &Launch, index: usize) -> Result<()> {
+    pub(crate) fn load(&mut self, replayer: &Replayer, capture: &Capture, launch: &Launch, index: usize) -> Result<()> {
         let (allocation, translated) = (&launch.allocations[index], self.holds_pointers(launch, index));
         let memory = &mut self.memories[index];
         let held = std::mem::take(&mut memory.hashes);
         let hashes =
-            engine.reader.refill(capture.content(&allocation.before, allocation.size), memory.bytes_mut(), &held)?;
+            replayer.reader.refill(capture.content(&allocation.before, allocation.size), memory.bytes_mut(), &held)?;
         if translated {
             self.translation.apply(memory.bytes_mut());
-            return memory.upload(&engine.session, Vec::new());
+            return memory.upload(&replayer.session, Vec::new());
         }
         memory.hashes = held;
-        memory.upload(&engine.session, hashes)
+        memory.upload(&replayer.session, hashes)
     }
 
     /// Brings one allocation back to the host, with its pointers as the application would have seen them.
-    pub(crate) fn fetch(&mut self, engine: &Engine, capture: &Capture, index: usize) -> Result<()> {
+    pub(crate) fn fetch(&mut self, replayer: &Replayer, capture: &Capture, index: usize) -> Result<()> {
         let launch = &capture.dispatch.launch;
         let (allocation, translated) = (&launch.allocations[index], self.holds_pointers(launch, index));
         let memory = &mut self.memories[index];
-        memory.download(&engine.session)?;
+        memory.download(&replayer.session)?;
         if translated {
             let (back, expected) =
                 (self.translation.inverse(), allocation.after.as_ref().unwrap_or(&allocation.before));
@@ -93,7 +93,7 @@ impl Bound {
             for (chunk, start) in chunks.filter(|(chunk, _)| back.applies_to(chunk)) {
                 back.apply_unless_equal(
                     chunk,
-                    &engine.reader.read(capture.content(expected, allocation.size), start..start + chunk.len())?,
+                    &replayer.reader.read(capture.content(expected, allocation.size), start..start + chunk.len())?,
                 );
             }
         }
@@ -107,8 +107,8 @@ impl Bound {
         self.memories.drain(..).filter(|memory| reusable && memory.is_plain_buffer()).collect()
     }
 
-    pub(crate) fn set_args(&self, engine: &Engine, launch: &Launch, kernel: &mut Kernel) -> Result<()> {
-        let session = &engine.session;
+    pub(crate) fn set_args(&self, replayer: &Replayer, launch: &Launch, kernel: &mut Kernel) -> Result<()> {
+        let session = &replayer.session;
         // Arguments that were one object are one object again.
         let mut buffers: HashMap<View, Memory> = HashMap::new();
         let mut buffer = |view: View| -> Result<Memory> {

@@ -2,9 +2,9 @@
 
 use crate::limits::refuse;
 use crate::opencl::{Program as Built, Session, Step};
-use crate::{Error, Result};
+use crate::{BuildWarning, Error, Result};
 use clreplay_format::os::ShortPath;
-use clreplay_format::{Code, Program, Source, create_new, text};
+use clreplay_format::{Code, Program, Source, create_new};
 use clreplay_reflect::options;
 use std::io::Write;
 use std::path::Path;
@@ -15,7 +15,7 @@ pub(crate) struct Builder<'a> {
     pub session: &'a Session,
     /// Where headers may be put while the compiler reads them.
     pub scratch: &'a Path,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<BuildWarning>,
 }
 
 impl Builder<'_> {
@@ -27,9 +27,9 @@ impl Builder<'_> {
             match self.build(program, Step::Build) {
                 Ok(built) => {
                     let skipped_source = first_error.as_ref().is_some_and(|(_, source)| *source);
-                    let warning =
-                        "the dump's source includes headers that it does not hold, so a compiled form ran in its place";
-                    self.warnings.extend(skipped_source.then(|| warning.into()));
+                    if skipped_source {
+                        self.warnings.push(BuildWarning::CompiledFormUsed);
+                    }
                     return Ok(built);
                 }
                 Err(error) if program.source().is_some() && !error.to_string().contains("file not found") => {
@@ -77,7 +77,7 @@ impl Builder<'_> {
         let headers = (!source.headers.is_empty()).then(|| stage_headers(source, self.scratch)).transpose()?;
         let header_options = headers.as_ref().map_or("", |staged| &staged.options);
         let attempt = |prelude: &str, options: &str| {
-            let text = [prelude.as_bytes(), &text::plain_bytes(&source.file.bytes)].concat();
+            let text = [prelude.as_bytes(), source.file.text()].concat();
             Built::from_source(self.session, &text)?.finish(
                 self.session,
                 step,
@@ -97,9 +97,8 @@ impl Builder<'_> {
                 moved.iter().map(|option| format!("#define {}\n", option.value.replacen('=', " ", 1))).collect();
             let built = attempt(&(prelude + "#line 1\n"), &options::without(given, |o| quoted(o) || is_vendors(o)))
                 .map_err(|_| error)?;
-            self.warnings.extend(
-                dropped.iter().map(|option| format!("built without `{}`, which this device rejects", option.flag)),
-            );
+            self.warnings
+                .extend(dropped.iter().map(|option| BuildWarning::OptionDropped { flag: option.flag.clone() }));
             Ok(built)
         })
     }
@@ -125,7 +124,7 @@ fn stage_headers(source: &Source, scratch: &Path) -> Result<StagedHeaders> {
         tempfile::Builder::new().prefix("clreplay-headers-").tempdir_in(scratch).map_err(|error| failed(&error))?;
     for header in &source.headers {
         let mut file = create_new(&folder.path().join(&header.path)).map_err(|error| failed(&error))?;
-        file.write_all(&text::plain_bytes(&header.bytes)).map_err(|error| failed(&error))?;
+        file.write_all(header.text()).map_err(|error| failed(&error))?;
     }
     let alias = ShortPath::new(folder.path()).map_err(|error| failed(&error))?;
     // Some drivers' caches look at the source and the options, but not at the headers.

@@ -4,7 +4,7 @@ use crate::{Error, Result};
 use clreplay_format::DeviceRecord;
 use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL};
 use opencl3::platform::{Platform, get_platforms};
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// An OpenCL device.
 #[derive(Debug, Clone, Serialize)]
@@ -24,7 +24,7 @@ pub struct Device {
 }
 
 /// A device's limits. Sizes of memory are in bytes, and sizes of images in pixels.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Limits {
     pub compute_units: u32,
@@ -42,11 +42,24 @@ pub struct Limits {
     pub max_image_layers: u64,
     pub max_image_buffer: u64,
     /// Some of `coarse`, `fine`, `system` and `atomics`.
+    #[serde(deserialize_with = "svm_kinds")]
     pub svm: Vec<&'static str>,
     pub usm: bool,
     pub fp16: bool,
     pub fp64: bool,
     pub spirv: bool,
+}
+
+/// In the order of their bits in `cl_device_svm_capabilities`.
+const SVM_KINDS: &[&str] = &["coarse", "fine", "system", "atomics"];
+
+fn svm_kinds<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<&'static str>, D::Error> {
+    let mut kinds = Vec::new();
+    for name in Vec::<String>::deserialize(deserializer)? {
+        let known = SVM_KINDS.iter().find(|kind| **kind == name);
+        kinds.push(*known.ok_or_else(|| de::Error::unknown_variant(&name, SVM_KINDS))?);
+    }
+    Ok(kinds)
 }
 
 /// Every device of every platform. It is an error if there is none.
@@ -100,7 +113,7 @@ impl Device {
         let has = |name: &str| extensions.split(' ').any(|extension| extension == name);
         let version = text(handle.version());
         let svm = if version.starts_with("OpenCL 1.") { 0 } else { handle.svm_mem_capability() };
-        let svm_kinds = ["coarse", "fine", "system", "atomics"].into_iter().enumerate();
+        let svm_kinds = SVM_KINDS.iter().copied().enumerate();
         let limits = Limits {
             compute_units: handle.max_compute_units().unwrap_or(0),
             global_memory: handle.global_mem_size().unwrap_or(0),

@@ -6,13 +6,13 @@
 //! A test that validates a capture bit for bit:
 //!
 //! ```no_run
-//! use clreplay_replay::{Capture, Engine, Options, default_device, devices};
+//! use clreplay_replay::{Capture, Replayer, Options, default_device, devices};
 //!
 //! # fn main() -> Result<(), clreplay_replay::Error> {
 //! let capture = Capture::open("captures/001/0000-blur")?;
 //! let devices = devices()?;
-//! let engine = Engine::new(default_device(&devices, &capture.dispatch.device).0)?;
-//! let mut replay = engine.prepare(capture, Options::default())?;
+//! let replayer = Replayer::new(default_device(&devices, &capture.dispatch.device).0)?;
+//! let mut replay = replayer.prepare(capture, Options::default())?;
 //! replay.run()?;
 //! assert!(replay.differing_allocations()?.is_empty());
 //! # Ok(())
@@ -26,7 +26,6 @@
 mod bind;
 mod build;
 mod device;
-mod engine;
 mod error;
 mod limits;
 mod memory;
@@ -34,10 +33,16 @@ mod memory;
 mod opencl;
 mod os;
 mod replay;
+mod replayer;
+mod warning;
 
 pub use clreplay_format::Capture;
 pub use device::{Device, Limits, default_device, devices, select};
-pub use engine::{Engine, Options, Phase};
 pub use error::{Error, Result};
 pub use memory::{GUARD_SIZE, Overrun};
 pub use replay::Replay;
+pub use replayer::{Options, Phase, Replayer};
+pub use warning::BuildWarning;
+
+#[doc(hidden)]
+pub use replayer::Replayer as Engine;

@@ -4,6 +4,7 @@ use crate::opencl::{Addressed, Memory, Session, Target};
 use crate::{Error, Result, os};
 use clreplay_format::{AllocationKind, CHUNK_SIZE, Hash, Image};
 use memmap2::MmapMut;
+use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -12,7 +13,7 @@ use std::rc::Rc;
 pub const GUARD_SIZE: usize = 64 << 10;
 
 /// Writes outside an allocation.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Overrun {
     /// Its index in the capture.
     pub allocation: usize,

@@ -1,15 +1,18 @@
 //! The folders that Intel's Intercept Layer writes for capture and replay, since February 2024.
 
 mod fields;
+mod fit;
 mod read;
 mod remove;
-mod settle;
 mod write;
 
+pub use fit::{Hints, fit_arguments};
 pub(crate) use read::{is_dump, read};
 pub use remove::remove;
-pub use settle::{Hints, settle};
 pub use write::{folder_name, refusal, write};
+
+#[doc(hidden)]
+pub use fit::fit_arguments as settle;
 
 const KERNEL_NAME: &str = "kernelName.txt";
 const ENQUEUE_NUMBER: &str = "enqueueNumber.txt";

@@ -143,7 +143,7 @@ impl Dump<'_> {
                 (None, None) => self.plain_binding(index, &mut hints)?,
                 (before, _) => {
                     let side = if before.is_none() { "Pre" } else { "Post" };
-                    hints.lacks = Some(super::settle::missing_data(side, index));
+                    hints.lacks = Some(super::fit::missing_data(side, index));
                     Binding::Opaque(String::new())
                 }
             };
@@ -159,7 +159,7 @@ impl Dump<'_> {
         Ok(Hints { value: value.transpose()?, local_size, lacks: None })
     }
 
-    /// The likeliest meaning of an argument without data. [`super::settle`] has the last word.
+    /// The likeliest meaning of an argument without data. [`super::fit_arguments`] has the last word.
     fn plain_binding(&self, index: usize, hints: &mut Hints) -> Result<Binding> {
         if let Some(sampler) = self.optional(&super::SAMPLER.name(index), fields::sampler)? {
             return Ok(Binding::Sampler(sampler));
@@ -167,7 +167,7 @@ impl Dump<'_> {
         let was_memory = self.has(&super::SVM_OFFSET.name(index)) || self.has(&super::IMAGE.name(index));
         Ok(match (&hints.value, hints.local_size) {
             (Some(handle), None) if was_memory && handle.iter().any(|&byte| byte != 0) => {
-                hints.lacks = Some(super::settle::missing_data("Pre", index));
+                hints.lacks = Some(super::fit::missing_data("Pre", index));
                 Binding::Opaque(String::new())
             }
             (Some(value), _) => Binding::Value(value.clone()),

@@ -17,7 +17,7 @@ pub(super) fn missing_data(side: &str, index: usize) -> String {
 
 /// Fits the arguments of a dump to the kernel's parameters, and refuses a dump that lacks one. Where a parameter,
 /// or their number, is not known, the likeliest reading stays. Our own captures are left alone.
-pub fn settle(capture: &mut Capture, params: Option<&[Option<Param>]>) -> Result<()> {
+pub fn fit_arguments(capture: &mut Capture, params: Option<&[Option<Param>]>) -> Result<()> {
     if !capture.intel_layout {
         return Ok(());
     }

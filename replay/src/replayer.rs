@@ -3,7 +3,7 @@
 use crate::build::Builder;
 use crate::memory::Mirrored;
 use crate::opencl::{Program as Built, Session};
-use crate::{Device, Replay, Result};
+use crate::{BuildWarning, Device, Replay, Result};
 use clreplay_format::{Capture, Dispatch, Hash, Param, Program, Reader};
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -19,7 +19,7 @@ pub struct Options {
     pub guard: bool,
 }
 
-/// What an engine is doing, for a caller that keeps time.
+/// What a replayer is doing, for a caller that keeps time.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Phase {
     /// Building, or moving memory.
@@ -29,10 +29,10 @@ pub enum Phase {
 }
 
 /// A built program, with the warnings of its build.
-pub(crate) type Build = Rc<(Built, Vec<String>)>;
+pub(crate) type Build = Rc<(Built, Vec<BuildWarning>, Vec<String>)>;
 
 /// Replays captures on one device. It keeps the context, built programs and unchanged uploads between them.
-pub struct Engine {
+pub struct Replayer {
     pub(crate) spare: RefCell<Vec<Mirrored>>,
     programs: RefCell<VecDeque<(Vec<Hash>, Build)>>,
     pub(crate) session: Rc<Session>,
@@ -41,7 +41,7 @@ pub struct Engine {
     scratch: PathBuf,
 }
 
-impl Engine {
+impl Replayer {
     /// Opens the device.
     pub fn new(device: &Device) -> Result<Self> {
         Ok(Self {
@@ -69,7 +69,7 @@ impl Engine {
         &self.session.device
     }
 
-    /// The reader that remembers which files this engine has checked.
+    /// The reader that remembers which files this replayer has checked.
     pub fn reader(&self) -> &Reader {
         &self.reader
     }
@@ -99,7 +99,9 @@ impl Engine {
 
     fn fresh(&self, programs: Vec<&Program>) -> Result<Build> {
         let mut builder = Builder { session: &self.session, scratch: &self.scratch, warnings: Vec::new() };
-        Ok(Rc::new((builder.build_first(programs.into_iter())?, builder.warnings)))
+        let built = builder.build_first(programs.into_iter())?;
+        let texts = builder.warnings.iter().map(BuildWarning::to_string).collect();
+        Ok(Rc::new((built, builder.warnings, texts)))
     }
 
     fn cached(&self, programs: Vec<&Program>) -> Result<Build> {

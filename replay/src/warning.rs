@@ -1,0 +1,27 @@
+//! The ways in which a build can depart from the capture.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// One way in which a build departed from the capture.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum BuildWarning {
+    /// The program was built without another vendor's option.
+    OptionDropped {
+        /// The option, such as `-cl-nv-verbose`.
+        flag: String,
+    },
+    /// A dump's SPIR-V or binary ran, since its source needs headers that the dump does not hold.
+    CompiledFormUsed,
+}
+
+impl fmt::Display for BuildWarning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OptionDropped { flag } => write!(f, "built without `{flag}`, which this device rejects"),
+            Self::CompiledFormUsed => f.write_str(
+                "the dump's source includes headers that it does not hold, so a compiled form ran in its place",
+            ),
+        }
+    }
+}
