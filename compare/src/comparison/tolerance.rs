@@ -1,3 +1,5 @@
+//! How far an output may be from what was recorded.
+
 use serde::{Deserialize, Serialize};
 
 /// How far an output may be from what was recorded. The default is exact, bit for bit.
@@ -7,6 +9,7 @@ pub struct Tolerance {
     pub ulp: Option<u64>,
     /// For finite floats: `|actual - expected| <= atol + rtol * |expected|`.
     pub rtol: Option<f64>,
+    /// For finite floats: see `rtol`.
     pub atol: Option<f64>,
     /// For integers: the largest difference.
     pub int: Option<u64>,
@@ -22,6 +25,7 @@ impl Tolerance {
         Self { int: self.int.or(fallback.int), outliers: self.outliers.or(fallback.outliers), ..floats }
     }
 
+    /// Whether any of the three tolerances for floats is set.
     pub fn covers_floats(&self) -> bool {
         self.ulp.is_some() || self.rtol.is_some() || self.atol.is_some()
     }

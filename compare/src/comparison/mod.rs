@@ -1,0 +1,17 @@
+//! Comparing device memory, from whole `buffers` down to the `outcome` of one pair of numbers.
+
+mod buffers;
+mod element;
+mod finite;
+mod measure;
+mod outcome;
+mod stats;
+mod tile_mask;
+mod tolerance;
+mod unordered;
+
+pub use buffers::{Comparison, Difference, compare};
+pub use outcome::Outcome;
+pub use stats::Stats;
+pub use tolerance::Tolerance;
+pub use unordered::sort_records;
