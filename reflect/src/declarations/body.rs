@@ -1,0 +1,37 @@
+//! Looks through the body of a function for what bears on a replay. It does not parse the statements.
+
+use crate::token::Token;
+use crate::unit::Unit;
+
+/// The functions that have a `native_` and a `half_` form.
+const HAVE_IMPRECISE_FORMS: [&str; 14] =
+    ["cos", "divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "recip", "rsqrt", "sin", "sqrt", "tan"];
+
+/// Notes the static variables, the launches of kernels and the imprecise functions in a body.
+pub(crate) fn scan_body(body: &[Token], unit: &mut Unit) {
+    for statement in body.split(|token| token.is(";")) {
+        if mentions(statement, "static") && !mentions(statement, "constant") && !mentions(statement, "const") {
+            unit.has_variables = true;
+        }
+        if mentions(statement, "enqueue_kernel") {
+            unit.enqueues_kernels = true;
+        }
+        for (name, next) in statement.iter().zip(statement.iter().skip(1)) {
+            if next.is("(") && is_imprecise(&name.text) {
+                unit.imprecise.insert(name.text.to_string());
+            }
+        }
+    }
+}
+
+/// Whether a statement has a word, with or without two underscores before it.
+fn mentions(statement: &[Token], word: &str) -> bool {
+    statement.iter().any(|token| token.text.trim_start_matches("__") == word)
+}
+
+fn is_imprecise(function: &str) -> bool {
+    match function.strip_prefix("native_").or(function.strip_prefix("half_")) {
+        Some(precise) => HAVE_IMPRECISE_FORMS.contains(&precise),
+        None => matches!(function, "fast_length" | "fast_distance" | "fast_normalize"),
+    }
+}

@@ -1,0 +1,11 @@
+//! The C preprocessor.
+
+mod expander;
+mod files;
+mod macros;
+mod predefined;
+
+pub(crate) use expander::Expander;
+pub(crate) use files::preprocess;
+pub(crate) use macros::Macro;
+pub(crate) use predefined::DeviceMacros;

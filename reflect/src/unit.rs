@@ -1,0 +1,17 @@
+//! What is found in one translation unit, be it source or SPIR-V.
+
+use clreplay_compare::Type;
+use clreplay_format::Param;
+use std::collections::{BTreeSet, HashMap};
+
+/// What one translation unit declares. The flags are those of `Reflection`.
+#[derive(Debug, Default)]
+pub(crate) struct Unit {
+    /// The parameters of each kernel.
+    pub kernels: HashMap<String, Vec<Param>>,
+    /// The types, by the names that parameters use: `real`, `struct particle`.
+    pub types: HashMap<String, Type>,
+    pub has_variables: bool,
+    pub imprecise: BTreeSet<String>,
+    pub enqueues_kernels: bool,
+}

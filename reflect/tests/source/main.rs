@@ -1,0 +1,7 @@
+//! Tests of what is read from OpenCL C, through the crate's public API.
+
+mod headers;
+mod hostile;
+mod kernels;
+mod layouts;
+mod support;
