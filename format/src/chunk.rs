@@ -1,6 +1,7 @@
 //! Memory as a list of chunks that are named by their content.
 
 use crate::parallel;
+use hex::FromHex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::fmt;
 use std::path::PathBuf;
@@ -9,10 +10,10 @@ use std::sync::Arc;
 
 pub use blake3::Hash;
 
-/// One huge page, so that two threads never fault in the same page. Part of the format.
+/// The bytes of a chunk, which is part of the format. It is one huge page, so two threads never fault in the same one.
 pub const CHUNK_SIZE: usize = 2 << 20;
-pub(crate) const DATA_FOLDER: &str = "data";
 
+/// The hash of each chunk.
 pub fn hash_chunks(bytes: &[u8]) -> Vec<Hash> {
     parallel::map(bytes.chunks(CHUNK_SIZE), |_, chunk| blake3::hash(chunk))
 }
@@ -21,15 +22,24 @@ pub fn hash_chunks(bytes: &[u8]) -> Vec<Hash> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ChunkName {
     pub hash: Hash,
-    /// The start of the hash of the compressed file. Some bits of a zstd frame do not change what it decodes to.
-    pub(crate) seal: Option<[u8; 8]>,
+    pub(crate) seal: Option<Seal>,
 }
 
-pub(crate) fn seal(compressed: &[u8]) -> [u8; 8] {
-    std::array::from_fn({
-        let hash = blake3::hash(compressed);
-        move |index| hash.as_bytes()[index]
-    })
+/// The start of the hash of a compressed file. Some bits of a zstd frame do not change what it decodes to.
+pub(crate) type Seal = [u8; 8];
+
+pub(crate) fn seal(compressed: &[u8]) -> Seal {
+    *blake3::hash(compressed).as_bytes().first_chunk().expect("a hash is longer than a seal")
+}
+
+impl ChunkName {
+    fn parse(text: &str) -> Option<Self> {
+        let Some(stem) = text.strip_suffix(".zst") else {
+            return Some(Self { hash: text.parse().ok()?, seal: None });
+        };
+        let (hash, seal) = stem.split_once('.')?;
+        Some(Self { hash: hash.parse().ok()?, seal: Some(Seal::from_hex(seal).ok()?) })
+    }
 }
 
 impl fmt::Display for ChunkName {
@@ -45,14 +55,10 @@ impl FromStr for ChunkName {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parse = || match text.strip_suffix(".zst") {
-            None => Some(Self { hash: text.parse().ok()?, seal: None }),
-            Some(stem) => {
-                let (hash, seal) = stem.split_once('.')?;
-                Some(Self { hash: hash.parse().ok()?, seal: Some(hex::FromHex::from_hex(seal).ok()?) })
-            }
-        };
-        parse().ok_or_else(|| format!("{:?} is not the name of a chunk", text.chars().take(100).collect::<String>()))
+        Self::parse(text).ok_or_else(|| {
+            let start: String = text.chars().take(100).collect();
+            format!("{start:?} is not the name of a chunk")
+        })
     }
 }
 
@@ -66,6 +72,7 @@ pub enum Data {
 }
 
 impl Data {
+    /// The names of its chunks. Data that is not stored has none.
     pub fn chunks(&self) -> &[ChunkName] {
         match self {
             Self::Chunks(names) => names,

@@ -1,3 +1,5 @@
+//! This crate's error.
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +17,7 @@ impl Error {
         Self { path: path.as_ref().to_owned(), cause: cause.to_string() }
     }
 
-    /// For `map_err`.
+    /// A function for `map_err` that blames `path`.
     pub fn at<E: fmt::Display>(path: &Path) -> impl Fn(E) -> Self + '_ {
         move |cause| Self::new(path, cause)
     }

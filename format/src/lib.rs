@@ -3,42 +3,50 @@
 //! Every input, ours or Intel's, opens as a [`Capture`]. The format is described in `docs/format.md`.
 #![forbid(unsafe_code)]
 
-mod baseline;
 mod capture;
-mod check;
 mod chunk;
+mod cleanup;
 mod discover;
 mod error;
 mod files;
-mod image;
+mod folder;
 pub mod intel;
 pub mod limits;
+mod manifest;
 mod model;
 pub mod names;
+mod open;
 pub mod os;
 pub mod parallel;
 pub mod pointers;
-mod program;
 mod reader;
-mod recent;
-mod region;
+mod remove;
+mod repeated_chunks;
+mod replace;
+mod store;
 pub mod text;
 mod writer;
 
-pub use baseline::{remove_capture, replace_capture};
-pub use capture::{Capture, FORMAT_VERSION, MANIFEST, parse_manifest};
+#[cfg(test)]
+mod tests;
+
+pub use capture::{Capture, Content, Side};
 pub use chunk::{CHUNK_SIZE, ChunkName, Data, Hash, hash_chunks};
 pub use discover::{Found, discover};
 pub use error::{Error, Result};
 pub use files::{create_new, read_limited};
-pub use image::{Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler};
+pub use folder::{MANIFEST, folder_name};
+pub use manifest::parse_manifest;
 pub use model::{
-    Allocation, AllocationKind, Arg, Binding, DeviceRecord, Dispatch, Launch, Origin, Param, ParamKind, View, WorkSizes,
+    Access, Addressing, Allocation, AllocationKind, Arg, Binding, ChannelOrder, ChannelType, Code, DeviceRecord,
+    Dispatch, FORMAT_VERSION, Filter, Image, ImageKind, Launch, Origin, Param, ParamKind, Program, ProgramFile, Region,
+    Sampler, Source, SpecConstant, View, WorkSizes,
 };
-pub use program::{Code, Program, ProgramFile, Source, SpecConstant};
-pub use reader::{Content, Reader};
-pub use region::{Region, Side};
-pub use writer::{Store, Writer, folder_name};
+pub use reader::Reader;
+pub use remove::remove_capture;
+pub use replace::replace_capture;
+pub use store::Store;
+pub use writer::Writer;
 
 /// The released path of the protocol between the launcher and the layer. Nothing in this crate uses it.
 #[doc(hidden)]

@@ -3,16 +3,16 @@
 const MIB: u64 = 1 << 20;
 
 pub const MANIFEST_BYTES: u64 = 32 * MIB;
-/// All the files of one program together.
+/// The bytes of all the files of one program together.
 pub const PROGRAM_BYTES: u64 = 256 * MIB;
 pub const PROGRAM_FILES: usize = 4096;
-/// Libraries inside libraries.
+/// The levels of libraries inside libraries.
 pub const LINK_DEPTH: usize = 16;
 pub const ARGUMENTS: usize = 4096;
 pub const VALUE_BYTES: usize = 1 << 16;
 pub const NAME_BYTES: usize = 4096;
 pub const ALLOCATIONS: usize = 65_536;
-/// All the memory of one dispatch together.
+/// The bytes of all the memory of one dispatch together.
 pub const MEMORY_BYTES: u64 = 256 * 1024 * MIB;
 /// Dispatches that are replayed first, to set program-scope variables.
 pub const EARLIER_DISPATCHES: usize = 1024;

@@ -9,19 +9,20 @@ use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 /// Opens for reading, without following a link or waiting on a pipe.
-pub(crate) fn open_unlinked(path: &Path) -> io::Result<File> {
-    let opened = OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path);
-    opened.map_err(|error| match error.raw_os_error() {
-        Some(libc::ELOOP) => io::Error::other(crate::files::LINK_REFUSED),
-        _ => error,
-    })
+pub(crate) fn open_without_following(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+}
+
+/// Whether [`open_without_following`] failed because the file is a link.
+pub(crate) fn is_refused_link(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::ELOOP)
 }
 
 pub(crate) fn read_exact_at(file: &File, out: &mut [u8], offset: u64) -> io::Result<()> {
     file.read_exact_at(out, offset)
 }
 
-/// Names one state of one inode: any write changes it.
+/// One state of one inode: any write changes it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FileId([u64; 5]);
 
@@ -45,7 +46,8 @@ impl ShortPath {
     pub fn new(folder: &Path) -> io::Result<Self> {
         let file = File::open(folder)?;
         let alias = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
-        Ok(Self { path: if alias.exists() { alias } else { folder.to_owned() }, _folder: file })
+        let path = if alias.exists() { alias } else { folder.to_owned() };
+        Ok(Self { _folder: file, path })
     }
 
     pub fn path(&self) -> &Path {

@@ -50,7 +50,13 @@ mod tests {
 
     #[test]
     fn every_encoding_gives_the_same_text() {
-        for bytes in [&b"caf\xc3\xa9"[..], b"\xef\xbb\xbfcaf\xc3\xa9\0", b"caf\xe9", b"\xff\xfec\0a\0f\0\xe9\0"] {
+        for bytes in [
+            &b"\xfe\xff\0c\0a\0f\0\xe9\0\0"[..],
+            b"caf\xc3\xa9",
+            b"\xef\xbb\xbfcaf\xc3\xa9\0",
+            b"caf\xe9",
+            b"\xff\xfec\0a\0f\0\xe9\0",
+        ] {
             assert_eq!(decode(bytes), "café");
         }
     }

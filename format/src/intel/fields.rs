@@ -1,17 +1,23 @@
-//! The text files and file names of a dump.
+//! Parsing the text files of a dump.
 
-use crate::{Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler, WorkSizes};
+use crate::model::{Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler, WorkSizes};
+use crate::text;
 
-type Parsed<T> = Result<T, String>;
+/// A value, or what is wrong with the file.
+pub(super) type Parsed<T> = Result<T, String>;
 
 /// The lines that say something, without the NULs and blanks that Windows, git or an editor left.
 pub(super) fn lines(bytes: &[u8]) -> Vec<String> {
-    let text = crate::text::decode(bytes).replace(['\0', '\u{feff}', '\u{1a}'], "");
+    let text = text::decode(bytes).replace(['\0', '\u{feff}', '\u{1a}'], "");
     text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
 }
 
+fn number(word: &str) -> Parsed<u64> {
+    word.parse().map_err(|_| format!("{word:?} is not a number"))
+}
+
 fn numbers(text: &str) -> Parsed<Vec<u64>> {
-    text.split_whitespace().map(|word| word.parse().map_err(|_| format!("{word:?} is not a number"))).collect()
+    text.split_whitespace().map(number).collect()
 }
 
 pub(super) fn one_line(lines: &[String]) -> Parsed<String> {
@@ -22,37 +28,46 @@ pub(super) fn one_line(lines: &[String]) -> Parsed<String> {
 }
 
 pub(super) fn one_number(lines: &[String]) -> Parsed<u64> {
-    let line = one_line(lines)?;
-    line.parse().map_err(|_| format!("{line:?} is not a number"))
+    number(&one_line(lines)?)
 }
 
 pub(super) fn work_sizes(lines: &[String]) -> Parsed<WorkSizes> {
     let [global, local, offset] = lines else {
         return Err(format!("has {} lines, and should have three: global, local and offset", lines.len()));
     };
-    let unless_zeros = |line: &str| numbers(line).map(|sizes| sizes.iter().any(|&size| size != 0).then_some(sizes));
-    let work = WorkSizes { global: numbers(global)?, local: unless_zeros(local)?, offset: unless_zeros(offset)? };
-    work.check().map(|()| work)
+    let work = WorkSizes { global: numbers(global)?, local: optional_sizes(local)?, offset: optional_sizes(offset)? };
+    work.check()?;
+    Ok(work)
+}
+
+/// The sizes in a line. A line of zeros means that the application gave none.
+fn optional_sizes(line: &str) -> Parsed<Option<Vec<u64>>> {
+    let sizes = numbers(line)?;
+    if sizes.iter().all(|&size| size == 0) { Ok(None) } else { Ok(Some(sizes)) }
 }
 
 pub(super) fn sampler(lines: &[String]) -> Parsed<Sampler> {
     let mut sampler = Sampler::default();
-    let text = lines.join(",");
-    for property in text.split(',').map(str::trim).filter(|property| !matches!(*property, "" | "NULL")) {
-        let unknown = || format!("{property:?} is not a sampler property");
-        let (key, value) = property.split_once('=').ok_or_else(unknown)?;
-        match (key.trim(), value.trim()) {
-            ("CL_SAMPLER_NORMALIZED_COORDS", value @ ("CL_TRUE" | "CL_FALSE")) => {
-                sampler.normalized = value == "CL_TRUE"
-            }
-            ("CL_SAMPLER_ADDRESSING_MODE", value) => {
-                sampler.addressing = Addressing::from_name(value).ok_or_else(unknown)?
-            }
-            ("CL_SAMPLER_FILTER_MODE", value) => sampler.filter = Filter::from_name(value).ok_or_else(unknown)?,
-            _ => return Err(unknown()),
+    for property in lines.join(",").split(',').map(str::trim) {
+        if matches!(property, "" | "NULL") {
+            continue;
         }
+        sampler = with_property(sampler, property).ok_or_else(|| format!("{property:?} is not a sampler property"))?;
     }
     Ok(sampler)
+}
+
+fn with_property(mut sampler: Sampler, property: &str) -> Option<Sampler> {
+    let (key, value) = property.split_once('=')?;
+    let value = value.trim();
+    match key.trim() {
+        "CL_SAMPLER_NORMALIZED_COORDS" if value == "CL_TRUE" => sampler.normalized = true,
+        "CL_SAMPLER_NORMALIZED_COORDS" if value == "CL_FALSE" => sampler.normalized = false,
+        "CL_SAMPLER_ADDRESSING_MODE" => sampler.addressing = Addressing::from_name(value)?,
+        "CL_SAMPLER_FILTER_MODE" => sampler.filter = Filter::from_name(value)?,
+        _ => return None,
+    }
+    Some(sampler)
 }
 
 pub(super) fn image(lines: &[String]) -> Parsed<Image> {
@@ -60,13 +75,10 @@ pub(super) fn image(lines: &[String]) -> Parsed<Image> {
     let [width, height, depth, _, _, _, channel_type, order, kind] = values[..] else {
         return Err(format!("has {} numbers, and should have nine", values.len()));
     };
-    fn known<T>(value: u64, from_value: fn(u32) -> Option<T>, what: &str) -> Parsed<T> {
-        u32::try_from(value).ok().and_then(from_value).ok_or(format!("{value} is not a known {what}"))
-    }
     Ok(Image {
-        kind: known(kind, ImageKind::from_value, "image type")?,
-        order: known(order, ChannelOrder::from_value, "channel order")?,
-        channel_type: known(channel_type, ChannelType::from_value, "channel type")?,
+        kind: opencl_constant(kind, ImageKind::from_value, "image type")?,
+        order: opencl_constant(order, ChannelOrder::from_value, "channel order")?,
+        channel_type: opencl_constant(channel_type, ChannelType::from_value, "channel type")?,
         // The dump does not say.
         access: Access::ReadWrite,
         region: [width, height.max(1), depth.max(1)],
@@ -74,19 +86,7 @@ pub(super) fn image(lines: &[String]) -> Parsed<Image> {
     })
 }
 
-/// The name of a file in `Pre/` or `Post/`.
-#[derive(Debug, PartialEq)]
-pub(super) struct DataName {
-    pub arg: usize,
-    pub is_image: bool,
-    /// Equal for arguments that share an object.
-    pub object: u64,
-}
-
-/// Reads from the end, since a kernel's name may itself contain `_Arg_`.
-pub(super) fn data_name(name: &str) -> Option<DataName> {
-    let stem = name.strip_suffix(".bin").or(name.strip_suffix(".raw"))?;
-    let words: Vec<&str> = stem.rsplit_once("_Arg_")?.1.split('_').collect();
-    let (&[arg, kind @ "Buffer", object] | &[arg, kind @ "Image", object, _, _]) = &words[..] else { return None };
-    Some(DataName { arg: arg.parse().ok()?, is_image: kind == "Image", object: object.parse().ok()? })
+fn opencl_constant<T>(value: u64, from_value: fn(u32) -> Option<T>, what: &str) -> Parsed<T> {
+    let known = u32::try_from(value).ok().and_then(from_value);
+    known.ok_or_else(|| format!("{value} is not a known {what}"))
 }

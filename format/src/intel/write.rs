@@ -1,116 +1,204 @@
 //! Writing a capture in Intel's layout.
 
-use crate::{
-    AllocationKind, Binding, Capture, Code, Dispatch, Error, ImageKind, Reader, Result, Side, Source, View, files,
+use super::file_names::{
+    ARGUMENT_TYPES, BINARY, BUILD_OPTIONS, ENQUEUE_NUMBER, IMAGE, KERNEL_NAME, LOCAL, POST, PRE, SAMPLER, SOURCE,
+    SPIRV, SVM_OFFSET, VALUE, WORK_SIZES,
 };
+use crate::capture::{Capture, Side};
+use crate::error::{Error, Result};
+use crate::files::{self, Durability};
+use crate::folder::safe_name;
+use crate::model::{AllocationKind, Arg, Binding, Code, Dispatch, Image, ImageKind, Launch, Sampler, WorkSizes};
+use crate::reader::Reader;
 use std::io::Write;
 use std::path::Path;
 
 /// The feature of a dispatch that the layout cannot hold, if there is one.
 pub fn refusal(dispatch: &Dispatch) -> Option<&'static str> {
+    match &dispatch.program.code {
+        Code::Linked(_) => return Some("a program linked from several units"),
+        Code::Source(source) if !source.headers.is_empty() => return Some("header files"),
+        Code::Spirv { constants, .. } if !constants.is_empty() => return Some("specialization constants"),
+        _ => {}
+    }
+    if !dispatch.earlier.is_empty() {
+        return Some("program-scope variables");
+    }
+
     let launch = &dispatch.launch;
-    let in_part = |view: &View| view.size != launch.allocations[view.allocation].size;
-    let of_program = match &dispatch.program.code {
-        Code::Linked(_) => Some("a program linked from several units"),
-        Code::Source(source) if !source.headers.is_empty() => Some("header files"),
-        Code::Spirv { constants, .. } if !constants.is_empty() => Some("specialization constants"),
-        _ if !dispatch.earlier.is_empty() => Some("program-scope variables"),
-        _ if launch.allocations.iter().any(|memory| memory.indirect) => Some("memory reached through stored pointers"),
-        _ => None,
-    };
-    of_program.or_else(|| {
-        launch.args.iter().find_map(|arg| match &arg.binding {
-            Binding::Buffer(view) if in_part(view) => Some("sub-buffers that overlap"),
-            Binding::Image { view, image } if launch.allocations[view.allocation].kind != AllocationKind::Image => {
-                let users = launch.args.iter().filter_map(|arg| arg.binding.view());
-                let shared = users.filter(|other| other.allocation == view.allocation).count() > 1;
-                (shared || image.kind != ImageKind::OneDBuffer).then_some("an image that shares a buffer")
-            }
-            _ => None,
-        })
-    })
+    if launch.follows_pointers() {
+        return Some("memory reached through stored pointers");
+    }
+    launch.args.iter().find_map(|arg| refusal_of_binding(launch, &arg.binding))
 }
 
-/// The enqueue number, and the kernel's name as far as it is safe in a file's name.
-fn label(dispatch: &Dispatch) -> (u64, String) {
-    let kernel = dispatch.launch.kernel.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    (dispatch.origin.intel_enqueue.unwrap_or(dispatch.origin.dispatch), format!("{kernel:.120}"))
+fn refusal_of_binding(launch: &Launch, binding: &Binding) -> Option<&'static str> {
+    let view = binding.view()?;
+    let memory = &launch.allocations[view.allocation];
+    if matches!(binding, Binding::Buffer(_)) && view.size != memory.size {
+        return Some("sub-buffers that overlap");
+    }
+
+    if let Some(image) = binding.image()
+        && memory.kind != AllocationKind::Image
+    {
+        let is_shared = launch.args_on(view.allocation).count() > 1;
+        if is_shared || image.kind != ImageKind::OneDBuffer {
+            return Some("an image that shares a buffer");
+        }
+    }
+    None
 }
 
+/// The name that Intel's layer would give a dispatch's folder.
 pub fn folder_name(dispatch: &Dispatch) -> String {
-    let (number, kernel) = label(dispatch);
-    format!("Enqueue_{number}_{kernel}")
+    format!("Enqueue_{}_{}", enqueue_number(dispatch), safe_kernel_name(dispatch))
+}
+
+fn enqueue_number(dispatch: &Dispatch) -> u64 {
+    dispatch.origin.intel_enqueue.unwrap_or(dispatch.origin.dispatch)
+}
+
+fn safe_kernel_name(dispatch: &Dispatch) -> String {
+    safe_name(&dispatch.launch.kernel, 120)
 }
 
 /// Writes a dispatch with no [`refusal`] into an empty folder.
 pub fn write(capture: &Capture, reader: &Reader, folder: &Path) -> Result<()> {
-    let (Dispatch { launch, program, .. }, (number, kernel)) = (&capture.dispatch, label(&capture.dispatch));
-    let put = |name: &str, bytes: &[u8]| files::write_new(&folder.join(name), bytes, false);
+    let writer = DumpWriter { capture, reader, folder };
+    let Dispatch { launch, program, .. } = &capture.dispatch;
+
     // Intel's script takes this file as it is, so it has no line end.
-    put(super::KERNEL_NAME, launch.kernel.as_bytes())?;
-    put(super::ENQUEUE_NUMBER, format!("{number}\n").as_bytes())?;
-    put(super::BUILD_OPTIONS, format!("{}\n", program.options).as_bytes())?;
-    let zeros = vec![0; launch.work.global.len()];
-    let rows = [Some(&launch.work.global), launch.work.local.as_ref(), launch.work.offset.as_ref()];
-    let row =
-        |sizes: Option<&Vec<u64>>| sizes.unwrap_or(&zeros).iter().map(|size| format!("{size} ")).collect::<String>();
-    put(super::WORK_SIZES, (rows.map(row).join("\n") + "\n").as_bytes())?;
-    let types: Option<String> = launch.args.iter().map(|arg| Some(format!("{}\n", arg.type_name.as_ref()?))).collect();
-    put(super::ARGUMENT_TYPES, types.unwrap_or_default().as_bytes())?;
-    match &program.code {
-        Code::Source(source) => put(Source::FILE, &source.file.bytes)?,
-        Code::Spirv { file, .. } => put(super::SPIRV, &file.bytes)?,
-        Code::Binary(file) => put(&super::BINARY.name(0), &file.bytes)?,
-        Code::Linked(_) | Code::Unknown => {
-            return Err(Error::new(&capture.folder, "has no program that can be written"));
-        }
-    }
+    writer.put(KERNEL_NAME, &launch.kernel)?;
+    writer.put(ENQUEUE_NUMBER, format!("{}\n", enqueue_number(&capture.dispatch)))?;
+    writer.put(BUILD_OPTIONS, format!("{}\n", program.options))?;
+    writer.put(WORK_SIZES, work_sizes_text(&launch.work))?;
+    writer.put(ARGUMENT_TYPES, argument_types_text(&launch.args))?;
+    writer.put_code(&program.code)?;
     for (index, arg) in launch.args.iter().enumerate() {
-        // Equal handles mean one object. Any distinct numbers will do.
-        let handle = |object: usize| put(&super::VALUE.name(index), &(0x1000 * (object as u64 + 1)).to_le_bytes());
-        let data = |allocation: usize, suffix: String| {
-            handle(allocation)?;
-            [("Pre", Side::Before), ("Post", Side::After)].into_iter().try_for_each(|(side_folder, side)| {
-                let path =
-                    folder.join(format!("{side_folder}/Enqueue_{number:04}_Kernel_{kernel}_Arg_{index}_{suffix}"));
-                let (content, mut file) = (capture.memory(allocation, side)?, files::create_new(&path)?);
-                reader
-                    .stream(content, 0..content.size as usize, |bytes| file.write_all(bytes).map_err(Error::at(&path)))
-            })
-        };
-        match &arg.binding {
-            Binding::Value(bytes) => put(&super::VALUE.name(index), bytes)?,
-            Binding::Null => put(&super::VALUE.name(index), &[0; 8])?,
-            Binding::Local(size) => put(&super::LOCAL.name(index), size.to_string().as_bytes())?,
-            Binding::Sampler(sampler) => {
-                handle(launch.allocations.len() + index)?;
-                let text = format!(
-                    "CL_SAMPLER_NORMALIZED_COORDS = {}, CL_SAMPLER_ADDRESSING_MODE = {}, CL_SAMPLER_FILTER_MODE = {}",
-                    if sampler.normalized { "CL_TRUE" } else { "CL_FALSE" },
-                    sampler.addressing.name(),
-                    sampler.filter.name()
-                );
-                put(&super::SAMPLER.name(index), text.as_bytes())?;
-            }
-            Binding::Buffer(view) | Binding::Pointer(view) => {
-                put(&super::SVM_OFFSET.name(index), view.offset.to_string().as_bytes())?;
-                data(view.allocation, format!("Buffer_{:04}.bin", view.allocation))?;
-            }
-            Binding::Image { view, image } => {
-                let ([width, height, depth], pixel) = (image.region, image.pixel_size());
-                let format = [image.channel_type as u64, image.order as u64, image.kind as u64];
-                let fields = [width, height, depth, pixel, 0, 0].into_iter().chain(format);
-                put(
-                    &super::IMAGE.name(index),
-                    fields.map(|n| n.to_string()).collect::<Vec<_>>().join("\n").as_bytes(),
-                )?;
-                data(
-                    view.allocation,
-                    format!("Image_{:04}_{width}x{height}x{depth}_{}bpp.raw", view.allocation, pixel * 8),
-                )?;
-            }
-            Binding::Opaque(what) => return Err(Error::new(&capture.folder, format!("argument {index} is {what}"))),
-        }
+        writer.put_argument(index, &arg.binding)?;
     }
     Ok(())
+}
+
+struct DumpWriter<'a> {
+    capture: &'a Capture,
+    reader: &'a Reader,
+    folder: &'a Path,
+}
+
+impl DumpWriter<'_> {
+    fn put(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        files::write_new(&self.folder.join(name), content.as_ref(), Durability::Cached)
+    }
+
+    fn put_code(&self, code: &Code) -> Result<()> {
+        match code {
+            Code::Source(source) => self.put(SOURCE, source.file.bytes.as_slice()),
+            Code::Spirv { file, .. } => self.put(SPIRV, file.bytes.as_slice()),
+            Code::Binary(file) => self.put(&BINARY.name(0), file.bytes.as_slice()),
+            Code::Linked(_) | Code::Unknown => {
+                Err(Error::new(&self.capture.folder, "has no program that can be written"))
+            }
+        }
+    }
+
+    fn put_argument(&self, index: usize, binding: &Binding) -> Result<()> {
+        match binding {
+            Binding::Value(bytes) => self.put(&VALUE.name(index), bytes),
+            Binding::Null => self.put(&VALUE.name(index), [0; 8]),
+            Binding::Local(size) => self.put(&LOCAL.name(index), size.to_string()),
+            Binding::Sampler(sampler) => {
+                self.put_handle(index, self.capture.dispatch.launch.allocations.len() + index)?;
+                self.put(&SAMPLER.name(index), sampler_text(sampler))
+            }
+            Binding::Buffer(view) | Binding::Pointer(view) => {
+                self.put(&SVM_OFFSET.name(index), view.offset.to_string())?;
+                self.put_memory(index, view.allocation, &format!("Buffer_{:04}.bin", view.allocation))
+            }
+            Binding::Image { view, image } => {
+                self.put(&IMAGE.name(index), image_text(image))?;
+                let [width, height, depth] = image.region;
+                let bits = image.pixel_size() * 8;
+                let suffix = format!("Image_{:04}_{width}x{height}x{depth}_{bits}bpp.raw", view.allocation);
+                self.put_memory(index, view.allocation, &suffix)
+            }
+            Binding::Opaque(what) => Err(Error::new(&self.capture.folder, format!("argument {index} is {what}"))),
+        }
+    }
+
+    /// Writes a made-up handle. Equal handles mean one object, so any distinct numbers will do.
+    fn put_handle(&self, index: usize, object: usize) -> Result<()> {
+        let handle = 0x1000 * (object as u64 + 1);
+        self.put(&VALUE.name(index), handle.to_le_bytes())
+    }
+
+    fn put_memory(&self, index: usize, allocation: usize, suffix: &str) -> Result<()> {
+        self.put_handle(index, allocation)?;
+
+        let number = enqueue_number(&self.capture.dispatch);
+        let kernel = safe_kernel_name(&self.capture.dispatch);
+        let name = format!("Enqueue_{number:04}_Kernel_{kernel}_Arg_{index}_{suffix}");
+        for (side_folder, side) in [(PRE, Side::Before), (POST, Side::After)] {
+            let content = self.capture.memory(allocation, side)?;
+            let path = self.folder.join(side_folder).join(&name);
+            let mut file = files::create_new(&path)?;
+            let append = |bytes: &[u8]| file.write_all(bytes).map_err(Error::at(&path));
+            self.reader.stream(content, 0..content.size as usize, append)?;
+        }
+        Ok(())
+    }
+}
+
+fn work_sizes_text(work: &WorkSizes) -> String {
+    let zeros = vec![0; work.global.len()];
+    let local = work.local.as_ref().unwrap_or(&zeros);
+    let offset = work.offset.as_ref().unwrap_or(&zeros);
+
+    let mut text = String::new();
+    for sizes in [&work.global, local, offset] {
+        for size in sizes {
+            text += &format!("{size} ");
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// One type on each line, or nothing unless all of them are known.
+fn argument_types_text(args: &[Arg]) -> String {
+    let mut text = String::new();
+    for arg in args {
+        let Some(type_name) = &arg.type_name else { return String::new() };
+        text += type_name;
+        text.push('\n');
+    }
+    text
+}
+
+fn sampler_text(sampler: &Sampler) -> String {
+    format!(
+        "CL_SAMPLER_NORMALIZED_COORDS = {}, CL_SAMPLER_ADDRESSING_MODE = {}, CL_SAMPLER_FILTER_MODE = {}",
+        if sampler.normalized { "CL_TRUE" } else { "CL_FALSE" },
+        sampler.addressing.name(),
+        sampler.filter.name()
+    )
+}
+
+fn image_text(image: &Image) -> String {
+    let [width, height, depth] = image.region;
+    let row_pitch = 0;
+    let slice_pitch = 0;
+    let fields = [
+        width,
+        height,
+        depth,
+        image.pixel_size(),
+        row_pitch,
+        slice_pitch,
+        image.channel_type as u64,
+        image.order as u64,
+        image.kind as u64,
+    ];
+    fields.map(|field| field.to_string()).join("\n")
 }

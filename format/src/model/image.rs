@@ -131,6 +131,7 @@ impl ChannelType {
     }
 }
 
+/// An image's format and extents.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Image {
@@ -140,7 +141,7 @@ pub struct Image {
     pub access: Access,
     /// Width, height and depth, as `clEnqueueReadImage` counts them: layers come after the last dimension.
     pub region: [u64; 3],
-    /// Only for a 2D image that shares a buffer with another argument. Other images are tightly packed.
+    /// The bytes of a row, for a 2D image that shares a buffer with another argument. Others are tightly packed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row_pitch: Option<u64>,
 }
@@ -181,6 +182,7 @@ impl Image {
     }
 }
 
+/// How a kernel reads an image.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sampler {

@@ -1,6 +1,7 @@
 //! A program, with everything that it takes to build it again.
 
-use crate::{Hash, text};
+use crate::chunk::Hash;
+use crate::text;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,7 @@ pub struct Program {
     pub code: Code,
 }
 
+/// What a program was made from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Code {
@@ -26,6 +28,7 @@ pub enum Code {
     Unknown,
 }
 
+/// OpenCL C, with the headers that it may include.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
@@ -45,6 +48,7 @@ impl Source {
     }
 }
 
+/// The value of a specialization constant of SPIR-V.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SpecConstant {
@@ -53,10 +57,11 @@ pub struct SpecConstant {
     pub value: Vec<u8>,
 }
 
+/// A source, a header, a SPIR-V module or a binary.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProgramFile {
-    /// Relative to the capture.
+    /// Its path, relative to the capture.
     pub path: String,
     /// The hash of `bytes`. Opening a capture updates it for a source that was edited.
     pub blake3: String,
@@ -94,7 +99,7 @@ impl Program {
         Self { options: String::new(), code }
     }
 
-    /// Gives each input a folder of its own, so that their files cannot collide.
+    /// The link of some programs. Each gets a folder of its own, so that their files cannot collide.
     pub fn linked(mut inputs: Vec<Program>, options: String) -> Self {
         for (index, input) in inputs.iter_mut().enumerate() {
             input.move_into(&format!("unit{index}"));
@@ -102,12 +107,17 @@ impl Program {
         Self { options, code: Code::Linked(inputs) }
     }
 
+    /// Puts `folder` in front of every path.
     pub fn move_into(&mut self, folder: &str) {
         for unit in self.units_mut() {
             if let Code::Source(source) = &mut unit.code {
-                source.include_dirs.iter_mut().for_each(|dir| *dir = format!("{folder}/{dir}"));
+                for dir in &mut source.include_dirs {
+                    *dir = format!("{folder}/{dir}");
+                }
             }
-            unit.own_files_mut().into_iter().for_each(|file| file.path = format!("{folder}/{}", file.path));
+            for file in unit.own_files_mut() {
+                file.path = format!("{folder}/{}", file.path);
+            }
         }
     }
 
@@ -142,6 +152,7 @@ impl Program {
         }
     }
 
+    /// Its files, without those of the programs that are linked into it.
     pub(crate) fn own_files_mut(&mut self) -> Vec<&mut ProgramFile> {
         match &mut self.code {
             Code::Source(source) => [&mut source.file].into_iter().chain(&mut source.headers).collect(),
@@ -155,14 +166,15 @@ impl Program {
         self.units().iter().any(|unit| matches!(unit.code, Code::Binary(_)))
     }
 
-    pub(crate) fn depth(&self) -> usize {
+    /// The levels of linking.
+    pub(super) fn depth(&self) -> usize {
         match &self.code {
             Code::Linked(inputs) => 1 + inputs.iter().map(Self::depth).max().unwrap_or(0),
             _ => 0,
         }
     }
 
-    /// Equal for programs with the same code, headers and options.
+    /// A hash that is equal for programs with the same code, headers and options.
     pub fn identity(&self) -> Hash {
         blake3::hash(&serde_json::to_vec(self).expect("a program has only string keys"))
     }
