@@ -1,3 +1,5 @@
+//! This crate's error.
+
 use std::fmt;
 
 /// Why there is no result.
@@ -11,6 +13,13 @@ pub enum Error {
 
 /// A result with this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// A failure that lies in the device, so that another may do better.
+    pub(crate) fn wrong_device(cause: impl fmt::Display) -> Self {
+        Self::Replay(format!("{cause}\ntry another device: clreplay devices"))
+    }
+}
 
 impl From<clreplay_format::Error> for Error {
     fn from(error: clreplay_format::Error) -> Self {

@@ -11,7 +11,8 @@
 //! # fn main() -> Result<(), clreplay_replay::Error> {
 //! let capture = Capture::open("captures/001/0000-blur")?;
 //! let devices = devices()?;
-//! let replayer = Replayer::new(default_device(&devices, &capture.dispatch.device).0)?;
+//! let (device, _is_the_captured_one) = default_device(&devices, &capture.dispatch.device);
+//! let replayer = Replayer::new(device)?;
 //! let mut replay = replayer.prepare(capture, Options::default())?;
 //! replay.run()?;
 //! assert!(replay.differing_allocations()?.is_empty());
@@ -19,30 +20,34 @@
 //! # }
 //! ```
 //!
-//! For tolerances, give [`Replay::memory`] to the `clreplay-compare` crate.
+//! For tolerances, give [`Replay::memory`] to the `clreplay-compare` crate. Builds, allocations and launches are
+//! reported to the `log` crate, at the debug level.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
-mod bind;
-mod build;
+mod building;
 mod device;
 mod error;
-mod limits;
 mod memory;
 #[allow(unsafe_code)]
 mod opencl;
 mod os;
 mod replay;
 mod replayer;
-mod warning;
+mod requirements;
+mod select;
+mod signature;
+#[cfg(test)]
+mod test_data;
 
+pub use building::BuildWarning;
 pub use clreplay_format::Capture;
-pub use device::{Device, Limits, default_device, devices, select};
+pub use device::{Device, Limits, devices};
 pub use error::{Error, Result};
 pub use memory::{GUARD_SIZE, Overrun};
-pub use replay::Replay;
-pub use replayer::{Options, Phase, Replayer};
-pub use warning::BuildWarning;
+pub use replay::{Options, Replay};
+pub use replayer::{Phase, Replayer};
+pub use select::{default_device, select};
 
 #[doc(hidden)]
 pub use replayer::Replayer as Engine;

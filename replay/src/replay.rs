@@ -1,20 +1,31 @@
 //! One dispatch on a device.
 
-use crate::bind::{Bound, check_signature};
-use crate::memory::AddressSpace;
-use crate::opencl::Kernel;
-use crate::replayer::Build;
-use crate::{BuildWarning, Error, Options, Overrun, Phase, Replayer, Result, limits};
+use crate::building::{Build, BuildWarning};
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::memory::{AddressSpace, LaunchMemory, Overrun};
+use crate::opencl::{Kernel, OpenDevice};
+use crate::replayer::{Phase, Replayer};
+use crate::requirements::{check_launch, check_local_memory, require_within};
+use crate::signature::check_signature;
 use clreplay_format::{Capture, Hash, Launch, Param, Side, intel};
-use opencl_sys::{CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+use log::debug;
+use std::rc::Rc;
 use std::time::Duration;
+
+/// How to replay.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    /// Surround each buffer with zones that show writes out of bounds; see [`Replay::overruns`].
+    pub guard: bool,
+}
 
 /// A dispatch that is ready to run, any number of times.
 pub struct Replay<'a> {
     kernel: Kernel,
-    bound: Bound,
-    space: AddressSpace,
-    build: Build,
+    memory: LaunchMemory,
+    address_space: AddressSpace,
+    build: Rc<Build>,
     replayer: &'a Replayer,
     capture: Capture,
     params: Vec<Option<Param>>,
@@ -23,43 +34,66 @@ pub struct Replay<'a> {
     has_run: bool,
 }
 
-impl<'a> Replay<'a> {
-    pub(crate) fn new(replayer: &'a Replayer, mut capture: Capture, options: Options) -> Result<Self> {
-        if !capture.dispatch.unsupported.is_empty() {
-            return Err(Error::Replay(format!(
-                "it cannot be replayed faithfully: {}",
-                capture.dispatch.unsupported.join("; ")
-            )));
-        }
-        let (captured_bits, bits) = (capture.dispatch.device.address_bits, replayer.device().record.address_bits);
-        if captured_bits != bits && capture.dispatch.launch.allocations.iter().any(|memory| memory.address.is_some()) {
-            return Err(limits::refuse(format!(
-                "its pointers have {captured_bits} bits, and the device's have {bits}"
-            )));
-        }
-        if !capture.intel_layout {
-            capture.dispatch.launches().try_for_each(|launch| limits::check(replayer.device(), launch))?;
-        }
-        let build = replayer.build(&capture.dispatch)?;
-        let mut kernel = Kernel::new(&build.0, &capture.dispatch.launch.kernel)?;
+impl Replayer {
+    /// Builds the program, checks the device's limits and the kernel's signature, and allocates the memory.
+    pub fn prepare(&self, mut capture: Capture, options: Options) -> Result<Replay<'_>> {
+        check_before_building(self.device(), &capture)?;
+        let build = self.build(&capture.dispatch)?;
+        let mut kernel = Kernel::new(&build.program, &capture.dispatch.launch.kernel)?;
         let params = kernel.params();
         intel::fit_arguments(&mut capture, Some(&params))?;
-        let (launch, mut space) = (&capture.dispatch.launch, AddressSpace::default());
+
+        let launch = &capture.dispatch.launch;
+        let limits = &self.device().limits;
         check_signature(launch, &params)?;
-        limits::check(replayer.device(), launch)?;
+        check_launch(limits, launch)?;
         // Until the arguments are set, the kernel counts only its own local variables.
-        let own: u64 = kernel.work_group_info(&replayer.session, CL_KERNEL_LOCAL_MEM_SIZE);
-        limits::within(
-            own + limits::local_memory(launch),
-            replayer.device().limits.local_memory,
-            "bytes of local memory",
-        )?;
-        let bound = Bound::allocate(replayer, launch, options.guard, &mut space, replayer.spare.take())?;
-        bound.set_args(replayer, launch, &mut kernel)?;
-        Ok(Self { kernel, bound, space, build, replayer, capture, params, written: None, has_run: false })
+        check_local_memory(limits, launch, kernel.local_memory(&self.device))?;
+
+        let mut address_space = AddressSpace::default();
+        let spare = self.spare_buffers.take();
+        let memory = LaunchMemory::allocate(&self.device, launch, options.guard, &mut address_space, spare)?;
+        memory.set_args(launch, &mut kernel)?;
+
+        Ok(Replay {
+            kernel,
+            memory,
+            address_space,
+            build,
+            replayer: self,
+            capture,
+            params,
+            written: None,
+            has_run: false,
+        })
+    }
+}
+
+fn check_before_building(device: &Device, capture: &Capture) -> Result<()> {
+    let dispatch = &capture.dispatch;
+    if !dispatch.unsupported.is_empty() {
+        return Err(Error::Replay(format!("it cannot be replayed faithfully: {}", dispatch.unsupported.join("; "))));
     }
 
-    /// The capture. For one of Intel's dumps, the arguments are now fitted to the kernel.
+    let captured_bits = dispatch.device.address_bits;
+    let device_bits = device.record.address_bits;
+    let has_addresses = dispatch.launch.allocations.iter().any(|memory| memory.address.is_some());
+    if has_addresses && captured_bits != device_bits {
+        let cause = format!("its pointers have {captured_bits} bits, and the device's have {device_bits}");
+        return Err(Error::wrong_device(cause));
+    }
+
+    // A dump's arguments may be stale until they are fitted to the kernel.
+    if !capture.intel_layout {
+        for launch in dispatch.launches() {
+            check_launch(&device.limits, launch)?;
+        }
+    }
+    Ok(())
+}
+
+impl Replay<'_> {
+    /// The capture. For one of Intel's dumps, the arguments are fitted to the kernel.
     pub fn capture(&self) -> &Capture {
         &self.capture
     }
@@ -71,28 +105,32 @@ impl<'a> Replay<'a> {
 
     /// How the build departed from the capture.
     pub fn build_warnings(&self) -> &[BuildWarning] {
-        &self.build.1
+        &self.build.warnings
     }
 
     /// The text of each of [`Self::build_warnings`].
     pub fn warnings(&self) -> &[String] {
-        &self.build.2
+        &self.build.warning_texts
     }
 
     /// The local size that the kernel's source demands, if any.
     pub fn required_local_size(&self) -> Option<[usize; 3]> {
-        Some(self.kernel.work_group_info(&self.replayer.session, CL_KERNEL_COMPILE_WORK_GROUP_SIZE))
-            .filter(|size| *size != [0; 3])
+        self.kernel.required_local_size(&self.replayer.device)
     }
 
     /// Restores the inputs, runs the kernel, and fetches all its memory. Returns the kernel's time on the device.
     pub fn run(&mut self) -> Result<Duration> {
-        let all: Vec<_> = (0..self.bound.memories.len()).collect();
+        let all: Vec<_> = (0..self.allocation_count()).collect();
         self.restore(&all)?;
-        let before: Vec<_> = self.bound.memories.iter_mut().map(|memory| std::mem::take(&mut memory.hashes)).collect();
+
+        let hashes_before = self.memory.forget_hashes();
         let time = self.launch(&self.kernel, &self.capture.dispatch.launch)?;
-        all.iter().try_for_each(|&index| self.bound.fetch(self.replayer, &self.capture, index))?;
-        self.written = Some(all.into_iter().filter(|&index| before[index] != self.chunk_hashes(index)).collect());
+        for &index in &all {
+            self.memory.fetch(self.replayer.reader(), &self.capture, index)?;
+        }
+
+        let written = all.into_iter().filter(|&index| hashes_before[index] != self.chunk_hashes(index));
+        self.written = Some(written.collect());
         Ok(time)
     }
 
@@ -100,18 +138,18 @@ impl<'a> Replay<'a> {
     pub fn time(&mut self) -> Result<Duration> {
         let Some(written) = self.written.clone() else { return self.run() };
         self.restore(&written)?;
-        self.bound.memories.iter_mut().for_each(|memory| memory.hashes.clear());
+        self.memory.forget_hashes();
         self.launch(&self.kernel, &self.capture.dispatch.launch)
     }
 
     /// An allocation's bytes after [`Self::run`].
     pub fn memory(&self, allocation: usize) -> &[u8] {
-        self.bound.memories[allocation].bytes()
+        self.memory.allocations[allocation].bytes()
     }
 
     /// The hash of each chunk of [`Self::memory`].
     pub fn chunk_hashes(&self, allocation: usize) -> &[Hash] {
-        &self.bound.memories[allocation].hashes
+        &self.memory.allocations[allocation].hashes
     }
 
     /// The allocations that differ in any bit from what was recorded, after [`Self::run`].
@@ -119,59 +157,97 @@ impl<'a> Replay<'a> {
         if !self.capture.dispatch.outputs_recorded {
             return Err(self.capture.lacks_outputs().into());
         }
+
         let mut differing = Vec::new();
-        for index in 0..self.bound.memories.len() {
-            let expected = self.replayer.reader.verify(self.capture.memory(index, Side::After)?)?;
-            differing.extend((self.written.is_none() || expected != self.chunk_hashes(index)).then_some(index));
+        for index in 0..self.allocation_count() {
+            let expected = self.replayer.reader().verify(self.capture.memory(index, Side::After)?)?;
+            if self.written.is_none() || expected != self.chunk_hashes(index) {
+                differing.push(index);
+            }
         }
         Ok(differing)
     }
 
     /// The writes out of bounds that [`Options::guard`] has shown, after [`Self::run`].
     pub fn overruns(&self) -> Vec<Overrun> {
-        self.bound.memories.iter().enumerate().filter_map(|(index, memory)| memory.overrun(index)).collect()
+        self.memory.allocations.iter().enumerate().filter_map(|(index, memory)| memory.overrun(index)).collect()
     }
 
+    fn allocation_count(&self) -> usize {
+        self.memory.allocations.len()
+    }
+
+    /// Brings the program's variables and some of the allocations back to their state before the kernel.
     fn restore(&mut self, allocations: &[usize]) -> Result<()> {
-        let (replayer, dispatch) = (self.replayer, &self.capture.dispatch);
-        if std::mem::replace(&mut self.has_run, true) && dispatch.program_variables {
-            self.build = replayer.build(dispatch)?;
-            self.kernel = Kernel::new(&self.build.0, &dispatch.launch.kernel)?;
-            self.bound.set_args(replayer, &dispatch.launch, &mut self.kernel)?;
+        let has_run = std::mem::replace(&mut self.has_run, true);
+        if has_run && self.capture.dispatch.program_variables {
+            self.rebuild()?;
         }
-        for launch in &dispatch.earlier {
-            let mut kernel = Kernel::new(&self.build.0, &launch.kernel)?;
+        self.run_earlier_launches()?;
+
+        let dispatch = &self.capture.dispatch;
+        for (index, allocation) in dispatch.launch.allocations.iter().enumerate() {
+            // Earlier dispatches share the SVM and USM.
+            let is_shared = !dispatch.earlier.is_empty() && allocation.kind.is_addressed();
+            if is_shared || allocations.contains(&index) {
+                self.memory.load(self.replayer.reader(), &self.capture, &dispatch.launch, index)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rebuild(&mut self) -> Result<()> {
+        let dispatch = &self.capture.dispatch;
+        debug!("building the program of `{}` again, to reset its variables", dispatch.launch.kernel);
+        self.build = self.replayer.build(dispatch)?;
+        self.kernel = Kernel::new(&self.build.program, &dispatch.launch.kernel)?;
+        self.memory.set_args(&dispatch.launch, &mut self.kernel)
+    }
+
+    fn run_earlier_launches(&mut self) -> Result<()> {
+        let device = &self.replayer.device;
+        for launch in &self.capture.dispatch.earlier {
+            let mut kernel = Kernel::new(&self.build.program, &launch.kernel)?;
             check_signature(launch, &kernel.params())?;
-            let guarded = self.bound.memories.iter().any(|memory| memory.guard > 0);
-            let mut bound = Bound::allocate(replayer, launch, guarded, &mut self.space, Vec::new())?;
-            bound.set_args(replayer, launch, &mut kernel)?;
-            (0..launch.allocations.len()).try_for_each(|index| bound.load(replayer, &self.capture, launch, index))?;
+
+            let guarded = self.memory.is_guarded();
+            let mut memory = LaunchMemory::allocate(device, launch, guarded, &mut self.address_space, Vec::new())?;
+            memory.set_args(launch, &mut kernel)?;
+            for index in 0..launch.allocations.len() {
+                memory.load(self.replayer.reader(), &self.capture, launch, index)?;
+            }
             self.launch(&kernel, launch)?;
         }
-        // Earlier dispatches share the SVM and USM.
-        let shared =
-            |index: &usize| !dispatch.earlier.is_empty() && dispatch.launch.allocations[*index].kind.is_addressed();
-        let mut stale = (0..self.bound.memories.len()).filter(|index| allocations.contains(index) || shared(index));
-        stale.try_for_each(|index| self.bound.load(replayer, &self.capture, &dispatch.launch, index))
+        Ok(())
     }
 
     fn launch(&self, kernel: &Kernel, launch: &Launch) -> Result<Duration> {
-        let (session, observer) = (&self.replayer.session, &self.replayer.observer);
-        let time = kernel.run(session, &launch.work, || observer(Phase::Running));
-        observer(Phase::Preparing);
-        // Some drivers understate this limit, so it only explains a failure.
-        let group = launch.work.local.iter().flatten().product();
-        let most: usize =
-            time.as_ref().map_or_else(|_| kernel.work_group_info(session, CL_KERNEL_WORK_GROUP_SIZE), |_| 0);
-        time.map_err(|error| match limits::within(group, most as u64, "work-items in a group of this kernel") {
-            Err(limit) if most > 0 => Error::Replay(format!("{error}\n{limit}")),
-            _ => Error::Replay(format!("{error}, with {}", launch.work)),
-        })
+        let device = &self.replayer.device;
+        debug!("launching `{}` with {}", launch.kernel, launch.work);
+        let outcome = kernel.run(device, &launch.work, || self.replayer.announce(Phase::Running));
+        self.replayer.announce(Phase::Preparing);
+
+        let time = outcome.map_err(|error| explain_failure(&error, device, kernel, launch))?;
+        debug!("`{}` ran in {time:.1?} on the device", launch.kernel);
+        Ok(time)
     }
 }
 
 impl Drop for Replay<'_> {
     fn drop(&mut self) {
-        self.replayer.spare.replace(self.bound.take_spare());
+        self.replayer.spare_buffers.replace(self.memory.take_spare_buffers());
     }
+}
+
+/// Adds the likely cause to the error of a launch, or else its work sizes.
+fn explain_failure(error: &Error, device: &OpenDevice, kernel: &Kernel, launch: &Launch) -> Error {
+    // Some drivers understate this limit, so it only explains a failure.
+    let most_items = kernel.max_group_size(device);
+    let items = launch.work.local.iter().flatten().product();
+    if most_items > 0
+        && let Err(limit) = require_within(items, most_items, "work-items in a group of this kernel")
+    {
+        return Error::Replay(format!("{error}\n{limit}"));
+    }
+    Error::Replay(format!("{error}, with {}", launch.work))
 }

@@ -1,23 +1,14 @@
 //! A device that is ready to replay, with what can be shared between dispatches.
 
-use crate::build::Builder;
-use crate::memory::Mirrored;
-use crate::opencl::{Program as Built, Session};
-use crate::{BuildWarning, Device, Replay, Result};
-use clreplay_format::{Capture, Dispatch, Hash, Param, Program, Reader};
+use crate::building::{Build, BuildCache, build_first_usable};
+use crate::device::Device;
+use crate::error::Result;
+use crate::memory::MirroredMemory;
+use crate::opencl::{Kernel, OpenDevice};
+use clreplay_format::{Dispatch, Param, Program, Reader};
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::rc::Rc;
-
-const PROGRAMS_KEPT: usize = 64;
-
-/// How to replay.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
-    /// Surround each buffer with zones that show writes out of bounds; see [`Replay::overruns`].
-    pub guard: bool,
-}
 
 /// What a replayer is doing, for a caller that keeps time.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,16 +19,14 @@ pub enum Phase {
     Running,
 }
 
-/// A built program, with the warnings of its build.
-pub(crate) type Build = Rc<(Built, Vec<BuildWarning>, Vec<String>)>;
-
-/// Replays captures on one device. It keeps the context, built programs and unchanged uploads between them.
+/// A device that replays captures. It keeps the context, built programs and unchanged uploads between them.
 pub struct Replayer {
-    pub(crate) spare: RefCell<Vec<Mirrored>>,
-    programs: RefCell<VecDeque<(Vec<Hash>, Build)>>,
-    pub(crate) session: Rc<Session>,
-    pub(crate) reader: Reader,
-    pub(crate) observer: Box<dyn Fn(Phase)>,
+    /// The plain buffers of the last replay, which the next may take over.
+    pub(crate) spare_buffers: RefCell<Vec<MirroredMemory>>,
+    builds: RefCell<BuildCache>,
+    pub(crate) device: Rc<OpenDevice>,
+    reader: Reader,
+    observer: Box<dyn Fn(Phase)>,
     scratch: PathBuf,
 }
 
@@ -45,9 +34,9 @@ impl Replayer {
     /// Opens the device.
     pub fn new(device: &Device) -> Result<Self> {
         Ok(Self {
-            spare: RefCell::default(),
-            programs: RefCell::default(),
-            session: Rc::new(Session::new(device)?),
+            spare_buffers: RefCell::default(),
+            builds: RefCell::default(),
+            device: Rc::new(OpenDevice::new(device)?),
             reader: Reader::default(),
             observer: Box::new(|_| ()),
             scratch: std::env::temp_dir(),
@@ -66,7 +55,7 @@ impl Replayer {
 
     /// The device that it runs on.
     pub fn device(&self) -> &Device {
-        &self.session.device
+        &self.device.info
     }
 
     /// The reader that remembers which files this replayer has checked.
@@ -74,43 +63,37 @@ impl Replayer {
         &self.reader
     }
 
-    /// Builds the program, checks the device's limits and the kernel's signature, and allocates the memory.
-    pub fn prepare(&self, capture: Capture, options: Options) -> Result<Replay<'_>> {
-        Replay::new(self, capture, options)
-    }
-
     /// Builds a program, and returns a kernel's parameters as far as the driver tells them.
     pub fn params(&self, program: &Program, kernel: &str) -> Result<Vec<Option<Param>>> {
-        Ok(crate::opencl::Kernel::new(&self.cached(vec![program])?.0, kernel)?.params())
+        let build = self.cached_build(&[program])?;
+        Ok(Kernel::new(&build.program, kernel)?.params())
     }
 
     /// Builds a program, and returns the names of its kernels.
     pub fn kernel_names(&self, program: &Program) -> Result<Vec<String>> {
-        Ok(self.cached(vec![program])?.0.kernel_names())
+        Ok(self.cached_build(&[program])?.program.kernel_names())
     }
 
-    pub(crate) fn build(&self, dispatch: &Dispatch) -> Result<Build> {
+    pub(crate) fn announce(&self, phase: Phase) {
+        (self.observer)(phase);
+    }
+
+    pub(crate) fn build(&self, dispatch: &Dispatch) -> Result<Rc<Build>> {
+        let forms: Vec<_> = dispatch.programs().collect();
         // Variables that an earlier run has changed would stay changed.
-        let keeps_state =
-            dispatch.program_variables || dispatch.origin.intel_dump && dispatch.program.options.contains("-cl-std=");
-        let programs = dispatch.programs().collect();
-        if keeps_state { self.fresh(programs) } else { self.cached(programs) }
+        if may_have_variables(dispatch) { self.fresh_build(&forms) } else { self.cached_build(&forms) }
     }
 
-    fn fresh(&self, programs: Vec<&Program>) -> Result<Build> {
-        let mut builder = Builder { session: &self.session, scratch: &self.scratch, warnings: Vec::new() };
-        let built = builder.build_first(programs.into_iter())?;
-        let texts = builder.warnings.iter().map(BuildWarning::to_string).collect();
-        Ok(Rc::new((built, builder.warnings, texts)))
+    fn fresh_build(&self, forms: &[&Program]) -> Result<Rc<Build>> {
+        Ok(Rc::new(build_first_usable(&self.device, &self.scratch, forms)?))
     }
 
-    fn cached(&self, programs: Vec<&Program>) -> Result<Build> {
-        let key: Vec<_> = programs.iter().map(|program| program.identity()).collect();
-        let mut kept = self.programs.borrow_mut();
-        let known = kept.iter().position(|(other, _)| *other == key).and_then(|position| kept.remove(position));
-        let build = known.map_or_else(|| self.fresh(programs), |(_, build)| Ok(build))?;
-        kept.push_front((key, Rc::clone(&build)));
-        kept.truncate(PROGRAMS_KEPT);
-        Ok(build)
+    fn cached_build(&self, forms: &[&Program]) -> Result<Rc<Build>> {
+        self.builds.borrow_mut().get_or_build(forms, || self.fresh_build(forms))
     }
+}
+
+/// Whether the program may have program-scope variables. A dump does not say, but they need a language version.
+fn may_have_variables(dispatch: &Dispatch) -> bool {
+    dispatch.program_variables || (dispatch.origin.intel_dump && dispatch.program.options.contains("-cl-std="))
 }

@@ -83,7 +83,8 @@ impl ProgramFile {
         }
     }
 
-    /// A source or a header as a compiler should get it; see [`text::plain_bytes`]. UTF-16 is decoded only once.
+    /// A source or a header as a compiler should get it; see [`text::plain_bytes`]. UTF-16 is decoded at the first
+    /// call, for all clones, so a binary that happens to start like UTF-16 never is.
     pub fn text(&self) -> &[u8] {
         if text::is_utf16(&self.bytes) {
             self.transcoded.get_or_init(|| text::plain_bytes(&self.bytes).into_owned())

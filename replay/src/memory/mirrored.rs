@@ -1,85 +1,58 @@
 //! One allocation on the device, with its mirror on the host.
 
-use crate::opencl::{Addressed, Memory, Session, Target};
-use crate::{Error, Result, os};
-use clreplay_format::{AllocationKind, CHUNK_SIZE, Hash, Image};
+use super::guard::{GUARD_SIZE, Overrun, changed_offsets, fill_zones};
+use crate::error::{Error, Result};
+use crate::opencl::{AddressedMemory, DeviceMemory, MemoryObject, OpenDevice};
+use crate::os;
+use clreplay_format::{CHUNK_SIZE, Hash, Image};
 use memmap2::MmapMut;
-use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// The bytes on each side of a buffer that [`crate::Options::guard`] watches.
-pub const GUARD_SIZE: usize = 64 << 10;
-
-/// Writes outside an allocation.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Overrun {
-    /// Its index in the capture.
-    pub allocation: usize,
-    /// The first and the last changed byte, counted from the allocation's start.
-    pub offsets: (i64, i64),
-}
-
-/// Shows bytes that no kernel writes by chance, and that a shifted copy of the zone does not reproduce.
-fn guard_byte(at: usize) -> u8 {
-    ((at as u32).wrapping_mul(0x9e37_79b1) >> 24) as u8 | 0x81
-}
-
-pub(crate) struct Mirrored {
+/// Memory on the device, and the host's copy of it.
+pub(crate) struct MirroredMemory {
     // Dropped before the mirror, which a CPU device uses as the buffer itself.
-    pub target: Target,
+    pub(super) on_device: DeviceMemory,
     mirror: MmapMut,
+    /// Where the allocation's own bytes lie in the mirror.
     data: Range<usize>,
     /// The bytes on each side of the data that belong to the device's object too.
-    pub guard: usize,
+    pub(super) guard: usize,
     /// The hash of each chunk, where the device and the mirror are known to agree.
     pub hashes: Vec<Hash>,
     has_sub_buffers: Cell<bool>,
 }
 
-pub(crate) enum Shape<'a> {
-    Buffer,
-    Image(&'a Image),
-    Addressed(Rc<Addressed>),
+/// What to make, or to use, on the device's side.
+pub(super) enum DeviceSide<'a> {
+    NewBuffer,
+    NewImage(&'a Image),
+    Existing(Rc<AddressedMemory>),
 }
 
-impl Mirrored {
-    pub(crate) fn new(session: &Session, shape: Shape, size: usize, guard: usize) -> Result<Self> {
-        // The margins are always there: applications get away with reading a little past a buffer.
-        let alignment = if size >= CHUNK_SIZE { CHUNK_SIZE } else { 1 };
-        let mut mirror = MmapMut::map_anon(size + 2 * GUARD_SIZE + alignment)
-            .map_err(|error| Error::Replay(format!("no host memory for {size} bytes: {error}")))?;
-        let base = mirror.as_mut_ptr() as usize;
-        let start = (base + GUARD_SIZE).next_multiple_of(alignment) - base;
-        if size >= CHUNK_SIZE {
-            os::prefer_huge_pages(&mirror, start, size);
-        }
-        let target = match shape {
-            Shape::Buffer => {
-                let in_place = (session.device.kind == "cpu").then_some(base + start - guard);
-                Target::Buffer(Memory::buffer(session, size + 2 * guard, in_place)?)
+impl MirroredMemory {
+    pub(super) fn new(device: &OpenDevice, device_side: DeviceSide, size: usize, guard: usize) -> Result<Self> {
+        let (mut mirror, data) = map_with_margins(size)?;
+        let on_device = match device_side {
+            DeviceSide::NewBuffer => {
+                let address = mirror.as_mut_ptr() as usize + data.start - guard;
+                let in_place = if device.info.kind == "cpu" { Some(address) } else { None };
+                DeviceMemory::Buffer(MemoryObject::buffer(device, size + 2 * guard, in_place)?)
             }
-            Shape::Image(image) => Target::Image(Memory::image(session, image, None)?, *image),
-            Shape::Addressed(allocation) => Target::Addressed(allocation),
+            DeviceSide::NewImage(image) => DeviceMemory::Image(MemoryObject::image(device, image, None)?, *image),
+            DeviceSide::Existing(memory) => DeviceMemory::Addressed(memory),
         };
-        Ok(Self {
-            target,
-            mirror,
-            data: start..start + size,
-            guard,
-            hashes: Vec::new(),
-            has_sub_buffers: Cell::new(false),
-        })
+        Ok(Self { on_device, mirror, data, guard, hashes: Vec::new(), has_sub_buffers: Cell::new(false) })
     }
 
-    pub(crate) fn is_plain_buffer(&self) -> bool {
-        matches!(self.target, Target::Buffer(_)) && self.guard == 0
+    pub(super) fn is_plain_buffer(&self) -> bool {
+        matches!(self.on_device, DeviceMemory::Buffer(_)) && self.guard == 0
     }
 
-    pub(crate) fn addressed(&self) -> Option<&Addressed> {
-        match &self.target {
-            Target::Addressed(allocation) => Some(allocation),
+    pub(super) fn addressed(&self) -> Option<&AddressedMemory> {
+        match &self.on_device {
+            DeviceMemory::Addressed(memory) => Some(memory),
             _ => None,
         }
     }
@@ -88,84 +61,87 @@ impl Mirrored {
         &self.mirror[self.data.clone()]
     }
 
-    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
         &mut self.mirror[self.data.clone()]
     }
 
-    fn span(&self) -> Range<usize> {
+    /// The part of the mirror that the device has too.
+    fn guarded_range(&self) -> Range<usize> {
         self.data.start - self.guard..self.data.end + self.guard
     }
 
-    fn guard_zones(&self) -> impl Iterator<Item = usize> + use<> {
-        (self.span().start..self.data.start).chain(self.data.end..self.span().end)
-    }
-
-    /// Copies the mirror to the device. It now has the chunks `hashes`, or unknown ones if that is empty.
-    pub(crate) fn upload(&mut self, session: &Session, hashes: Vec<Hash>) -> Result<()> {
+    /// Copies the mirror to the device. It then has the chunks `hashes`, or unknown ones if that is empty.
+    pub(super) fn upload(&mut self, device: &OpenDevice, hashes: Vec<Hash>) -> Result<()> {
         let held = std::mem::take(&mut self.hashes);
         if self.is_plain_buffer() && !hashes.is_empty() && held.len() == hashes.len() {
             let stale: Vec<usize> = (0..held.len()).filter(|&index| held[index] != hashes[index]).collect();
-            for run in stale.chunk_by(|a, b| a + 1 == *b) {
-                let range = run[0] * CHUNK_SIZE..self.data.len().min((run[0] + run.len()) * CHUNK_SIZE);
-                self.target.write(session, range.start, &self.bytes()[range])?;
-            }
+            self.upload_chunks(device, &stale)?;
         } else {
-            self.guard_zones().for_each(|at| self.mirror[at] = guard_byte(at));
-            self.target.write(session, 0, &self.mirror[self.span()])?;
+            fill_zones(&mut self.mirror, &self.data, self.guard);
+            self.upload_all(device)?;
         }
         self.hashes = hashes;
         Ok(())
     }
 
-    pub(crate) fn download(&mut self, session: &Session) -> Result<()> {
-        let span = self.span();
-        self.target.read(session, &mut self.mirror[span])
+    fn upload_all(&self, device: &OpenDevice) -> Result<()> {
+        self.on_device.write(device, 0, &self.mirror[self.guarded_range()])
+    }
+
+    /// Uploads the chunks with these indices, with one write for each run of neighbours.
+    fn upload_chunks(&self, device: &OpenDevice, indices: &[usize]) -> Result<()> {
+        for run in indices.chunk_by(|previous, next| previous + 1 == *next) {
+            let start = run[0] * CHUNK_SIZE;
+            let end = (start + run.len() * CHUNK_SIZE).min(self.data.len());
+            self.on_device.write(device, start, &self.bytes()[start..end])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn download(&mut self, device: &OpenDevice) -> Result<()> {
+        let range = self.guarded_range();
+        self.on_device.read(device, &mut self.mirror[range])
     }
 
     pub(crate) fn overrun(&self, allocation: usize) -> Option<Overrun> {
-        let changed = self.guard_zones().filter(|&at| self.mirror[at] != guard_byte(at));
-        let mut offsets = changed.map(|at| at as i64 - self.data.start as i64);
-        offsets.next().map(|first| Overrun { allocation, offsets: (first, offsets.last().unwrap_or(first)) })
+        let offsets = changed_offsets(&self.mirror, &self.data, self.guard)?;
+        Some(Overrun { allocation, offsets })
     }
 
     /// A buffer for a part of the data.
-    pub(crate) fn buffer(&self, session: &Session, part: Range<usize>) -> Result<Memory> {
+    pub(super) fn buffer(&self, device: &OpenDevice, part: Range<usize>) -> Result<MemoryObject> {
         let inside = self.guard + part.start..self.guard + part.end;
-        match &self.target {
-            Target::Addressed(allocation) => {
-                Memory::buffer(session, part.len(), Some(allocation.address() + inside.start))
+        let whole = match &self.on_device {
+            DeviceMemory::Buffer(whole) | DeviceMemory::Image(whole, _) => whole,
+            DeviceMemory::Addressed(memory) => {
+                return MemoryObject::buffer(device, part.len(), Some(memory.address() + inside.start));
             }
-            Target::Buffer(whole) | Target::Image(whole, _) if inside == (0..self.span().len()) => Ok(whole.share()),
-            Target::Buffer(whole) | Target::Image(whole, _) => {
-                // NVIDIA's driver crashes on releasing overlapping sub-buffers of a buffer that was not yet written.
-                if !self.has_sub_buffers.replace(true) {
-                    self.target.write(session, 0, &self.mirror[self.span()])?;
-                }
-                whole.sub_buffer(inside)
-            }
+        };
+        if inside == (0..self.guarded_range().len()) {
+            return Ok(whole.share());
         }
+
+        // NVIDIA's driver crashes on releasing overlapping sub-buffers of a buffer that was not yet written.
+        if !self.has_sub_buffers.get() {
+            self.has_sub_buffers.set(true);
+            self.upload_all(device)?;
+        }
+        whole.sub_buffer(inside)
     }
 }
 
-/// The device allocations that stand for the application's SVM and USM, by their old address and size. They are
-/// shared with earlier dispatches, which may have stored pointers to them in program-scope variables.
-#[derive(Default)]
-pub(crate) struct AddressSpace(Vec<(Option<u64>, usize, Rc<Addressed>)>);
+/// New host memory, and where `size` bytes of data go in it. The margins around them are always there: applications
+/// get away with reading a little past a buffer.
+fn map_with_margins(size: usize) -> Result<(MmapMut, Range<usize>)> {
+    let is_large = size >= CHUNK_SIZE;
+    let alignment = if is_large { CHUNK_SIZE } else { 1 };
+    let memory = MmapMut::map_anon(size + 2 * GUARD_SIZE + alignment)
+        .map_err(|error| Error::Replay(format!("no host memory for {size} bytes: {error}")))?;
 
-impl AddressSpace {
-    pub(crate) fn get(
-        &mut self,
-        session: &Rc<Session>,
-        kind: AllocationKind,
-        address: Option<u64>,
-        size: usize,
-    ) -> Result<Rc<Addressed>> {
-        let known = self.0.iter().find(|known| address.is_some() && (known.0, known.1) == (address, size));
-        if let Some((.., allocation)) = known {
-            return Ok(Rc::clone(allocation));
-        }
-        let allocation = Rc::new(Addressed::new(session, kind, size)?);
-        self.0.push((address, size, Rc::clone(&allocation)));
-        Ok(allocation)
+    let base = memory.as_ptr() as usize;
+    let start = (base + GUARD_SIZE).next_multiple_of(alignment) - base;
+    if is_large {
+        os::prefer_huge_pages(&memory, start, size);
     }
+    Ok((memory, start..start + size))
 }

@@ -1,59 +1,85 @@
-use super::{Addressed, Memory, Object, Program, Raw, Session, c_string, check, string, value};
-use crate::{Error, Result};
+//! A kernel: its parameters, its arguments and its run.
+
+use super::addressed_memory::AddressedMemory;
+use super::call::{Raw, c_string, call, check, query_string, query_value};
+use super::event::Event;
+use super::memory_object::MemoryObject;
+use super::object::Object;
+use super::open_device::OpenDevice;
+use super::program::DeviceProgram;
+use crate::error::{Error, Result};
 use clreplay_format::{Param, Sampler, WorkSizes, names};
 use opencl_sys::*;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
+type SetUsmArgument = unsafe extern "C" fn(Raw, u32, Raw) -> i32;
+
 pub(crate) struct Kernel {
     object: Object,
     /// What the arguments refer to, apart from the allocations.
-    kept: Vec<Object>,
+    argument_objects: Vec<Object>,
 }
 
 impl Kernel {
-    pub(crate) fn new(program: &Program, name: &str) -> Result<Self> {
-        let named = |name: String| {
-            let name = c_string(&name).ok()?;
-            let create = |status: &mut i32| call!(clCreateKernel(program.0.0, name.as_ptr(), status));
-            Object::create(create, |kernel| call!(clReleaseKernel(kernel)), "").ok()
-        };
-        let object = names::spellings(name).into_iter().find_map(named).ok_or_else(|| {
-            Error::Replay(format!("the program has no kernel `{name}`; it has: {}", program.kernel_names().join(", ")))
-        })?;
-        Ok(Self { object, kept: Vec::new() })
+    pub(crate) fn new(program: &DeviceProgram, name: &str) -> Result<Self> {
+        for spelling in names::spellings(name) {
+            let Ok(spelling) = c_string(&spelling) else { continue };
+            let create = |status: &mut i32| call!(clCreateKernel(program.handle(), spelling.as_ptr(), status));
+            if let Ok(object) = Object::create(create, |kernel| call!(clReleaseKernel(kernel)), "creating a kernel") {
+                return Ok(Self { object, argument_objects: Vec::new() });
+            }
+        }
+        Err(Error::Replay(format!("the program has no kernel `{name}`; it has: {}", program.kernel_names().join(", "))))
     }
 
-    /// None for each parameter that the driver says nothing about.
+    /// Its parameters, with None for each that the driver says nothing about.
     pub(crate) fn params(&self) -> Vec<Option<Param>> {
-        let kernel = self.object.0;
-        let param = |index| {
-            let info = |name| move |room, out, size| call!(clGetKernelArgInfo(kernel, index, name, room, out, size));
-            Some(Param::from_arg_info(
-                string(info(CL_KERNEL_ARG_NAME))?,
-                string(info(CL_KERNEL_ARG_TYPE_NAME)).filter(|name| !name.is_empty())?,
-                value(info(CL_KERNEL_ARG_ADDRESS_QUALIFIER))?,
-                value(info(CL_KERNEL_ARG_ACCESS_QUALIFIER))?,
-                value(info(CL_KERNEL_ARG_TYPE_QUALIFIER))?,
-            ))
-        };
-        let count: Option<u32> =
-            value(|room, out, size| call!(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, room, out, size)));
-        (0..count.unwrap_or(0)).map(param).collect()
+        let kernel = self.object.handle();
+        let count = query_value(|room, out, size| call!(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, room, out, size)));
+        (0..count.unwrap_or(0)).map(|index| self.param(index)).collect()
     }
 
-    pub(crate) fn work_group_info<T: Default>(&self, session: &Session, name: u32) -> T {
-        value(|room, out, size| {
-            call!(clGetKernelWorkGroupInfo(self.object.0, session.device_id(), name, room, out, size))
-        })
-        .unwrap_or_default()
+    fn param(&self, index: u32) -> Option<Param> {
+        let kernel = self.object.handle();
+        let info = |name| move |room, out, size| call!(clGetKernelArgInfo(kernel, index, name, room, out, size));
+
+        let name = query_string(info(CL_KERNEL_ARG_NAME))?;
+        let type_name = query_string(info(CL_KERNEL_ARG_TYPE_NAME))?;
+        if type_name.is_empty() {
+            return None;
+        }
+        let address = query_value(info(CL_KERNEL_ARG_ADDRESS_QUALIFIER))?;
+        let access = query_value(info(CL_KERNEL_ARG_ACCESS_QUALIFIER))?;
+        let qualifiers = query_value(info(CL_KERNEL_ARG_TYPE_QUALIFIER))?;
+        Some(Param::from_arg_info(name, type_name, address, access, qualifiers))
+    }
+
+    /// The bytes of its local variables, and of the local arguments that are set.
+    pub(crate) fn local_memory(&self, device: &OpenDevice) -> u64 {
+        self.work_group_info(device, CL_KERNEL_LOCAL_MEM_SIZE)
+    }
+
+    /// The most work-items in one of its groups, or 0 if the driver does not say.
+    pub(crate) fn max_group_size(&self, device: &OpenDevice) -> u64 {
+        self.work_group_info::<usize>(device, CL_KERNEL_WORK_GROUP_SIZE) as u64
+    }
+
+    /// The local size that its source demands, if any.
+    pub(crate) fn required_local_size(&self, device: &OpenDevice) -> Option<[usize; 3]> {
+        let size: [usize; 3] = self.work_group_info(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+        if size == [0; 3] { None } else { Some(size) }
+    }
+
+    fn work_group_info<T: Default>(&self, device: &OpenDevice, name: u32) -> T {
+        let kernel = self.object.handle();
+        let query = |room, out, size| call!(clGetKernelWorkGroupInfo(kernel, device.id(), name, room, out, size));
+        query_value(query).unwrap_or_default()
     }
 
     fn set(&self, index: usize, size: usize, value: *const u8) -> Result<()> {
-        check(
-            call!(clSetKernelArg(self.object.0, index as u32, size, value.cast())),
-            &format!("setting argument {index} ({size} bytes)"),
-        )
+        let status = call!(clSetKernelArg(self.object.handle(), index as u32, size, value.cast()));
+        check(status, &format!("setting argument {index} ({size} bytes)"))
     }
 
     pub(crate) fn set_value(&self, index: usize, bytes: &[u8]) -> Result<()> {
@@ -68,113 +94,121 @@ impl Kernel {
         self.set_value(index, &0usize.to_ne_bytes())
     }
 
-    pub(crate) fn set_memory(&mut self, index: usize, memory: &Memory) -> Result<()> {
-        self.set_object(index, memory.share().0)
+    pub(crate) fn set_memory(&mut self, index: usize, memory: MemoryObject) -> Result<()> {
+        self.set_object(index, memory.object)
     }
 
-    pub(crate) fn set_sampler(&mut self, session: &Session, index: usize, sampler: &Sampler) -> Result<()> {
-        let (normalized, addressing, filter) =
-            (sampler.normalized.into(), sampler.addressing as u32, sampler.filter as u32);
+    pub(crate) fn set_sampler(&mut self, device: &OpenDevice, index: usize, sampler: &Sampler) -> Result<()> {
+        let normalized = if sampler.normalized { CL_TRUE } else { CL_FALSE };
+        let addressing = sampler.addressing as u32;
+        let filter = sampler.filter as u32;
+
         let create =
-            |status: &mut i32| call!(clCreateSampler(session.context.get(), normalized, addressing, filter, status));
-        self.set_object(
-            index,
-            Object::create(create, |sampler| call!(clReleaseSampler(sampler)), "creating a sampler")?,
-        )
+            |status: &mut i32| call!(clCreateSampler(device.context(), normalized, addressing, filter, status));
+        let object = Object::create(create, |sampler| call!(clReleaseSampler(sampler)), "creating a sampler")?;
+        self.set_object(index, object)
     }
 
     fn set_object(&mut self, index: usize, object: Object) -> Result<()> {
-        self.set_value(index, &(object.0 as usize).to_ne_bytes()).map(|()| self.kept.push(object))
+        self.set_value(index, &(object.handle() as usize).to_ne_bytes())?;
+        self.argument_objects.push(object);
+        Ok(())
     }
 
-    pub(crate) fn set_pointer(&self, session: &Session, index: usize, memory: &Addressed, offset: usize) -> Result<()> {
-        type SetUsm = unsafe extern "C" fn(Raw, u32, Raw) -> i32;
-        let (kernel, pointer) = (self.object.0, (memory.address() + offset) as Raw);
-        let status = match memory.is_usm() {
+    pub(crate) fn set_pointer(
+        &self,
+        device: &OpenDevice,
+        index: usize,
+        memory: &AddressedMemory,
+        offset: usize,
+    ) -> Result<()> {
+        let kernel = self.object.handle();
+        let pointer = (memory.address() + offset) as Raw;
+        let status = if memory.is_usm() {
             // SAFETY: that is the function's type, and the pointer leads into a live allocation.
-            true => Some(unsafe {
-                session.extension::<SetUsm>(c"clSetKernelArgMemPointerINTEL")?(kernel, index as u32, pointer)
-            }),
-            false => call!(clSetKernelArgSVMPointer(kernel, index as u32, pointer)),
+            unsafe {
+                let set: SetUsmArgument = device.extension(c"clSetKernelArgMemPointerINTEL")?;
+                Some(set(kernel, index as u32, pointer))
+            }
+        } else {
+            call!(clSetKernelArgSVMPointer(kernel, index as u32, pointer))
         };
         check(status, &format!("setting argument {index} to a pointer"))
     }
 
     /// Declares the allocations that the kernel may reach through stored pointers.
-    pub(crate) fn may_reach(&self, allocations: &[&Addressed]) -> Result<()> {
-        if allocations.iter().any(|allocation| allocation.is_usm()) {
+    pub(crate) fn declare_reachable(&self, allocations: &[&AddressedMemory]) -> Result<()> {
+        let mut svm_addresses = Vec::new();
+        let mut usm_addresses = Vec::new();
+        for allocation in allocations {
+            if allocation.is_usm() {
+                usm_addresses.push(allocation.address());
+            } else {
+                svm_addresses.push(allocation.address());
+            }
+        }
+
+        if !usm_addresses.is_empty() {
             // Intel's CPU runtime refuses a list of USM pointers without these.
-            for name in
-                CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL..=CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL
-            {
-                call!(clSetKernelExecInfo(
-                    self.object.0,
-                    name,
-                    size_of::<cl_bool>(),
-                    std::ptr::from_ref(&CL_TRUE).cast()
-                ));
-            }
+            self.set_exec_info(CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, &[CL_TRUE]);
+            self.set_exec_info(CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, &[CL_TRUE]);
+            self.set_exec_info(CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, &[CL_TRUE]);
         }
-        for (name, usm) in [(CL_KERNEL_EXEC_INFO_SVM_PTRS, false), (CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, true)] {
-            let pointers: Vec<usize> = allocations.iter().filter(|a| a.is_usm() == usm).map(|a| a.address()).collect();
-            if !pointers.is_empty() {
-                let status = call!(clSetKernelExecInfo(
-                    self.object.0,
-                    name,
-                    size_of_val(&pointers[..]),
-                    pointers.as_ptr().cast()
-                ));
-                check(status, "clSetKernelExecInfo")?;
-            }
+        self.declare_addresses(CL_KERNEL_EXEC_INFO_SVM_PTRS, &svm_addresses)?;
+        self.declare_addresses(CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, &usm_addresses)
+    }
+
+    fn declare_addresses(&self, name: u32, addresses: &[usize]) -> Result<()> {
+        if addresses.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        check(self.set_exec_info(name, addresses), "clSetKernelExecInfo")
+    }
+
+    fn set_exec_info<T>(&self, name: u32, values: &[T]) -> Option<i32> {
+        call!(clSetKernelExecInfo(self.object.handle(), name, size_of_val(values), values.as_ptr().cast()))
     }
 
     /// Runs to the end, and returns the time on the device. `started` is called when only the run itself is left.
-    pub(crate) fn run(&self, session: &Session, work: &WorkSizes, started: impl FnOnce()) -> Result<Duration> {
-        let native = |sizes: &Vec<u64>| sizes.iter().map(|&size| size as usize).collect::<Vec<_>>();
-        let (global, local, offset) =
-            (native(&work.global), work.local.as_ref().map(native), work.offset.as_ref().map(native));
-        let pointer = |sizes: &Option<Vec<usize>>| sizes.as_ref().map_or(null(), Vec::as_ptr);
-        let (queue, kernel, dimensions) = (session.queue.get(), self.object.0, global.len() as u32);
-        let mut started = Some(started);
-        started.take_if(|_| !session.device.compiles_at_launch()).into_iter().for_each(|notify| notify());
-        let enqueue = |status: &mut i32| {
-            let mut event = null_mut();
-            *status = call!(clEnqueueNDRangeKernel(
-                queue,
-                kernel,
-                dimensions,
-                pointer(&offset),
-                global.as_ptr(),
-                pointer(&local),
-                0,
-                null(),
-                &mut event
-            ))?;
-            Some(event)
+    pub(crate) fn run(&self, device: &OpenDevice, work: &WorkSizes, started: impl FnOnce()) -> Result<Duration> {
+        let event = if device.info.compiles_at_launch() {
+            let event = self.enqueue(device, work)?;
+            call!(clFlush(device.queue()));
+            event.wait_for_start();
+            started();
+            event
+        } else {
+            started();
+            self.enqueue(device, work)?
         };
-        let event = Object::create(enqueue, |event| call!(clReleaseEvent(event)), "the dispatch")?;
-        let state = || {
-            value::<i32>(|room, out, size| {
-                call!(clGetEventInfo(event.0, CL_EVENT_COMMAND_EXECUTION_STATUS, room, out, size))
-            })
-        };
-        if let Some(notify) = started {
-            call!(clFlush(queue));
-            let mut pause = Duration::from_micros(50);
-            while state().is_some_and(|state| state > CL_RUNNING) {
-                std::thread::sleep(pause);
-                pause = pause.mul_f32(1.2).min(Duration::from_millis(10));
-            }
-            notify();
-        }
-        let waited = call!(clWaitForEvents(1, &event.0));
-        check(state().filter(|&state| state < CL_COMPLETE).or(waited), "the kernel's run")?;
-        check(call!(clFinish(queue)), "the kernel's run")?;
-        let time = |name| {
-            value::<u64>(|room, out, size| call!(clGetEventProfilingInfo(event.0, name, room, out, size))).unwrap_or(0)
-        };
-        Ok(Duration::from_nanos(time(CL_PROFILING_COMMAND_END).saturating_sub(time(CL_PROFILING_COMMAND_START))))
+
+        check(event.wait_for_end(), "the kernel's run")?;
+        check(call!(clFinish(device.queue())), "the kernel's run")?;
+        Ok(event.duration())
     }
+
+    fn enqueue(&self, device: &OpenDevice, work: &WorkSizes) -> Result<Event> {
+        let global = native_sizes(&work.global);
+        let local = work.local.as_deref().map(native_sizes);
+        let offset = work.offset.as_deref().map(native_sizes);
+
+        let mut event = null_mut();
+        let status = call!(clEnqueueNDRangeKernel(
+            device.queue(),
+            self.object.handle(),
+            global.len() as u32,
+            offset.as_ref().map_or(null(), Vec::as_ptr),
+            global.as_ptr(),
+            local.as_ref().map_or(null(), Vec::as_ptr),
+            0,
+            null(),
+            &mut event
+        ));
+        check(status, "the dispatch")?;
+        Ok(Event::adopt(event))
+    }
+}
+
+fn native_sizes(sizes: &[u64]) -> Vec<usize> {
+    sizes.iter().map(|&size| size as usize).collect()
 }

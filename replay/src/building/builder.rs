@@ -1,0 +1,131 @@
+//! Building each form that a program can have.
+
+use super::missing_headers::lacks_a_header;
+use super::portable_options::PortableOptions;
+use super::staged_headers::StagedHeaders;
+use super::warning::BuildWarning;
+use crate::error::{Error, Result};
+use crate::opencl::{DeviceProgram, OpenDevice, Step};
+use crate::requirements::lacks;
+use clreplay_format::{Code, Program, Source};
+use log::debug;
+use std::path::Path;
+
+const ARG_INFO: &str = "-cl-kernel-arg-info";
+const ONLY_A_BINARY: &str = "the capture holds only a device binary, which runs on the kind of device that made it";
+
+/// A built program, with the warnings of its build.
+pub(crate) struct Build {
+    pub program: DeviceProgram,
+    pub warnings: Vec<BuildWarning>,
+    /// The text of each of the warnings.
+    pub warning_texts: Vec<String>,
+}
+
+/// Builds the first form of a program that this device can use. A source that merely fails to build is never
+/// passed over: the user may have edited it, and the next form would hide that.
+///
+/// Headers are put under `scratch` while the compiler reads them.
+pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&Program]) -> Result<Build> {
+    let mut builder = Builder { device, scratch, warnings: Vec::new() };
+    let mut first_error = None;
+    for form in forms {
+        let error = match builder.build(form, Step::Build) {
+            Ok(program) => {
+                if first_error.is_some() && forms[0].source().is_some() {
+                    builder.warnings.push(BuildWarning::CompiledFormUsed);
+                }
+                return Ok(builder.finish(program));
+            }
+            Err(error) => error,
+        };
+
+        if let Some(source) = form.source()
+            && !lacks_a_header(source, &form.options)
+        {
+            return Err(error);
+        }
+        debug!("trying the next form of the program, if there is one, after: {error}");
+        first_error = first_error.or(Some(error));
+    }
+    Err(first_error.unwrap_or_else(|| Error::Replay("there is no program".into())))
+}
+
+struct Builder<'a> {
+    device: &'a OpenDevice,
+    scratch: &'a Path,
+    warnings: Vec<BuildWarning>,
+}
+
+impl Builder<'_> {
+    fn finish(self, program: DeviceProgram) -> Build {
+        let warning_texts = self.warnings.iter().map(BuildWarning::to_string).collect();
+        Build { program, warnings: self.warnings, warning_texts }
+    }
+
+    fn build(&mut self, program: &Program, step: Step) -> Result<DeviceProgram> {
+        let options = &program.options;
+        match &program.code {
+            Code::Source(source) => self.build_source(source, options, step),
+            Code::Spirv { file, constants } => {
+                if !self.device.info.limits.spirv {
+                    return Err(lacks("SPIR-V"));
+                }
+                DeviceProgram::from_spirv(self.device, &file.bytes, constants)?.finish(self.device, step, options)
+            }
+            Code::Binary(file) => {
+                let built = self.build_binary(&file.bytes, options, step);
+                built.map_err(|error| Error::wrong_device(format!("{ONLY_A_BINARY}: {error}")))
+            }
+            Code::Linked(inputs) => self.link(inputs, options, step),
+            Code::Unknown => Err(Error::Replay("the capture holds no program".into())),
+        }
+    }
+
+    fn build_binary(&self, binary: &[u8], options: &str, step: Step) -> Result<DeviceProgram> {
+        let program = DeviceProgram::from_binary(self.device, binary)?;
+        match step {
+            Step::Build => program.finish(self.device, step, options),
+            Step::Compile => Ok(program),
+        }
+    }
+
+    fn link(&mut self, inputs: &[Program], options: &str, step: Step) -> Result<DeviceProgram> {
+        let mut compiled = Vec::new();
+        for input in inputs {
+            compiled.push(self.build(input, Step::Compile)?);
+        }
+
+        // PoCL keeps argument info only if the link asks for it too, and Intel rejects the option there.
+        if self.device.info.is_pocl() && step == Step::Build {
+            match DeviceProgram::link(self.device, &compiled, format!("{options} {ARG_INFO}").trim()) {
+                Ok(linked) => return Ok(linked),
+                Err(error) => debug!("linking again without {ARG_INFO}, after: {error}"),
+            }
+        }
+        DeviceProgram::link(self.device, &compiled, options.trim())
+    }
+
+    fn build_source(&mut self, source: &Source, options: &str, step: Step) -> Result<DeviceProgram> {
+        let headers = StagedHeaders::of(source, self.scratch)?;
+        let header_options = headers.as_ref().map_or("", StagedHeaders::options);
+        let attempt = |prelude: &str, options: &str| {
+            let text = [prelude.as_bytes(), source.file.text()].concat();
+            let all_options = format!("{header_options} {options} {ARG_INFO}");
+            DeviceProgram::from_source(self.device, &text)?.finish(self.device, step, all_options.trim())
+        };
+
+        let error = match attempt("", options) {
+            Ok(program) => return Ok(program),
+            Err(error) => error,
+        };
+
+        let Some(portable) = PortableOptions::of(options) else { return Err(error) };
+        debug!("building again without vendors' options and quoted definitions, after: {error}");
+        let Ok(program) = attempt(&portable.prelude, &portable.options) else { return Err(error) };
+        for flag in portable.dropped_flags {
+            self.warnings.push(BuildWarning::OptionDropped { flag });
+        }
+        Ok(program)
+    }
+}

@@ -1,0 +1,11 @@
+//! The memory of a replay, on the device and on the host.
+
+mod address_space;
+mod guard;
+mod launch_memory;
+mod mirrored;
+
+pub(crate) use address_space::AddressSpace;
+pub use guard::{GUARD_SIZE, Overrun};
+pub(crate) use launch_memory::LaunchMemory;
+pub(crate) use mirrored::MirroredMemory;
