@@ -1,50 +1,68 @@
 //! Real applications. `tests/apps/hashcat.sh` compiles for minutes, so it is left to be run by hand.
 
-use crate::support::{Runtime, Scene};
+use crate::support::{Outcome, Runtime, Scene};
 
-/// Captures an application into `c`, and checks that it prints the same checksum as without clreplay.
-fn captured(name: &str) -> Scene {
-    let (scene, script) = (Scene::new(), format!("sh $ROOT/tests/apps/{name}.sh"));
-    let bare = scene.ok(&script).out;
-    let outcome = scene.ok(&format!("clreplay capture --unique -o c -- {script}"));
-    assert!(outcome.omits("device binary").out == bare || name == "clpeak", "{outcome}");
-    let report = scene.ok("clreplay validate c --json");
-    assert!(report.each("verdict").iter().all(|verdict| verdict == "identical"), "{report}");
+fn script(application: &str) -> String {
+    format!("sh $ROOT/tests/apps/{application}.sh")
+}
+
+/// Captures an application into `c`, and checks that each capture has its source and replays identically.
+fn capture(scene: &Scene, application: &str) -> Outcome {
+    let outcome = scene.ok(&format!("clreplay capture --unique -o c -- {}", script(application)));
+    outcome.omits("device binary");
+    scene.attempt("clreplay validate c --json").assert_all_identical();
+    outcome
+}
+
+/// Captures an application, and checks that it prints the same checksum as without clreplay.
+fn captured_with_its_checksum(application: &str) -> Scene {
+    let scene = Scene::new();
+    let bare = scene.ok(&script(application));
+    assert!(!bare.out.trim().is_empty(), "no checksum from {bare}");
+
+    let captured = capture(&scene, application);
+    assert_eq!(captured.out, bare.out, "{captured}");
     scene
 }
 
-/// Fails exactly on another vendor's runtime, and passes with the tolerance that the report suggests.
+/// Checks that the captures differ on another vendor's runtime, and pass with the tolerance that the report suggests.
 fn passes_with_the_suggestion(scene: &Scene, types: &str) {
     scene.switch_to(&[need!(Runtime::intel(), "Intel's runtime")]);
     let exact = scene.exits(1, &format!("clreplay validate c {types}"));
-    scene.ok(&format!("clreplay validate c {types} {}", exact.after("all that differ would pass with:")));
+    let suggestion = exact.after("all that differ would pass with:");
+    scene.ok(&format!("clreplay validate c {types} {suggestion}"));
 }
 
 #[test]
 fn clblast_with_its_typedefs() {
-    let scene = captured("clblast");
+    let scene = captured_with_its_checksum("clblast");
     scene.ok("sed 's/define MultiplyAdd(c,a,b) c += a \\* b/& * 1.001f/' c/*-Xaxpy*/kernel.cl > k.cl");
+
     let report = scene.exits(1, "clreplay validate c -k 'Xaxpy*' --source k.cl --json");
-    assert_eq!([&report.arg(1)["name"], &report.arg(1)["type"]], ["ygm", "float"]);
+    assert_eq!(report.arg(1)["name"], "ygm");
+    assert_eq!(report.arg(1)["type"], "float");
     scene.ok("clreplay validate c -k 'Xaxpy*' --source k.cl --atol 0.01");
 }
 
 #[test]
 fn ffmpeg() {
-    captured("ffmpeg");
+    captured_with_its_checksum("ffmpeg");
 }
 
+/// It prints times, and no checksum.
 #[test]
 fn clpeak() {
-    captured("clpeak");
+    let scene = Scene::new();
+    scene.ok(&script("clpeak"));
+    capture(&scene, "clpeak").says("Kernel launch latency");
 }
 
 #[test]
 fn pyopencl_across_vendors() {
-    passes_with_the_suggestion(&captured("pyopencl"), "");
+    passes_with_the_suggestion(&captured_with_its_checksum("pyopencl"), "");
 }
 
 #[test]
 fn opencv_across_vendors() {
-    passes_with_the_suggestion(&captured("opencv"), "--type '*_filter:dst=float'");
+    passes_with_the_suggestion(&captured_with_its_checksum("opencv"), "--type '*_filter:dst=float'");
 }

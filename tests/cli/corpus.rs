@@ -1,80 +1,146 @@
 //! Every case of the corpus: the application still succeeds, the capture holds the bytes that the application
 //! verified, and the replay is identical.
 
-use crate::support::{Runtime, Scene, files_under, note, tool};
-use std::fs;
+use crate::support::{Failures, Runtime, Scene, check_each, files_under, note, skip, soaking, tool};
+use std::{env, fs};
 
 const PROGRAMS: [&str; 4] = ["cases", "memory", "programs", "order"];
+/// A case's exit code when the runtime lacks a feature that it needs.
 const UNSUPPORTED: i32 = 77;
+/// The one case that saves no verified bytes.
+const SAVES_NOTHING: &str = "shared_queue";
 
-/// Returns the cases that the runtime can run, each captured into `c/<case>`.
-fn check_corpus(scene: &Scene, runtime: &str, entrance: &str) -> Vec<String> {
-    let (mut passed, mut skipped) = (Vec::new(), Vec::new());
-    for program in PROGRAMS {
-        for case in scene.ok(&format!("{program} --list")).out.lines() {
-            let capture =
-                format!("timeout 120 clreplay capture --entrance {entrance} -k target --count all -o c/{case}");
-            let outcome = scene
-                .attempt(&format!("mkdir -p want/{case} && EXPECT_DIR=$PWD/want/{case} {capture} -- {program} {case}"));
-            if outcome.code == UNSUPPORTED {
-                // Only the runtime may be the reason.
-                scene.exits(UNSUPPORTED, &format!("{program} {case}"));
-                skipped.push(case.to_owned());
-                continue;
-            }
-            assert_eq!(outcome.code, 0, "{outcome}");
-            scene.ok(&format!("clreplay export c/{case} --format raw -o raw"));
-            let outputs = files_under(&scene.path("raw"))
-                .into_iter()
-                .filter(|path| path.to_string_lossy().ends_with(".after.bin"));
-            let outputs: Vec<_> =
-                outputs.map(|path| fs::read(path).unwrap()).filter(|bytes| bytes.len() < 1 << 20).collect();
-            for wanted in files_under(&scene.path(format!("want/{case}"))) {
-                let bytes = fs::read(&wanted).unwrap();
-                assert!(
-                    outputs.iter().any(|output| output.windows(bytes.len()).any(|window| window == bytes)),
-                    "the capture lacks {wanted:?}"
-                );
-            }
-            fs::remove_dir_all(scene.path("raw")).unwrap();
-            passed.push(case.to_owned());
-        }
-    }
-    let report = scene.ok("clreplay validate c --json");
-    assert!(report.each("verdict").iter().all(|verdict| verdict == "identical"), "{report}");
-    note(&format!(
-        "{runtime}, {entrance}: {} cases pass; skipped for missing features: {}",
-        passed.len(),
-        skipped.join(" ")
-    ));
-    passed
+#[derive(Debug)]
+struct Case {
+    program: &'static str,
+    name: String,
 }
 
-fn check_c_exports(scene: &Scene, cases: impl Iterator<Item = String>) {
-    for case in cases {
-        let last = scene.names_in(&format!("c/{case}")).pop().unwrap();
-        let export = scene.attempt(&format!("clreplay export c/{case}/{last} --format c -o x/{case}"));
-        match case.as_str() {
-            "usm_interior" | "usm_indirect" => assert_eq!(export.says("USM").code, 3),
-            "global_variable" | "variable_accumulates" => assert_eq!(export.says("program-scope variables").code, 3),
-            _ => {
-                _ = scene.ok(&format!("make -s -C x/{case}/* CFLAGS='-Wall -Werror' && x/{case}/*/replay")).says("PASS")
-            }
-        }
+impl Case {
+    fn line(&self) -> String {
+        format!("{} {}", self.program, self.name)
     }
+}
+
+fn all_cases(scene: &Scene) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for program in PROGRAMS {
+        let names = scene.ok(&format!("{program} --list")).out;
+        assert!(!names.is_empty(), "{program} lists no case");
+        cases.extend(names.lines().map(|name| Case { program, name: name.into() }));
+    }
+    cases
+}
+
+/// Captures a case into `c/<name>`, with the bytes that it verified in `want/<name>`. Returns whether the runtime can
+/// run it.
+fn capture(scene: &Scene, case: &Case, entrance: &str) -> bool {
+    let name = &case.name;
+    let capture = format!("timeout 120 clreplay capture --entrance {entrance} -k target --count all -o c/{name}");
+    scene.ok(&format!("mkdir -p want/{name}"));
+
+    let outcome = scene.attempt(&format!("EXPECT_DIR=$PWD/want/{name} {capture} -- {}", case.line()));
+    if outcome.code == UNSUPPORTED {
+        // Only the runtime may be the reason.
+        scene.exits(UNSUPPORTED, &case.line());
+        return false;
+    }
+    assert_eq!(outcome.code, 0, "{outcome}");
+    true
+}
+
+/// The outputs of a case's captures, without those that are too large to search.
+fn recorded_outputs(scene: &Scene, name: &str) -> Vec<Vec<u8>> {
+    scene.ok(&format!("rm -rf raw && clreplay export c/{name} --format raw -o raw"));
+    let files = files_under(&scene.path("raw"));
+    let outputs = files.iter().filter(|path| path.to_string_lossy().ends_with(".after.bin"));
+    outputs.map(|path| fs::read(path).unwrap()).filter(|bytes| bytes.len() < 1 << 20).collect()
+}
+
+fn assert_holds_the_verified_bytes(scene: &Scene, name: &str) {
+    let outputs = recorded_outputs(scene, name);
+    let verified = files_under(&scene.path(format!("want/{name}")));
+    assert!(!verified.is_empty() || name == SAVES_NOTHING, "{name} saved no verified bytes");
+
+    for path in verified {
+        let bytes = fs::read(&path).unwrap();
+        let mut windows = outputs.iter().flat_map(|output| output.windows(bytes.len()));
+        assert!(windows.any(|window| window == bytes), "the capture lacks {path:?}");
+    }
+}
+
+/// Checks every case, and returns the names of those that the runtime can run.
+fn check_corpus(scene: &Scene, runtime: &str, entrance: &str) -> Vec<String> {
+    let mut failures = Failures::default();
+    let mut captured = Vec::new();
+    let mut skipped = Vec::new();
+    for case in all_cases(scene) {
+        failures.check(&case.line(), || {
+            if capture(scene, &case, entrance) {
+                assert_holds_the_verified_bytes(scene, &case.name);
+                captured.push(case.name.clone());
+            } else {
+                skipped.push(case.name.clone());
+            }
+        });
+    }
+    failures.check("of replaying them all", || scene.attempt("clreplay validate c --json").assert_all_identical());
+    failures.assert_none();
+
+    let skipped = skipped.join(" ");
+    note(&format!("{runtime}, {entrance}: {} cases pass; skipped for missing features: {skipped}", captured.len()));
+    captured
+}
+
+/// What the C export says of a case that it cannot express.
+fn export_refusal(name: &str) -> Option<&'static str> {
+    match name {
+        "usm_interior" | "usm_indirect" => Some("USM"),
+        "global_variable" | "variable_accumulates" => Some("program-scope variables"),
+        _ => None,
+    }
+}
+
+fn check_c_export(scene: &Scene, name: &str) {
+    let last = scene.names_in(&format!("c/{name}")).pop().unwrap();
+    let export = format!("clreplay export c/{name}/{last} --format c -o x/{name}");
+    if let Some(refusal) = export_refusal(name) {
+        scene.exits(3, &export).says(refusal);
+        return;
+    }
+    scene.ok(&export);
+    scene.ok(&format!("make -s -C x/{name}/* CFLAGS='-Wall -Werror' && x/{name}/*/replay")).says("PASS");
+}
+
+/// Checks the C export of each case that the runtime can run, and returns their number.
+fn check_c_exports(scene: &Scene, cases: Vec<Case>, entrance: &str) -> usize {
+    let mut checked = 0;
+    check_each(cases, |case| {
+        if capture(scene, &case, entrance) {
+            check_c_export(scene, &case.name);
+            checked += 1;
+        }
+    });
+    checked
 }
 
 #[test]
-fn on_pocl_as_a_layer_and_as_c_exports() {
-    let scene = Scene::new();
-    let passed = check_corpus(&scene, "PoCL", "layer");
+fn on_pocl_as_a_layer() {
+    let passed = check_corpus(&Scene::new(), "PoCL", "layer");
     assert!(passed.len() >= 75, "{passed:?}");
-    check_c_exports(&scene, passed.into_iter());
 }
 
 #[test]
 fn on_pocl_as_a_stand_in() {
-    assert!(check_corpus(&Scene::new(), "PoCL", "stand-in").len() >= 75);
+    let passed = check_corpus(&Scene::new(), "PoCL", "stand-in");
+    assert!(passed.len() >= 75, "{passed:?}");
+}
+
+#[test]
+fn on_pocl_as_c_exports() {
+    let scene = Scene::new();
+    let checked = check_c_exports(&scene, all_cases(&scene), "layer");
+    assert!(checked >= 75, "{checked}");
 }
 
 #[test]
@@ -82,66 +148,77 @@ fn on_intel_through_both_entrances() {
     let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
     need!(tool("llvm-spirv-15"), "llvm-spirv-15");
     let passed = check_corpus(&scene, "Intel", "both");
-    let lacking: Vec<_> = scene
-        .ok("cases --list")
-        .out
-        .lines()
-        .filter(|case| !passed.iter().any(|name| name == case))
-        .map(String::from)
-        .collect();
+
+    let required = all_cases(&scene).into_iter().filter(|case| case.program == "cases");
+    let lacking: Vec<_> = required.map(|case| case.name).filter(|name| !passed.contains(name)).collect();
     assert_eq!(lacking, [""; 0]);
-    let beyond_pocl =
-        |case: &String| ["usm", "spirv", "variable", "half", "image_2d_"].iter().any(|part| case.contains(part));
-    check_c_exports(&scene, passed.into_iter().filter(beyond_pocl));
+}
+
+#[test]
+fn on_intel_as_c_exports_of_what_pocl_lacks() {
+    const BEYOND_POCL: [&str; 5] = ["usm", "spirv", "variable", "half", "image_2d_"];
+    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
+    need!(tool("llvm-spirv-15"), "llvm-spirv-15");
+
+    let mut cases = all_cases(&scene);
+    cases.retain(|case| BEYOND_POCL.iter().any(|part| case.name.contains(part)));
+    let checked = check_c_exports(&scene, cases, "both");
+    assert!(checked >= BEYOND_POCL.len(), "{checked}");
 }
 
 #[test]
 fn on_oclgrind() {
-    assert!(check_corpus(&Scene::on(&[need!(Runtime::oclgrind(), "Oclgrind")]), "Oclgrind", "both").len() >= 55);
+    let scene = Scene::on(&[need!(Runtime::oclgrind(), "Oclgrind")]);
+    let passed = check_corpus(&scene, "Oclgrind", "both");
+    assert!(passed.len() >= 55, "{passed:?}");
 }
 
 /// `CLREPLAY_TEST_DRIVERS` lists the libraries of further drivers, separated by colons.
 #[test]
 fn on_other_drivers() {
-    let Ok(drivers) = std::env::var("CLREPLAY_TEST_DRIVERS") else {
-        return note("skipped on_other_drivers: CLREPLAY_TEST_DRIVERS is not set");
+    let Ok(drivers) = env::var("CLREPLAY_TEST_DRIVERS") else {
+        return skip("CLREPLAY_TEST_DRIVERS");
     };
-    for driver in drivers.split(':') {
-        for entrance in ["layer", "stand-in"] {
-            assert!(!check_corpus(&Scene::on(&[Runtime(driver.into())]), driver, entrance).is_empty());
-        }
-    }
+    let cases = drivers.split(':').flat_map(|driver| [(driver, "layer"), (driver, "stand-in")]);
+    check_each(cases, |(driver, entrance)| {
+        let scene = Scene::on(&[Runtime(driver.into())]);
+        assert!(!check_corpus(&scene, driver, entrance).is_empty());
+    });
 }
 
 #[test]
 fn two_platforms_in_one_process() {
     let scene = Scene::on(&[Runtime::pocl(), need!(Runtime::oclgrind(), "Oclgrind")]);
     scene.ok("clreplay capture --all -o c -- order every_device");
+
     let mut devices = scene.ok("clreplay validate c --strict --json").each("device");
     devices.dedup();
     assert_eq!(devices.len(), 2);
 }
 
-/// Under valgrind, with only those of its findings that have a frame of the layer on top of the driver's.
+/// Of valgrind's findings, only those count that have a frame of the layer on top of the driver's.
 #[test]
 fn the_layer_makes_no_memory_error() {
+    const VALGRIND: &str = "valgrind -q --trace-children=no --num-callers=3 --log-file=findings";
+    const SAMPLE: [&str; 2] = ["cases sub_overlap", "cases user_event_gate"];
     let scene = Scene::on(&[need!(Runtime::oclgrind(), "Oclgrind")]);
     need!(tool("valgrind"), "valgrind");
-    let cases: &[&str] = &["cases sub_overlap", "cases user_event_gate"];
-    let every = PROGRAMS
-        .map(|program| {
-            scene
-                .ok(&format!("{program} --list"))
-                .out
-                .lines()
-                .map(|case| format!("{program} {case}"))
-                .collect::<Vec<_>>()
-        })
-        .concat();
-    for case in every.iter().filter(|case| crate::support::soaking() || cases.contains(&case.as_str())) {
-        let valgrind = "valgrind -q --trace-children=no --num-callers=3 --log-file=findings";
-        let outcome = scene.attempt(&format!("clreplay capture -k target --force -o c -- {valgrind} {case}"));
-        assert!([0, UNSUPPORTED].contains(&outcome.code), "{outcome}");
-        assert!(!scene.read("findings").contains("clreplay"), "{case}: {}", scene.read("findings"));
+
+    let mut lines = SAMPLE.map(String::from).to_vec();
+    if soaking() {
+        lines = all_cases(&scene).iter().map(Case::line).collect();
     }
+
+    let mut captured = 0;
+    check_each(lines, |line| {
+        let outcome = scene.attempt(&format!("clreplay capture -k target --force -o c -- {VALGRIND} {line}"));
+        assert!([0, UNSUPPORTED].contains(&outcome.code), "{outcome}");
+        if outcome.code == 0 {
+            captured += 1;
+        }
+
+        let findings = scene.read("findings");
+        assert!(!findings.contains("clreplay"), "{findings}");
+    });
+    assert!(captured > 0, "Oclgrind ran none of the cases");
 }

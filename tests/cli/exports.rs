@@ -1,38 +1,77 @@
 //! Exports, read back by the tools that they are for. The corpus tests cover the C export of every case.
 
-use crate::support::{Scene, tool};
+use crate::support::{Scene, check_each, tool};
+
+const STRUCTS: &str = "typedef struct { uchar tag; float3 at; short grid[2][3]; } item;
+    kernel void k(global item *items, global int2 *pairs, global double *table) {
+        int i = get_global_id(0);
+        items[i].tag = i; items[i].at = (float3)(i, 0.5f, -i); items[i].grid[1][2] = -i;
+        pairs[i] = (int2)(i, -i); table[i] += 0.25;
+    }";
+
+const CHECK_ARRAYS: &str = "
+load = lambda name: np.load(f'x/0000-k/{name}.npy')
+i = np.arange(6)
+
+items = load('arg0.after')
+assert items.dtype.names == ('tag', 'at', 'grid')
+assert items.itemsize == 48
+assert (items['tag'] == i).all()
+assert items['at'][5].tolist() == [5, 0.5, -5]
+assert (items['grid'][:, 1, 2] == -i).all()
+
+assert load('arg1.after').dtype == np.int32
+assert load('arg1.after')[4].tolist() == [4, -4]
+
+assert (load('arg2.after') == i.reshape(2, 3) + 0.25).all()
+assert (load('arg2.before') == i.reshape(2, 3)).all()
+";
+
+/// Arrays of structs, vectors and scalars in `x`.
+fn exported_arrays() -> Scene {
+    let scene = Scene::with_kernel(STRUCTS, "--global 6 --arg items=zeros:6 --arg pairs=zeros:6 --arg table=range:6");
+    scene.ok("clreplay export c --format npy --type 'table=double[2][3]' -o x");
+    scene
+}
 
 #[test]
 fn numpy_reads_scalars_vectors_shapes_and_structs() {
-    let source = "typedef struct { uchar tag; float3 at; short grid[2][3]; } item;
-        kernel void k(global item *items, global int2 *pairs, global double *table) {
-            int i = get_global_id(0);
-            items[i].tag = i; items[i].at = (float3)(i, 0.5f, -i); items[i].grid[1][2] = -i;
-            pairs[i] = (int2)(i, -i); table[i] += 0.25;
-        }";
-    let scene = Scene::with_kernel(source, "--global 6 --arg items=zeros:6 --arg pairs=zeros:6 --arg table=range:6");
-    scene.ok("clreplay export c --format npy --type 'table=double[2][3]' -o x");
-    scene.python("load = lambda name: np.load(f'x/0000-k/{name}.npy')\nitems, i = load('arg0.after'), np.arange(6)\n\
-        assert items.dtype.names == ('tag', 'at', 'grid') and items.itemsize == 48 and (items['tag'] == i).all()\n\
-        assert items['at'][5].tolist() == [5, 0.5, -5] and (items['grid'][:, 1, 2] == -i).all()\n\
-        assert load('arg1.after').dtype == np.int32 and load('arg1.after')[4].tolist() == [4, -4]\n\
-        assert (load('arg2.after') == i.reshape(2, 3) + 0.25).all() and (load('arg2.before') == i.reshape(2, 3)).all()\n\
-        np.save('items.npy', items)");
+    exported_arrays().python(CHECK_ARRAYS);
+}
+
+#[test]
+fn run_takes_the_structs_that_numpy_saves_again() {
+    let scene = exported_arrays();
+    scene.python("np.save('items.npy', np.load('x/0000-k/arg0.after.npy'))");
     scene
         .ok("clreplay run k.cl --global 1 --arg items=items.npy --arg pairs=1,2 --arg table=0")
         .says("pairs = [(0, 0)]");
-    scene.exits(2, "clreplay export c --format npy -o x").says("overwrites nothing");
 }
+
+#[test]
+fn an_export_overwrites_nothing() {
+    exported_arrays().exits(2, "clreplay export c --format npy -o x").says("overwrites nothing");
+}
+
+const CHECK_IMAGES: &str = "
+from PIL import Image
+array = np.load('npy/0000-target/arg1.after.npy')
+assert array.shape == (8, 16, 4)
+assert (np.asarray(Image.open('png/0000-target/arg1.after.png')) == array).all()
+assert array.tobytes() == open('raw/0000-target/arg1.after.bin', 'rb').read()
+";
 
 #[test]
 fn images_become_pictures_and_arrays() {
     let scene = Scene::with_case("cases two_images");
-    scene.ok("for format in png npy raw; do clreplay export c --format $format -o $format; done");
-    scene.python(
-        "from PIL import Image\narray = np.load('npy/0000-target/arg1.after.npy')\nassert array.shape == (8, 16, 4)\n\
-        assert (np.asarray(Image.open('png/0000-target/arg1.after.png')) == array).all()\n\
-        assert array.tobytes() == open('raw/0000-target/arg1.after.bin', 'rb').read()",
-    );
+    for format in ["png", "npy", "raw"] {
+        scene.ok(&format!("clreplay export c --format {format} -o {format}"));
+    }
+    scene.python(CHECK_IMAGES);
+}
+
+#[test]
+fn a_buffer_without_a_shape_makes_no_picture() {
     Scene::with_case("cases plain").exits(4, "clreplay export c --format png -o x").says("--type");
 }
 
@@ -44,16 +83,32 @@ fn the_c_export_fails_on_a_wrong_result() {
     scene.exits(1, "x/*/replay").says("out: byte 1006").says("FAIL");
 }
 
+/// Exports `c`, and returns what Oclgrind finds wrong with it.
+fn oclgrinds_findings(scene: &Scene) -> String {
+    scene.ok("clreplay export c --format oclgrind -o x");
+    scene.ok("cd x/* && oclgrind-kernel --data-races kernel.sim").err
+}
+
+#[test]
+fn oclgrind_finds_nothing_in_a_correct_kernel() {
+    need!(tool("oclgrind-kernel"), "Oclgrind");
+    check_each(["local_arg", "struct_arg", "null_buffer", "quoted_options", "float3_arg"], |case| {
+        let scene = Scene::with_case(&format!("cases {case}"));
+        assert_eq!(oclgrinds_findings(&scene), "");
+    });
+}
+
 #[test]
 fn oclgrind_finds_a_planted_race() {
     need!(tool("oclgrind-kernel"), "Oclgrind");
     let scene = Scene::with_case("cases local_arg");
-    let simulate = "rm -rf x && clreplay export c --format oclgrind -o x 2>/dev/null && cd x/* && oclgrind-kernel --data-races kernel.sim";
-    assert_eq!(scene.ok(simulate).err, "");
     scene.edit("c/0000-target/kernel.cl", "barrier(CLK_LOCAL_MEM_FENCE);", "");
-    scene.attempt(simulate).says("data race");
-    for case in ["struct_arg", "null_buffer", "quoted_options", "float3_arg"] {
-        assert_eq!(Scene::with_case(&format!("cases {case}")).ok(simulate).err, "", "{case}");
-    }
+
+    let findings = oclgrinds_findings(&scene);
+    assert!(findings.contains("data race"), "{findings}");
+}
+
+#[test]
+fn the_oclgrind_export_refuses_images() {
     Scene::with_case("cases image_1d").exits(3, "clreplay export c --format oclgrind -o x").says("images");
 }

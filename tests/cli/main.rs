@@ -3,16 +3,35 @@
 #[macro_use]
 mod support;
 
+mod accept;
 mod applications;
 mod capture;
+mod configuration;
 mod corpus;
+mod corruptions;
 mod damage;
+mod devices;
 mod diff;
+mod entrances;
 mod exports;
 mod faults;
 mod gate;
-mod intel;
-mod kernel_work;
+mod guards;
+mod harness;
+mod intel_conversion;
+mod intel_dumps;
+mod intel_script;
+mod interrupts;
+mod kills;
 mod manual;
+mod output_folder;
+mod portability;
+mod profile;
 mod reports;
+mod run;
+mod selection;
+mod timing;
+mod tolerances;
+mod transparency;
+mod types;
 mod validate;

@@ -1,0 +1,220 @@
+//! Reading the dumps of Intel's Intercept Layer.
+
+use crate::support::{Scene, check_each, files_under};
+use std::collections::BTreeSet;
+use std::fs;
+
+/// A copy of the fixtures' folders `complete` and `incomplete`.
+pub fn with_dumps() -> Scene {
+    let scene = Scene::new();
+    scene.ok("cp -r $ROOT/tests/fixtures/intel-dumps/* .");
+    scene
+}
+
+#[test]
+fn complete_dumps_validate_in_place_with_md5sums_digests() {
+    let scene = with_dumps();
+    let files = files_under(&scene.path(""));
+    let report = scene.ok("clreplay validate complete --strict --hash md5 --json");
+    assert_eq!(report.each("verdict"), ["identical"; 15]);
+    assert_eq!(files_under(&scene.path("")), files);
+
+    check_each(report.each("path").iter().zip(report.each("args")), |(path, args)| {
+        let sums = scene.ok(&format!("md5sum {path}/Post/*")).out;
+        let theirs: BTreeSet<_> = sums.lines().map(|line| &line[..32]).collect();
+        let ours = args.as_array().unwrap().iter().map(|arg| arg["actual_hash"].as_str().unwrap()).collect();
+        assert_eq!(theirs, ours);
+    });
+}
+
+#[test]
+fn complete_dumps_are_inspected_and_compared_in_place() {
+    let scene = with_dumps();
+    let files = files_under(&scene.path(""));
+    scene.ok("clreplay inspect complete").says("uint* b = NULL").says("local memory, 64 bytes");
+    scene.ok("clreplay diff complete complete");
+    assert_eq!(files_under(&scene.path("")), files);
+}
+
+#[test]
+fn what_intels_layer_failed_to_dump_is_named() {
+    let scene = with_dumps();
+    let cases = [
+        ("validate", "clone_kernel", "Argument0.bin"),
+        ("validate", "host_write_only", "Pre/"),
+        ("inspect", "clone_kernel", "Argument0.bin"),
+        ("inspect", "host_write_only", "Pre/"),
+    ];
+    check_each(cases, |(command, dump, name)| {
+        scene.exits(2, &format!("clreplay {command} incomplete/{dump}")).says(name);
+    });
+}
+
+#[test]
+fn a_file_that_a_dump_has_lost_is_named() {
+    let scene = with_dumps();
+    let cases = [
+        ("plain", "Post/*Arg_1*", "Post/"),
+        ("plain", "Pre/*Arg_0*", "Pre/"),
+        ("plain", "P*/*Arg_1* */SVM* */ArgumentD*", "Pre/"),
+        ("plain", "kernel.cl", "kernel.cl"),
+        ("plain", "kernelName.txt", "kernelName.txt"),
+        ("plain", "worksizes.txt", "worksizes.txt"),
+        ("local_arg", "Local2.txt", "Local2.txt"),
+        ("struct_arg", "Argument2.bin", "Argument2.bin"),
+        ("two_images", "Image_MetaData_1.txt", "Image_MetaData_1.txt"),
+        ("sampler_mirror", "Sampler2.txt", "Sampler2.txt"),
+    ];
+    check_each(cases, |(dump, files, name)| {
+        scene.ok(&format!("rm -rf d && cp -r complete/{dump} d && cd d && rm */{files}"));
+        scene.exits(2, "clreplay validate d").says(name);
+    });
+}
+
+#[test]
+fn a_truncated_output_is_named() {
+    let scene = with_dumps();
+    scene.ok("truncate -s -1 complete/odd_size/*/Post/*Arg_1*");
+    scene.exits(2, "clreplay validate complete/odd_size").says("Arg_1");
+}
+
+/// The dumps, with another first byte in the output of one's second argument.
+fn with_a_changed_output(dump: &str) -> Scene {
+    let scene = with_dumps();
+    scene.ok(&format!("printf x | dd conv=notrunc of=$(ls complete/{dump}/*/Post/*Arg_1*)"));
+    scene
+}
+
+#[test]
+fn two_outputs_of_one_buffer_must_agree() {
+    with_a_changed_output("same_buffer").exits(2, "clreplay validate complete/same_buffer");
+}
+
+#[test]
+fn a_changed_output_is_a_difference() {
+    with_a_changed_output("plain").exits(1, "clreplay validate complete/plain");
+}
+
+/// What may have happened to a text file.
+#[derive(Debug, Clone, Copy)]
+enum Variation {
+    WindowsLineEnds,
+    ByteOrderMark,
+    Nuls,
+    TrailingSpaces,
+    BlankLines,
+    NoLastLineEnd,
+    Utf16,
+}
+
+impl Variation {
+    const ALL: [Self; 7] = [
+        Self::WindowsLineEnds,
+        Self::ByteOrderMark,
+        Self::Nuls,
+        Self::TrailingSpaces,
+        Self::BlankLines,
+        Self::NoLastLineEnd,
+        Self::Utf16,
+    ];
+
+    fn apply(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::WindowsLineEnds => text.replace('\n', "\r\n").into(),
+            Self::ByteOrderMark => format!("\u{feff}{text}").into(),
+            Self::Nuls => (text.replace('\n', "\0\n\0") + "\0").into(),
+            Self::TrailingSpaces => (text.replace('\n', " \t\n") + "  ").into(),
+            Self::BlankLines => format!("\n{}\r\n\n", text.replace('\n', "\n\n")).into(),
+            Self::NoLastLineEnd => text.trim_end_matches(['\0', '\n', ' ']).into(),
+            Self::Utf16 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        }
+    }
+}
+
+fn with_varied_dumps(variation: Variation) -> Scene {
+    let scene = with_dumps();
+    let mut text_files = files_under(&scene.path("complete"));
+    text_files.retain(|path| path.extension().is_some_and(|end| end == "txt" || end == "cl"));
+    assert!(!text_files.is_empty());
+
+    for path in text_files {
+        let text = fs::read_to_string(&path).unwrap();
+        fs::write(&path, variation.apply(&text)).unwrap();
+    }
+    scene
+}
+
+#[test]
+fn every_text_file_may_have_been_through_windows_git_or_an_editor() {
+    let validate = "clreplay validate complete --json";
+    let expected = with_dumps().ok(validate).each("args");
+    check_each(Variation::ALL, |variation| {
+        assert_eq!(with_varied_dumps(variation).ok(validate).each("args"), expected);
+    });
+}
+
+/// A dump in `mes données` with the layout of 2024, which has no SVM files. Its kernel's name looks like a part of a
+/// buffer's file name, and it has stale files.
+fn odd_dump() -> Scene {
+    const KERNEL: &str = "k2_Arg_7_Buffer_9";
+    const FOLDER: &str = "mes données/Replay/Enqueue_123456_k2_Arg_7_Buffer_9";
+    let scene = with_dumps();
+
+    let original = scene.path("complete/null_buffer/Enqueue_0_target");
+    for path in files_under(&original) {
+        let relative = path.strip_prefix(&original).unwrap().to_str().unwrap();
+        if !relative.starts_with("SVM") {
+            let renamed = relative.replace("0000_Kernel_target", &format!("123456_Kernel_{KERNEL}"));
+            scene.write(&format!("{FOLDER}/{renamed}"), fs::read(&path).unwrap());
+        }
+    }
+    scene.edit(&format!("{FOLDER}/kernel.cl"), "target", KERNEL);
+
+    let files = [
+        ("kernelName.txt", KERNEL),
+        ("enqueueNumber.txt", "123456\0"),
+        ("ArgumentDataTypes.txt", ""),
+        ("Local0.txt", "64"),
+        ("Local7.txt", "8"),
+        ("Argument4.bin", "left"),
+        ("Test/junk.bin", ""),
+    ];
+    for (file, text) in files {
+        scene.write(&format!("{FOLDER}/{file}"), text);
+    }
+    scene
+}
+
+#[test]
+fn odd_names_stale_files_and_the_layout_of_2024_validate() {
+    odd_dump().ok("clreplay validate 'mes données' --strict").says("1 identical");
+}
+
+#[test]
+fn stale_files_add_no_argument() {
+    odd_dump().ok("clreplay inspect 'mes données'").says("Intel enqueue number 123456").says("b = NULL").omits(" 4  ");
+}
+
+/// A dump in `d` with this source and two device binaries, of which only the second one works.
+fn dump_with_binaries(source: &str) -> Scene {
+    let scene = Scene::with_case("cases from_binary");
+    scene.ok("clreplay export c --format intel -o d");
+    scene.ok("cd d/* && mv DeviceBinary0.bin DeviceBinary1.bin && echo junk > DeviceBinary0.bin");
+    scene.write(&format!("d/{}/kernel.cl", scene.names_in("d")[0]), source);
+    scene
+}
+
+#[test]
+fn a_binary_stands_in_for_an_empty_source() {
+    dump_with_binaries("\0").ok("cd d/* && clreplay validate . --strict");
+}
+
+#[test]
+fn a_binary_stands_in_for_a_source_without_its_header() {
+    dump_with_binaries("#include \"gone.h\"\n").ok("cd d/* && clreplay validate .").says("compiled form");
+}
+
+#[test]
+fn a_binary_does_not_stand_in_for_a_broken_source() {
+    dump_with_binaries("broken\n").exits(3, "cd d/* && clreplay validate .");
+}
