@@ -4,8 +4,10 @@ use crate::support::{Runtime, Scene};
 
 #[test]
 fn input_output_and_status_pass_through() {
-    let outcome = Scene::new().exits(7, "echo hello | clreplay capture -o c -- sh -c 'cat; cases plain; exit 7'");
+    let scene = Scene::new();
+    let outcome = scene.exits(7, "echo hello | clreplay capture -o c -- sh -c 'cat; cases plain; exit 7'");
     assert_eq!(outcome.out, "hello\n");
+    assert_eq!(scene.names_in("c"), ["0000-target"]);
 }
 
 #[test]
