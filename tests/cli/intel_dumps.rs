@@ -215,6 +215,23 @@ fn a_binary_stands_in_for_a_source_without_its_header() {
 }
 
 #[test]
+fn a_binary_stands_in_where_macros_choose_and_name_the_header() {
+    let source = "#ifndef _GUARD\n#define HEADER \"gone.h\"\n#include HEADER\n#endif\n";
+    dump_with_binaries(source).ok("cd d/* && clreplay validate .").says("compiled form");
+}
+
+#[test]
+fn a_binary_does_not_stand_in_for_a_broken_source_that_never_reads_its_missing_header() {
+    let source = "#ifdef NOT_DEFINED\n#include \"gone.h\"\n#endif\nbroken\n";
+    dump_with_binaries(source).exits(3, "cd d/* && clreplay validate .");
+}
+
+#[test]
+fn a_binary_does_not_stand_in_for_a_source_whose_error_only_reads_like_a_missing_header() {
+    dump_with_binaries("#error file not found\n").exits(3, "cd d/* && clreplay validate .");
+}
+
+#[test]
 fn a_binary_does_not_stand_in_for_a_broken_source() {
     dump_with_binaries("broken\n").exits(3, "cd d/* && clreplay validate .");
 }

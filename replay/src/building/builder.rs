@@ -29,7 +29,7 @@ pub(crate) struct Build {
 pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&Program]) -> Result<Build> {
     let mut builder = Builder { device, scratch, warnings: Vec::new() };
     let mut first_error = None;
-    for form in forms {
+    for (position, form) in forms.iter().enumerate() {
         let error = match builder.build(form, Step::Build) {
             Ok(program) => {
                 if first_error.is_some() && forms[0].source().is_some() {
@@ -40,15 +40,20 @@ pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&
             Err(error) => error,
         };
 
-        if let Some(source) = form.source()
-            && !lacks_a_header(source, &form.options)
-        {
-            return Err(error);
+        if let Some(source) = form.source() {
+            let is_last = position + 1 == forms.len();
+            if is_last || !lacks_a_header(source, |trial| builds(device, scratch, trial, &form.options)) {
+                return Err(error);
+            }
         }
         debug!("trying the next form of the program, if there is one, after: {error}");
         first_error = first_error.or(Some(error));
     }
     Err(first_error.unwrap_or_else(|| Error::Replay("there is no program".into())))
+}
+
+fn builds(device: &OpenDevice, scratch: &Path, source: &Source, options: &str) -> bool {
+    Builder { device, scratch, warnings: Vec::new() }.build_source(source, options, Step::Build).is_ok()
 }
 
 struct Builder<'a> {

@@ -26,7 +26,7 @@ pub(super) fn directives(source: &[u8]) -> Option<Vec<Directive>> {
 }
 
 /// The identifier at the start of a text, and the rest.
-pub(super) fn split_name(text: &str) -> (&str, &str) {
+fn split_name(text: &str) -> (&str, &str) {
     let end = text.find(|character: char| !character.is_ascii_alphanumeric() && character != '_');
     text.split_at(end.unwrap_or(text.len()))
 }
