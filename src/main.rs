@@ -1,27 +1,22 @@
-//! The `clreplay` command.
+//! The `clreplay` command: flags, one file for each subcommand, and rendering. The engine decides every verdict.
 #![forbid(unsafe_code)]
 
-#[macro_use]
+// Each module uses only those above it.
 mod console;
+
+mod flags;
+mod render;
+
 mod commands;
-mod exit;
-mod export;
-mod jobs;
-mod judge;
-mod launcher;
-mod load;
-mod os;
-mod picture;
-mod report;
-mod rules;
-mod worker;
+
+mod cli;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let exit = commands::run(std::env::args_os().collect()).unwrap_or_else(|failure| {
-        console::error(&failure.message);
-        failure.exit
+    let status = cli::run(std::env::args_os().collect()).unwrap_or_else(|error| {
+        console::error(&error);
+        error.status()
     });
-    ExitCode::from(exit.code())
+    ExitCode::from(status.code())
 }

@@ -1,7 +1,7 @@
-use super::Cli;
+//! `clreplay completions`, and the man pages.
+
 use crate::console::Stream;
-use crate::exit::{Exit, Result, at};
-use clap::CommandFactory;
+use clreplay_engine::{Error, Result, Status};
 use std::path::Path;
 
 /// Print a script that completes clreplay's commands and flags
@@ -11,13 +11,14 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: Args, mut command_line: clap::Command) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "clreplay", &mut script);
+    clap_complete::generate(args.shell, &mut command_line, "clreplay", &mut script);
     Stream::Out.raw(&String::from_utf8_lossy(&script));
-    Ok(Exit::Success)
+    Ok(Status::Success)
 }
 
-pub fn write_manual(folder: &Path) -> Result<Exit> {
-    clap_mangen::generate_to(Cli::command(), folder).map(|()| Exit::Success).map_err(at(folder))
+pub fn write_manual(folder: &Path, command_line: clap::Command) -> Result<Status> {
+    clap_mangen::generate_to(command_line, folder).map_err(Error::at(folder))?;
+    Ok(Status::Success)
 }

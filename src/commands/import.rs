@@ -1,8 +1,9 @@
-use super::KernelFilter;
-use crate::exit::{Exit, Result};
-use crate::launcher::OutputFolder;
-use crate::load;
-use clreplay_format::{Reader, Store};
+//! `clreplay import`.
+
+use crate::console::{self, notice, say};
+use crate::flags::common::KernelFilter;
+use crate::render::live::Live;
+use clreplay_engine::{ImportOptions, Imported, Result, Status, Suite, import};
 use std::path::PathBuf;
 
 /// Convert dumps of Intel's Intercept Layer into captures
@@ -19,13 +20,20 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
-    let entries = load::filter(&load::find(&args.paths)?, &args.kernels.patterns)?;
-    let (output, store, reader) =
-        (OutputFolder::prepare(args.output.as_deref(), None)?, Store::default(), Reader::default());
-    Ok(load::each(&entries, |entry| {
-        let folder = store.save(&load::for_copying(&entry.folder)?, &reader, &output.path)?;
-        say!("{}", folder.display());
-        Ok(())
-    }))
+pub fn run(args: Args) -> Result<Status> {
+    let suite = Suite::find(&args.paths)?;
+    let options = ImportOptions { kernels: args.kernels.patterns, output: args.output };
+    Ok(import(&suite, &options, &mut Live(print))?.status())
+}
+
+fn print(result: &Result<Imported>) {
+    match result {
+        Ok(imported) => {
+            for note in &imported.notes {
+                notice(note);
+            }
+            say(imported.folder.display().to_string());
+        }
+        Err(error) => console::error(error),
+    }
 }

@@ -1,13 +1,12 @@
-use super::DeviceFlag;
-use super::timing::Sizes;
-use crate::console;
-use crate::exit::{Exit, Result, at, bad_input};
-use crate::jobs::RunKernel;
-use crate::launcher::OutputFolder;
-use crate::rules::SourceFlags;
-use crate::worker::{Worker, WorkerFlags};
-use clreplay_format::WorkSizes;
-use std::path::{Path, PathBuf};
+//! `clreplay run`.
+
+use crate::console::{self, notice, say};
+use crate::flags::common::{DeviceFlag, WorkerFlags};
+use crate::flags::rules::SourceFlags;
+use crate::flags::values::Sizes;
+use clreplay_engine::format::WorkSizes;
+use clreplay_engine::{KernelOutput, KernelRun, Result, RunKernelOptions, SourceRule, Status, run_kernel};
+use std::path::PathBuf;
 
 /// Run a kernel with no host program
 #[derive(clap::Args)]
@@ -38,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZES")]
     offset: Option<Sizes>,
     /// An argument, by its name or index
-    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = named_value)]
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = parse_named_value)]
     args: Vec<(String, String)>,
     /// Print this many elements of each output
     #[arg(long, value_name = "N", default_value_t = 64)]
@@ -60,53 +59,52 @@ pub struct Args {
     source: SourceFlags,
 }
 
-fn named_value(text: &str) -> std::result::Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or("write NAME=VALUE")
+fn parse_named_value(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let given = |sizes: Option<Sizes>| sizes.map(|sizes| sizes.0).filter(|sizes| !sizes.is_empty());
-    let work = WorkSizes { global: args.global.0, local: given(args.local), offset: given(args.offset) };
-    work.check().map_err(bad_input)?;
-    if work.global.iter().chain(work.local.iter().flatten()).any(|&size| size == 0) {
-        return Err(bad_input("a work size is 0"));
-    }
-    let mut source = args.source.rule();
-    source.file = Some(args.file.clone());
-    source.check_files()?;
-    // With --force, the old captures go only once there is a new one.
-    let _output = args
-        .output
-        .as_deref()
-        .filter(|_| !args.force)
-        .map(|path| OutputFolder::prepare(Some(path), Some(false)))
-        .transpose()?;
-    let working_folder = std::env::current_dir().map_err(at(Path::new(".")))?;
-    let job = RunKernel {
-        source: source.absolute(),
+pub fn run(args: Args) -> Result<Status> {
+    let options = RunKernelOptions {
+        source: SourceRule { file: Some(args.file), ..args.source.rule() },
         kernel: args.kernel,
-        work,
+        work: WorkSizes { global: args.global.0, local: unless_auto(args.local), offset: unless_auto(args.offset) },
         args: args.args,
-        device: args.device.device,
-        save: args.save.map(|folder| working_folder.join(folder)),
-        capture: args.output.map(|folder| working_folder.join(folder)),
+        device: args.device.selector,
         shown: args.show,
-        working_folder,
+        save: args.save,
+        output: args.output,
+        force: args.force,
     };
-    let mut worker = Worker::new(&args.worker);
-    let ran =
-        worker.run(&job).map_err(|failure| worker.about(job.kernel.as_deref().or(args.file.to_str()), failure))?;
-    ran.outputs.iter().for_each(|line| say!("{line}"));
-    if !ran.changed {
-        console::warning("the kernel changed no memory");
+    print(&run_kernel(&mut args.worker.worker(), &options)?);
+    Ok(Status::Success)
+}
+
+fn unless_auto(sizes: Option<Sizes>) -> Option<Vec<u64>> {
+    let Sizes(sizes) = sizes?;
+    if sizes.is_empty() { None } else { Some(sizes) }
+}
+
+fn print(run: &KernelRun) {
+    for note in &run.notes {
+        notice(note);
     }
-    notice!(
-        "ran in {} on {}",
-        console::duration(ran.nanoseconds as f64),
-        worker.chosen.map(|chosen| chosen.name).unwrap_or_default()
-    );
-    ran.written
-        .iter()
-        .for_each(|path| notice!("wrote {}", path.strip_prefix(&job.working_folder).unwrap_or(path).display()));
-    Ok(Exit::Success)
+    for output in &run.outputs {
+        say(output_line(output));
+    }
+    for warning in &run.warnings {
+        console::warning(warning);
+    }
+    notice(format!("ran in {:.2?} on {}", run.time, run.device));
+    for path in &run.written {
+        notice(format!("wrote {}", path.display()));
+    }
+}
+
+fn output_line(output: &KernelOutput) -> String {
+    let mut elements = output.elements.clone();
+    if output.count > elements.len() {
+        elements.push(format!("... {} in all", output.count));
+    }
+    format!("{} = [{}]", output.name, elements.join(", "))
 }

@@ -23,7 +23,8 @@ fn at_most<T: PartialOrd + Display>(count: T, limit: T, what: &str) -> Result<()
 }
 
 impl Dispatch {
-    pub(crate) fn check(&self) -> Result<(), String> {
+    /// Checks the rules and limits that every manifest keeps. Opening a capture has done that already.
+    pub fn check(&self) -> Result<(), String> {
         at_most(self.earlier.len(), limits::EARLIER_DISPATCHES, "earlier dispatches")?;
         self.check_programs()?;
         for launch in self.launches() {

@@ -1,0 +1,99 @@
+//! Builds the layer into the shared library that this crate carries, as `cargo install` ships only an executable.
+//!
+//! It is linked here and not by rustc, which cannot give symbols the versions that OpenCL applications ask for.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const API: &str = "../layer/src/boundary/api.rs";
+/// What the layer is made from, relative to the workspace.
+const INPUTS: [&str; 7] =
+    ["capture/layer", "capture/protocol", "compare/src", "format/src", "reflect/src", "Cargo.toml", "Cargo.lock"];
+
+/// The exported functions, by symbol version.
+type Exports = BTreeMap<String, Vec<String>>;
+
+fn main() {
+    for input in INPUTS {
+        println!("cargo::rerun-if-changed=../../{input}");
+    }
+    let out = PathBuf::from(variable("OUT_DIR"));
+    let release = variable("PROFILE") == "release";
+
+    let archive = build_archive(&out, if release { "layer" } else { "layer-debug" });
+    link(&archive, &out, release);
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"))
+}
+
+fn run(command: &mut Command) {
+    let status = command.status().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    assert!(status.success(), "{command:?} failed");
+}
+
+fn build_archive(out: &Path, profile: &str) -> PathBuf {
+    let target = variable("TARGET");
+    let folder = out.join("target");
+
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.args(["build", "--locked", "--package", "clreplay-layer", "--profile", profile, "--target", &target]);
+    cargo.arg("--target-dir").arg(&folder);
+    cargo.env("CARGO_BUILD_BUILD_DIR", &folder);
+    // Lints, coverage and sanitizers are for the outer build. None of them belongs inside an application.
+    for name in ["RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
+        cargo.env_remove(name);
+    }
+    run(&mut cargo);
+
+    folder.join(target).join(profile).join("libclreplay_layer.a")
+}
+
+fn link(archive: &Path, out: &Path, release: bool) {
+    let exports = exports();
+    let script = out.join("versions.map");
+    fs::write(&script, version_script(&exports)).expect("OUT_DIR is writable");
+
+    let mut linker = Command::new(env::var("RUSTC_LINKER").unwrap_or("cc".into()));
+    linker.args(["-shared", "-o"]).arg(out.join("libclreplay_layer.so"));
+    for name in exports.values().flatten() {
+        linker.arg(format!("-Wl,--undefined={name}"));
+    }
+    linker.arg(archive);
+    linker.arg("-Xlinker").arg(format!("--version-script={}", script.display()));
+    // A static unwinder leaves the choice of libgcc_s to the application. Calls may arrive after a loader unloads us.
+    linker.args(["-static-libgcc", "-Wl,-z,nodelete,-z,defs,-Bsymbolic,--gc-sections,--as-needed"]);
+    linker.arg(if release { "-s" } else { "-Wl,--strip-debug" });
+    linker.args(["-lpthread", "-ldl", "-lm"]);
+    run(&mut linker);
+}
+
+fn exports() -> Exports {
+    let entrances = ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties"].map(String::from);
+    let mut exports = Exports::from([("CLREPLAY".to_owned(), entrances.to_vec())]);
+    for line in fs::read_to_string(API).expect(API).lines() {
+        if let Some((version, name)) = version_and_name(line)
+            && !version.is_empty()
+        {
+            exports.entry(format!("OPENCL_{version}")).or_default().push(name.into());
+        }
+    }
+    exports
+}
+
+/// Reads a line that starts like `"1.0" clFlush(`.
+fn version_and_name(line: &str) -> Option<(&str, &str)> {
+    let (head, _parameters) = line.trim().strip_prefix('"')?.split_once('(')?;
+    head.split_once("\" ")
+}
+
+fn version_script(exports: &Exports) -> String {
+    let mut script = String::new();
+    for (version, names) in exports {
+        script += &format!("{version} {{ global: {}; }};\n", names.join("; "));
+    }
+    script + "HIDDEN { local: *; };\n"
+}

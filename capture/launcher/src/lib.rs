@@ -1,0 +1,13 @@
+//! Runs an application with the layer inside it. This crate carries the layer, which its build script makes.
+#![forbid(unsafe_code)]
+
+mod error;
+pub mod intel;
+mod launch;
+mod options;
+mod os;
+
+pub use error::{Error, Result};
+pub use launch::{command, launch};
+pub use options::{Entrance, LaunchOptions};
+pub use os::{PrivateFolder, describe_status, status_code};

@@ -1,0 +1,66 @@
+//! Values and buffers from files: raw bytes, or `.npy` arrays of a type that fits.
+
+use super::npy_reader::{self, Array};
+use super::parameter::{Contents, Parameter, Slot, slots_of};
+use crate::basics::error::Result;
+use clreplay_compare::Type;
+use clreplay_format::read_limited;
+
+pub(super) fn read_file(parameter: &Parameter, name: &str) -> Result<Contents> {
+    let path = parameter.folder.join(name);
+    if !path.exists() {
+        return Err(parameter.error(format!("`{name}` is no file, and no list of numbers, zeros:N or range:N")));
+    }
+    if name.ends_with(".npy") {
+        return from_array(parameter, name, npy_reader::read(&path)?);
+    }
+
+    let bytes = read_limited(&path, parameter.largest_allocation)?;
+    let size = parameter.element_size();
+    if bytes.is_empty() || !bytes.len().is_multiple_of(size) {
+        let cause = format!("{name} has {} bytes, which is no number of {size}-byte elements", bytes.len());
+        return Err(parameter.error(cause));
+    }
+    Ok(Contents::flat(bytes))
+}
+
+fn from_array(parameter: &Parameter, name: &str, array: Array) -> Result<Contents> {
+    let Some(element) = &parameter.ty else { return Ok(Contents::flat(array.bytes)) };
+    if slots_of(element) == array.slots && element.size() == array.item_size {
+        return Ok(Contents { bytes: array.bytes, shape: array.shape });
+    }
+    let mismatch =
+        format!("{name} holds {}, and the kernel takes {} ({element})", array.type_name, parameter.declared());
+    from_plain_numbers(array, element).ok_or_else(|| parameter.error(mismatch))
+}
+
+/// Plain numbers fill the lanes of vectors, and the fields of a struct that has only one kind.
+fn from_plain_numbers(array: Array, element: &Type) -> Option<Contents> {
+    let [Slot { offset: 0, scalar }] = array.slots[..] else { return None };
+    let slots = slots_of(element);
+    if slots.is_empty() || slots.iter().any(|slot| slot.scalar != scalar) {
+        return None;
+    }
+
+    // The last dimension may be that of one element, with its padding or without.
+    let mut shape = array.shape;
+    let row_size = shape.pop().map(|last| last * scalar.size());
+    let given_size = if row_size == Some(element.size()) { element.size() } else { slots.len() * scalar.size() };
+    if !array.bytes.len().is_multiple_of(given_size) {
+        return None;
+    }
+    if row_size != Some(given_size) {
+        shape.clear();
+    }
+    if given_size == element.size() {
+        return Some(Contents { bytes: array.bytes, shape });
+    }
+
+    let mut bytes = vec![0; array.bytes.len() / given_size * element.size()];
+    for (padded, dense) in bytes.chunks_mut(element.size()).zip(array.bytes.chunks(given_size)) {
+        for (slot, number) in slots.iter().zip(dense.chunks(scalar.size())) {
+            padded[slot.offset..][..number.len()].copy_from_slice(number);
+        }
+    }
+    Some(Contents { bytes, shape })
+}

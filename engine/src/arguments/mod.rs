@@ -1,0 +1,12 @@
+//! Turns the `--arg` values of `clreplay run` into arguments, checked against the kernel's parameters.
+
+mod array_file;
+pub(crate) mod bind;
+mod contents;
+mod image;
+pub(crate) mod list;
+mod npy_reader;
+pub(crate) mod parameter;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,61 @@
+//! How two sets of outputs compare.
+
+use super::digests::HashKind;
+use crate::results::arg::{ArgResult, worst_verdict};
+use crate::results::verdict::Verdict;
+use clreplay_format::Region;
+use clreplay_replay::Overrun;
+use serde::{Deserialize, Serialize};
+
+/// What to report beyond the verdicts. None of it changes one.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Reporting {
+    /// The hash to give for each argument.
+    pub hash: HashKind,
+    /// Add histograms, maps and pictures of the differences.
+    pub detail: bool,
+}
+
+/// The result for every byte that a kernel can reach.
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    pub args: Vec<ArgResult>,
+    /// One for each of `args`.
+    pub(super) regions: Vec<Region>,
+}
+
+impl Comparison {
+    /// The worst verdict of the arguments.
+    pub fn verdict(&self) -> Verdict {
+        worst_verdict(&self.args)
+    }
+
+    /// Fails the arguments that were written out of bounds, even those that are ignored.
+    pub(crate) fn add_overruns(&mut self, overruns: &[Overrun]) {
+        for overrun in overruns {
+            let owner = self.regions.iter().position(|region| region.view.allocation == overrun.allocation);
+            let Some(owner) = owner else { continue };
+
+            let view = self.regions[owner].view;
+            let first = overrun.offsets.0 - view.offset as i64;
+            let last = overrun.offsets.1 - view.offset as i64;
+            let size = view.size;
+            let note = format!("written out of bounds, in its guard zone: bytes {first} to {last}, and it has {size}");
+            self.args[owner].fail_beyond_tolerance(Verdict::Different, note);
+        }
+    }
+
+    /// Fails the arguments in which a later run disagrees with the first. `repeat` is the comparison of those two.
+    pub(crate) fn add_disagreements(&mut self, repeat: &Self, run: u32) {
+        for (arg, again) in self.args.iter_mut().zip(&repeat.args) {
+            if again.verdict.passes() || arg.verdict == Verdict::Nondeterministic {
+                continue;
+            }
+            let mut note = format!("nondeterministic: runs 1 and {run} differ in {} elements", again.differing);
+            if let Some(first) = again.places.first() {
+                note += &format!(", first at {}: {}, then {}", first.at, first.expected, first.actual);
+            }
+            arg.fail_beyond_tolerance(Verdict::Nondeterministic, note);
+        }
+    }
+}

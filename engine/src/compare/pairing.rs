@@ -1,0 +1,55 @@
+//! Which memory of one dispatch stands for which of another.
+
+use crate::run::outputs::Outputs;
+use clreplay_format::pointers::{Move, Translation};
+use clreplay_format::{Launch, Region};
+use std::sync::Arc;
+
+/// The regions of two launches, side by side. Together they cover every byte of both.
+pub(crate) struct Pairing {
+    pub expected: Vec<Region>,
+    pub actual: Vec<Region>,
+    /// Turns the addresses of the actual launch into those of the expected one.
+    pub translation: Translation,
+}
+
+impl Pairing {
+    /// Pairs two sets of outputs, unless their memory has other sizes or formats.
+    pub(crate) fn of(expected: &Outputs, actual: &Outputs) -> Option<Self> {
+        let dispatch = &expected.dispatch;
+        if !Arc::ptr_eq(dispatch, &actual.dispatch) {
+            return Self::of_launches(&dispatch.launch, &actual.dispatch.launch);
+        }
+        // Intel's dumps hold an argument's whole allocation as that argument. A replay has translated its pointers.
+        let regions = dispatch.launch.compared_regions(dispatch.origin.intel_dump);
+        Some(Self { expected: regions.clone(), actual: regions, translation: Translation::default() })
+    }
+
+    pub(crate) fn of_launches(expected_launch: &Launch, actual_launch: &Launch) -> Option<Self> {
+        let expected = expected_launch.compared_regions(false);
+        let actual = actual_launch.compared_regions(false);
+        if expected.len() != actual.len() {
+            return None;
+        }
+
+        let mut moves = Vec::new();
+        for (ours, theirs) in expected.iter().zip(&actual) {
+            if outline(expected_launch, ours) != outline(actual_launch, theirs) {
+                return None;
+            }
+            let destination = &expected_launch.allocations[ours.view.allocation];
+            let origin = &actual_launch.allocations[theirs.view.allocation];
+            if let (Some(from), Some(to)) = (origin.address, destination.address) {
+                moves.push(Move { from, to, size: origin.size });
+            }
+        }
+        Some(Self { expected, actual, translation: Translation::new(moves.into_iter()) })
+    }
+}
+
+/// What two regions must have in common to be compared.
+fn outline(launch: &Launch, region: &Region) -> impl PartialEq + use<> {
+    let image = region.arg.and_then(|index| launch.args[index].binding.image());
+    let format = image.map(|image| (image.kind, image.order, image.channel_type, image.region));
+    (region.arg, region.view.size, format)
+}

@@ -1,0 +1,9 @@
+//! A C program that replays one dispatch and checks its result, for people who do not have clreplay.
+
+mod arguments;
+mod memory;
+mod program;
+mod project;
+mod syntax;
+
+pub(crate) use project::{refusal, write};

@@ -1,0 +1,126 @@
+//! A simulator file for `oclgrind-kernel`, which finds races and bad accesses.
+
+use super::target::ExportTarget;
+use crate::basics::error::{Error, Result};
+use crate::basics::wording::shell_word;
+use clreplay_format::{Binding, Dispatch, Side, Source, WorkSizes, create_new};
+use clreplay_reflect::options;
+use std::io::{BufWriter, Write};
+
+const SIMULATOR_FILE: &str = "kernel.sim";
+/// The largest group to use where the application left the choice to the driver. Oclgrind's own choice, 1, would
+/// hide races in local memory.
+const LARGEST_CHOSEN_GROUP: u64 = 64;
+
+/// The feature of a dispatch that this format cannot hold, if there is one.
+pub(crate) fn refusal(dispatch: &Dispatch) -> Option<&'static str> {
+    let launch = &dispatch.launch;
+    if dispatch.program.source().is_none() {
+        return Some("a program that is not one source");
+    }
+    if !dispatch.earlier.is_empty() {
+        return Some("program-scope variables");
+    }
+    if launch.args.iter().any(|arg| matches!(arg.binding, Binding::Image { .. } | Binding::Sampler(_))) {
+        return Some("images and samplers");
+    }
+    if launch.allocations.iter().any(|memory| memory.kind.is_addressed()) {
+        return Some("SVM and USM");
+    }
+    if (0..launch.allocations.len()).any(|index| launch.args_on(index).count() > 1) {
+        return Some("arguments that share memory");
+    }
+    if launch.work.offset.iter().flatten().any(|&offset| offset != 0) {
+        return Some("a global offset");
+    }
+    if !launch.kernel.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Some("this kernel's name");
+    }
+    None
+}
+
+/// Writes the files, and returns a note on how to run them.
+pub(crate) fn write(target: &ExportTarget) -> Result<Vec<String>> {
+    let program = &target.capture.dispatch.program;
+    let source = program.source().expect("checked by refusal");
+
+    // The macros go into the source, so that the file runs with no further flag.
+    let macros: String = options::values(&program.options, "-D").iter().map(|value| define_directive(value)).collect();
+    target.write_file(Source::FILE, &[macros.as_bytes(), b"#line 1\n", source.file.text()].concat())?;
+    for header in &source.headers {
+        target.write_file(&header.path, &header.bytes)?;
+    }
+    target.create_include_dirs(source)?;
+
+    let command = command(source, &program.options);
+    write_simulator_file(target, &command)?;
+    Ok(vec![format!("next: cd {} && {command}", shell_word(target.folder))])
+}
+
+fn define_directive(definition: &str) -> String {
+    let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+    format!("#define {name} {value}\n")
+}
+
+fn command(source: &Source, build_options: &str) -> String {
+    let mut flags: Vec<_> = source.include_dirs.iter().map(|dir| format!("-I {dir}")).collect();
+    let others = options::without(build_options, |option| option.flag == "-D");
+    if !others.trim().is_empty() {
+        flags.push(others);
+    }
+    if flags.is_empty() {
+        return format!("oclgrind-kernel --data-races {SIMULATOR_FILE}");
+    }
+    let flags = shell_word(flags.join(" ").replace(char::is_control, " "));
+    format!("oclgrind-kernel --data-races --build-options {flags} {SIMULATOR_FILE}")
+}
+
+fn write_simulator_file(target: &ExportTarget, command: &str) -> Result<()> {
+    let launch = &target.capture.dispatch.launch;
+    let path = target.folder.join(SIMULATOR_FILE);
+    let mut file = BufWriter::new(create_new(&path)?);
+    let mut put = |text: &str| file.write_all(text.as_bytes()).map_err(Error::at(&path));
+
+    put(&format!("# In this folder: {command}\n{}\n{}\n", Source::FILE, launch.kernel))?;
+    put(&three_sizes(&launch.work.global))?;
+    put(&three_sizes(&local_size(&launch.work)))?;
+
+    for (index, arg) in launch.args.iter().enumerate() {
+        put(&format!("\n# argument {index}\n"))?;
+        match &arg.binding {
+            Binding::Value(bytes) => put(&format!("<size={} uchar>\n{}", bytes.len(), as_numbers(bytes)))?,
+            Binding::Local(size) => put(&format!("<size={size}>\n"))?,
+            Binding::Buffer(view) => {
+                put(&format!("<size={} uchar>\n", view.size))?;
+                let content = target.capture.memory(view.allocation, Side::Before)?;
+                target.reader.stream(content, view.range(), |bytes| put(&as_numbers(bytes)))?;
+            }
+            _ => put("<null>\n")?,
+        }
+    }
+    file.flush().map_err(Error::at(&path))
+}
+
+fn local_size(work: &WorkSizes) -> Vec<u64> {
+    if let Some(local) = &work.local {
+        return local.clone();
+    }
+    let width = (1..=LARGEST_CHOSEN_GROUP).rfind(|&size| work.global[0].is_multiple_of(size));
+    vec![width.unwrap_or(1)]
+}
+
+fn three_sizes(sizes: &[u64]) -> String {
+    let size = |axis: usize| sizes.get(axis).copied().unwrap_or(1);
+    format!("{} {} {}\n", size(0), size(1), size(2))
+}
+
+fn as_numbers(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for line in bytes.chunks(32) {
+        for byte in line {
+            text += &format!("{byte} ");
+        }
+        text.push('\n');
+    }
+    text
+}

@@ -1,0 +1,157 @@
+//! What the layer has said during a run, and what follows from it.
+
+use crate::basics::error::{Error, Miss};
+use crate::basics::warning::Warning;
+use crate::basics::wording::nearest_first;
+use clreplay_protocol::{Event, Limitation, NameFilter};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub(super) struct LayerReport {
+    attached: bool,
+    kernels_run: BTreeSet<String>,
+    kernels_captured: BTreeSet<String>,
+    /// The folders that have their inputs, and wait for their outputs.
+    unfinished: BTreeSet<String>,
+    /// By kernel, as one may be captured many times.
+    limitations: BTreeSet<(String, Limitation)>,
+    failures: BTreeSet<String>,
+    size_limit_reached: bool,
+}
+
+impl LayerReport {
+    pub(super) fn hear(&mut self, event: Event) {
+        match event {
+            Event::Attached => self.attached = true,
+            Event::Ran { kernel } => {
+                self.kernels_run.insert(kernel);
+            }
+            Event::Started { folder, kernel, warnings } => {
+                for limitation in warnings {
+                    self.limitations.insert((kernel.clone(), limitation));
+                }
+                self.kernels_run.insert(kernel.clone());
+                self.kernels_captured.insert(kernel);
+                self.unfinished.insert(folder);
+            }
+            Event::Finished { folder } | Event::Discarded { folder } => {
+                self.unfinished.remove(&folder);
+            }
+            Event::SizeLimitReached => self.size_limit_reached = true,
+            Event::Failed { cause } => {
+                self.failures.insert(cause);
+            }
+            Event::NeedsRoom | Event::Timed(_) | Event::Log { .. } | Event::End => {}
+        }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for (kernel, limitation) in self.limitations.iter().cloned() {
+            warnings.push(Warning::Limited { kernel, limitation });
+        }
+        for folder in self.unfinished.iter().cloned() {
+            warnings.push(Warning::InputsOnly { folder });
+        }
+        if self.size_limit_reached {
+            warnings.push(Warning::SizeLimitReached);
+        }
+        warnings
+    }
+
+    /// The layer's failures, or else why something that was asked for is missing.
+    pub(super) fn errors(&self, filter: &NameFilter, nothing_captured: bool) -> Vec<Error> {
+        if !self.failures.is_empty() {
+            return self.failures.iter().cloned().map(|cause| Error::LayerFailed { cause }).collect();
+        }
+        let Some(miss) = self.miss(filter, nothing_captured) else { return Vec::new() };
+        vec![if nothing_captured { Error::NothingCaptured(miss) } else { Error::Missed(miss) }]
+    }
+
+    fn miss(&self, filter: &NameFilter, nothing_captured: bool) -> Option<Miss> {
+        let ran = names(&self.kernels_run);
+        if ran.is_empty() && nothing_captured {
+            return Some(Miss::without_kernels(self.attached));
+        }
+        if let Some(&pattern) = filter.unmatched(&ran).first() {
+            return Some(Miss::NoSuchName { pattern: pattern.into(), ran: nearest_first(pattern, &ran) });
+        }
+        // The warning about the limit explains whatever came after it.
+        if self.size_limit_reached {
+            return if nothing_captured { Some(Miss::TooLarge) } else { None };
+        }
+
+        let passed_over = filter.unmatched(&names(&self.kernels_captured));
+        if passed_over.is_empty() && !nothing_captured {
+            return None;
+        }
+        let pattern = passed_over.first().map(|&pattern| pattern.into());
+        Some(Miss::OutOfRange { pattern, ran: nearest_first("", &ran) })
+    }
+}
+
+fn names(set: &BTreeSet<String>) -> Vec<&str> {
+    set.iter().map(String::as_str).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(events: impl IntoIterator<Item = Event>) -> LayerReport {
+        let mut report = LayerReport::default();
+        for event in events {
+            report.hear(event);
+        }
+        report
+    }
+
+    fn ran(kernel: &str) -> Event {
+        Event::Ran { kernel: kernel.into() }
+    }
+
+    fn started(kernel: &str) -> Event {
+        Event::Started { folder: format!("0000-{kernel}"), kernel: kernel.into(), warnings: Vec::new() }
+    }
+
+    fn only(kernels: &[&str]) -> NameFilter {
+        NameFilter::new(&kernels.iter().map(|&kernel| kernel.into()).collect::<Vec<_>>(), None).unwrap()
+    }
+
+    #[test]
+    fn silence_is_told_from_an_application_without_kernels() {
+        assert_eq!(after([]).miss(&only(&[]), true), Some(Miss::NeverAttached));
+        assert_eq!(after([Event::Attached]).miss(&only(&[]), true), Some(Miss::NoKernelRan));
+    }
+
+    #[test]
+    fn one_mistyped_name_is_a_miss_beside_a_capture() {
+        let miss = after([started("blur"), ran("sum")]).miss(&only(&["blur", "sun"]), false);
+        assert_eq!(miss, Some(Miss::NoSuchName { pattern: "sun".into(), ran: "sum, blur".into() }));
+    }
+
+    #[test]
+    fn a_kernel_that_ran_and_was_passed_over_is_named() {
+        let miss = after([started("blur"), ran("sum")]).miss(&only(&["blur", "sum"]), false);
+        assert!(matches!(miss, Some(Miss::OutOfRange { pattern: Some(pattern), .. }) if pattern == "sum"));
+    }
+
+    #[test]
+    fn the_size_limit_excuses_later_kernels() {
+        let report = after([started("blur"), Event::SizeLimitReached, ran("sum")]);
+        assert_eq!(report.miss(&only(&["blur", "sum"]), false), None);
+        assert!(report.warnings().contains(&Warning::SizeLimitReached));
+    }
+
+    #[test]
+    fn only_a_capture_without_an_end_holds_inputs_only() {
+        let report = after([started("blur"), started("sum"), Event::Finished { folder: "0000-blur".into() }]);
+        assert_eq!(report.warnings(), [Warning::InputsOnly { folder: "0000-sum".into() }]);
+    }
+
+    #[test]
+    fn a_failure_of_the_layer_outranks_a_miss() {
+        let errors = after([Event::Failed { cause: "disk full".into() }]).errors(&only(&["blur"]), true);
+        assert!(matches!(&errors[..], [Error::LayerFailed { cause }] if cause == "disk full"));
+    }
+}

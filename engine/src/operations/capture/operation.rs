@@ -1,0 +1,177 @@
+//! The run itself, and what it returns.
+
+use super::layer_report::LayerReport;
+use crate::basics::error::{Error, Miss, Result};
+use crate::basics::status::Status;
+use crate::basics::warning::Warning;
+use crate::suite::entry::Entry;
+use crate::suite::find::Suite;
+use crate::suite::output_folder::{IfNotEmpty, OutputFolder};
+use clreplay_launcher::{self as launcher, LaunchOptions};
+use clreplay_protocol::{Event, NameFilter, Selection, Settings};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+
+/// What to capture. The default takes the first of each distinct dispatch, as `clreplay capture` does.
+#[derive(Debug, Clone)]
+pub struct CaptureOptions {
+    pub selection: Selection,
+    /// The folder for the captures. The default is a fresh one under `captures/`.
+    pub output: Option<PathBuf>,
+    /// Replace the captures in a folder that is not empty, once there is a new one. Other files stay.
+    pub force: bool,
+    /// Fill new buffers with zeros.
+    pub zero_fill: bool,
+    /// Stop capturing at this many bytes on disk.
+    pub max_size: Option<u64>,
+    pub launch: LaunchOptions,
+    pub interceptor: Interceptor,
+}
+
+impl Default for CaptureOptions {
+    fn default() -> Self {
+        Self {
+            selection: Selection { unique: true, ..Selection::default() },
+            output: None,
+            force: false,
+            zero_fill: true,
+            max_size: None,
+            launch: LaunchOptions::default(),
+            interceptor: Interceptor::Ours,
+        }
+    }
+}
+
+/// Whose layer records the dispatches.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Interceptor {
+    Ours,
+    /// Intel's Intercept Layer: through its `cliloader`, or as it is installed.
+    Intel {
+        cliloader: Option<OsString>,
+    },
+}
+
+/// What came of one run of an application.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Captured {
+    /// The output folder. If it was made for this run and got no capture, it is gone again.
+    pub folder: PathBuf,
+    /// The folders of the new captures.
+    pub dispatches: Vec<PathBuf>,
+    /// Whether captures that were to be replaced are still there, as there was no new one.
+    pub keeps_earlier_captures: bool,
+    pub application: ExitStatus,
+    pub warnings: Vec<Warning>,
+    /// The failures of the layer, or else why something that was asked for is missing.
+    pub errors: Vec<Error>,
+}
+
+impl Captured {
+    /// The new captures, to validate them.
+    pub fn suite(&self) -> Suite {
+        Suite::of(self.dispatches.iter().map(Entry::in_folder))
+    }
+
+    /// The status of the run on its own. An application that failed passes its own on.
+    pub fn status(&self) -> Status {
+        if !self.application.success() {
+            return Status::Application(launcher::status_code(self.application));
+        }
+        if self.warnings.iter().any(|warning| matches!(warning, Warning::InputsOnly { .. })) {
+            return Status::BadInput;
+        }
+        self.status_of_errors()
+    }
+
+    /// The status of the run together with the validation of its captures, which speaks for those that are incomplete.
+    pub fn status_with_validation(&self, validation: Status) -> Status {
+        if !self.application.success() {
+            return Status::ApplicationFailed;
+        }
+        self.status_of_errors().max(validation)
+    }
+
+    fn status_of_errors(&self) -> Status {
+        Status::worst(self.errors.iter().map(Error::status))
+    }
+}
+
+/// Runs a program with its arguments, and records the selected dispatches of it and its children.
+///
+/// The application keeps this process's standard streams, and while it runs it gets the signals that are sent here.
+pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Captured> {
+    let selection = &options.selection;
+    let filter = NameFilter::new(&selection.globs, selection.regex.as_deref()).map_err(Error::Usage)?;
+    let command = command(application, &options.interceptor)?;
+    let mut settings = Settings {
+        output: None,
+        selection: selection.clone(),
+        zero_fill: options.zero_fill,
+        caches_disabled: !options.launch.keep_caches,
+        max_size: options.max_size,
+    };
+    let is_intels = options.interceptor != Interceptor::Ours;
+    // This comes first, so that settings which that layer cannot take cost no earlier capture.
+    if is_intels {
+        launcher::intel::check(&settings)?;
+    }
+
+    let mut output = OutputFolder::prepare(options.output.as_deref(), IfNotEmpty::with_force(options.force))?;
+    let folder = output.absolute()?;
+    settings.output = Some(folder.clone().into_os_string().into_encoded_bytes());
+
+    let mut report = LayerReport::default();
+    let status = if is_intels {
+        output.claim_for_intel()?;
+        launcher::intel::launch(command, &settings, &folder)?
+    } else {
+        launch_with_our_layer(command, options.launch, &settings, &mut output, &mut report)?
+    };
+    let dispatches = output.new_dispatches()?;
+
+    let mut warnings = report.warnings();
+    if !status.success() {
+        warnings.insert(0, Warning::ApplicationFailed { status: launcher::describe_status(status) });
+    }
+    let errors = if is_intels { missing_dumps(&dispatches) } else { report.errors(&filter, dispatches.is_empty()) };
+    Ok(Captured {
+        folder: output.path().into(),
+        dispatches,
+        keeps_earlier_captures: output.keeps_earlier_captures(),
+        application: status,
+        warnings,
+        errors,
+    })
+}
+
+fn command(application: &[OsString], interceptor: &Interceptor) -> Result<Command> {
+    // The application is looked for even where `cliloader` is to start it.
+    let direct = launcher::command(application)?;
+    let Interceptor::Intel { cliloader: Some(cliloader) } = interceptor else { return Ok(direct) };
+    Ok(launcher::command(&[std::slice::from_ref(cliloader), application].concat())?)
+}
+
+fn launch_with_our_layer(
+    command: Command,
+    options: LaunchOptions,
+    settings: &Settings,
+    output: &mut OutputFolder,
+    report: &mut LayerReport,
+) -> Result<ExitStatus> {
+    let mut made_room = Ok(());
+    let status = launcher::launch(command, options, settings, |event| {
+        if matches!(event, Event::NeedsRoom) && made_room.is_ok() {
+            made_room = output.make_room();
+        }
+        report.hear(event);
+    })?;
+    made_room?;
+    Ok(status)
+}
+
+fn missing_dumps(dispatches: &[PathBuf]) -> Vec<Error> {
+    if dispatches.is_empty() { vec![Error::NothingCaptured(Miss::NoIntelDump)] } else { Vec::new() }
+}

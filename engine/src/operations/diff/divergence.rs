@@ -1,0 +1,111 @@
+//! Compares one dispatch of two runs: its outputs, and whether its inputs explain them.
+
+use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::compare::comparer::Comparer;
+use crate::compare::comparison::{Comparison, Reporting};
+use crate::compare::pairing::Pairing;
+use crate::results::dispatch::{Divergence, Findings};
+use crate::results::verdict::Verdict;
+use crate::rules::criteria::Rules;
+use crate::run::outputs::Outputs;
+use crate::types::resolver::{Authority, TypeResolver};
+use clreplay_compare::{Layout, Type};
+use clreplay_format::pointers::Translation;
+use clreplay_format::{Binding, Capture, Dispatch, Reader, Side};
+use std::sync::Arc;
+
+/// Refuses a capture that is damaged, or that lacks something.
+pub(super) fn require_whole(capture: &Capture, reader: &Reader) -> Result<()> {
+    reader.verify_all(capture)?;
+    if let Some(cause) = capture.dispatch.unsupported.first() {
+        return Err(Error::NotCapturedInFull { path: capture.folder.display().to_string(), cause: cause.clone() });
+    }
+    if !capture.dispatch.outputs_recorded {
+        return Err(capture.lacks_outputs().into());
+    }
+    Ok(())
+}
+
+pub(super) fn compare_captures(
+    comparer: &Comparer,
+    reader: &Reader,
+    expected: &Capture,
+    actual: &Capture,
+    rules: &Rules,
+    reporting: Reporting,
+) -> Result<Findings> {
+    let ours = &expected.dispatch;
+    let theirs = &actual.dispatch;
+    let Some(pairing) = Pairing::of_launches(&ours.launch, &theirs.launch) else {
+        let note = "its inputs differ: the memory arguments have other sizes or formats in the other run";
+        return Ok(Findings {
+            divergence: Some(Divergence::Inherited),
+            notes: vec![note.into()],
+            ..Findings::default()
+        });
+    };
+    let compare_side = |side, reporting| -> Result<Comparison> {
+        let expected = Outputs::stored(expected, side, reader, Arc::new(ours.clone()))?;
+        let actual = Outputs::stored(actual, side, reader, Arc::new(theirs.clone()))?;
+        comparer.compare(&expected, &actual, rules, reporting)
+    };
+
+    let mut findings = Findings { args: compare_side(Side::After, reporting)?.args, ..Findings::default() };
+    if findings.verdict() == Verdict::Ignored {
+        findings.warnings.push(Warning::AllIgnored);
+    }
+    if findings.verdict().passes() {
+        return Ok(findings);
+    }
+
+    let inputs = compare_side(Side::Before, Reporting::default())?.args;
+    let mut differing: Vec<_> = inputs.into_iter().filter(|arg| !arg.verdict.passes()).map(|arg| arg.name).collect();
+    differing.extend(differing_values(&comparer.types, ours, theirs, rules, &pairing.translation));
+    if ours.launch.work.global != theirs.launch.work.global || ours.launch.work.offset != theirs.launch.work.offset {
+        differing.push("the work sizes".into());
+    }
+
+    if differing.is_empty() {
+        findings.divergence = Some(Divergence::Origin);
+        findings.notes.push("its inputs agree and its outputs do not: a difference starts here".into());
+    } else {
+        findings.divergence = Some(Divergence::Inherited);
+        findings
+            .notes
+            .push(format!("it inherits the difference, as its inputs already differ: {}", differing.join(", ")));
+    }
+    if ours.program.identity() != theirs.program.identity() || ours.launch.work.local != theirs.launch.work.local {
+        findings.notes.push("its program, build options or local size differ between the runs".into());
+    }
+    Ok(findings)
+}
+
+/// The names of the arguments that are no memory, and differ.
+fn differing_values(
+    types: &TypeResolver,
+    ours: &Dispatch,
+    theirs: &Dispatch,
+    rules: &Rules,
+    translation: &Translation,
+) -> Vec<String> {
+    let mut differing = Vec::new();
+    for (index, (arg, counterpart)) in ours.launch.args.iter().zip(&theirs.launch.args).enumerate() {
+        let agree = match (&arg.binding, &counterpart.binding) {
+            (Binding::Value(expected), Binding::Value(actual)) if expected.len() == actual.len() => {
+                let mut actual = actual.clone();
+                translation.apply_unless_equal(&mut actual, expected);
+                let layout = Layout::flat(types.of_arg(ours, arg, Authority::Program).unwrap_or(Type::UNKNOWN));
+                let tolerance = rules.for_arg(&ours.launch, index).tolerance;
+                clreplay_compare::compare(expected, &actual, &layout, tolerance).passes()
+            }
+            // Local memory has no content, and its size follows the device's choice of groups.
+            (Binding::Local(_), _) => true,
+            (binding, other) => binding.view().is_some() || binding == other,
+        };
+        if !agree {
+            differing.push(arg.name.clone().unwrap_or(format!("arg{index}")));
+        }
+    }
+    differing
+}

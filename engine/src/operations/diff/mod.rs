@@ -1,0 +1,7 @@
+//! Compares two captured runs, and finds the first dispatch at which they diverge. It needs no device.
+
+mod divergence;
+mod operation;
+mod partners;
+
+pub use operation::{DiffOptions, diff};

@@ -1,0 +1,22 @@
+//! One module for each operation, and what several of them share.
+
+pub(crate) mod accept;
+pub(crate) mod bench;
+pub(crate) mod capture;
+pub(crate) mod devices;
+pub(crate) mod diff;
+pub(crate) mod export;
+pub(crate) mod import;
+pub(crate) mod inspect;
+pub(crate) mod profile;
+pub(crate) mod run;
+pub(crate) mod run_kernel;
+pub(crate) mod tune;
+pub(crate) mod validate;
+
+mod assignment;
+pub(crate) mod batch;
+mod measure;
+pub(crate) mod serve;
+pub(crate) mod times;
+mod verify;

@@ -1,0 +1,25 @@
+//! What a worker process does.
+
+use super::accept::AcceptTask;
+use super::devices::ListDevicesTask;
+use super::measure::MeasureTask;
+use super::run::RunTask;
+use super::run_kernel::RunKernelTask;
+use super::validate::ValidateTask;
+use crate::basics::error::Result;
+use crate::worker::server::serve;
+use crate::worker::task::Handler;
+use std::convert::Infallible;
+
+/// Makes this process the [`Worker`](crate::Worker) of its parent, and ends it when the parent is done. It returns
+/// only if it was not started as one.
+pub fn serve_worker() -> Result<Infallible> {
+    serve(&[
+        Handler::of::<AcceptTask>(),
+        Handler::of::<ListDevicesTask>(),
+        Handler::of::<MeasureTask>(),
+        Handler::of::<RunKernelTask>(),
+        Handler::of::<RunTask>(),
+        Handler::of::<ValidateTask>(),
+    ])
+}

@@ -1,0 +1,142 @@
+//! Trying candidates, and picking the winner.
+
+use super::candidates::Candidate;
+use crate::basics::error::{Error, Result};
+use crate::basics::progress::Progress;
+use crate::operations::assignment::SentAssignment;
+use crate::operations::measure::{MeasureTask, Measured, Schedule};
+use crate::operations::times::Times;
+use crate::results::verdict::Verdict;
+use crate::rules::source::SourceRule;
+use crate::run::variant::Variant;
+use crate::worker::client::{Answer, Worker};
+use serde::Serialize;
+use std::time::Duration;
+
+const BRIEFLY: Schedule = Schedule { warmup: 1, least_runs: 3, most_runs: 25, enough: Duration::from_millis(100) };
+const THOROUGHLY: Schedule = Schedule { warmup: 1, least_runs: 5, most_runs: 100, enough: Duration::from_millis(500) };
+
+/// What came of one candidate.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    #[serde(flatten)]
+    pub candidate: Candidate,
+    pub verdict: Verdict,
+    /// Why it was dropped, if it was.
+    pub dropped: Option<String>,
+    /// Its times, unless it was dropped.
+    #[serde(flatten)]
+    pub times: Option<Times>,
+}
+
+impl Trial {
+    pub(super) fn new(candidate: Candidate, outcome: std::result::Result<&Measured, &Error>) -> Self {
+        let measured = match outcome {
+            Ok(measured) => measured,
+            Err(error) => {
+                let dropped = error.to_string().lines().next().map(String::from);
+                return Self { candidate, verdict: Verdict::Error, dropped, times: None };
+            }
+        };
+        let verdict = measured.findings.verdict();
+        if !verdict.passes() {
+            return Self { candidate, verdict, dropped: Some("wrong outputs".into()), times: None };
+        }
+        Self { candidate, verdict, dropped: None, times: measured.times }
+    }
+}
+
+/// The fastest candidate that is right.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Winner {
+    pub trial: Trial,
+    /// The original's times, taken in turn with the winner's. None if the original itself is not right.
+    pub original: Option<Times>,
+}
+
+pub(super) struct Search<'a> {
+    pub worker: &'a mut Worker,
+    pub progress: &'a mut dyn Progress<Trial>,
+    pub assignment: SentAssignment,
+    /// The source that each candidate adds its macros to.
+    pub source: SourceRule,
+    pub trials: Vec<Trial>,
+}
+
+impl Search<'_> {
+    fn measure(&mut self, candidates: &[&Candidate], schedule: Schedule) -> Answer<Vec<Measured>> {
+        let variants = candidates.iter().map(|candidate| self.variant(candidate)).collect();
+        self.worker.perform(&MeasureTask { assignment: self.assignment.clone(), variants, schedule, time_wrong: false })
+    }
+
+    fn variant(&self, candidate: &Candidate) -> Variant {
+        let macros = SourceRule { define: candidate.defines.clone(), ..SourceRule::default() };
+        Variant { source: macros.or(&self.source), local: candidate.local.clone(), guard: false }
+    }
+
+    pub(super) fn measure_briefly(&mut self, candidate: &Candidate) -> Answer<Measured> {
+        self.measure(&[candidate], BRIEFLY).map(|mut all| all.remove(0))
+    }
+
+    /// Tries the candidates that are new. Returns whether the budget lasted for all of them.
+    pub(super) fn try_all(&mut self, candidates: impl Iterator<Item = Candidate>) -> bool {
+        for candidate in candidates {
+            let is_new = self.trials.iter().all(|trial| trial.candidate != candidate);
+            if is_new && !self.worker.limits.is_past_deadline() {
+                self.try_one(candidate);
+            }
+            if self.worker.limits.is_past_deadline() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn try_one(&mut self, candidate: Candidate) {
+        self.progress.starting(&candidate.flags());
+        let outcome = self.measure_briefly(&candidate).outcome;
+        let trial = Trial::new(candidate, outcome.as_ref());
+        self.progress.finished(&trial);
+        self.trials.push(trial);
+    }
+
+    /// Puts the fastest first, and the dropped last.
+    pub(super) fn rank(&mut self) {
+        let median = |trial: &Trial| trial.times.map_or(f64::INFINITY, |times| times.median_ns);
+        self.trials.sort_by(|one, other| median(one).total_cmp(&median(other)));
+    }
+
+    /// The fastest of many short trials has had some luck, so it is measured again, in turn with the original.
+    pub(super) fn confirm_winner(&mut self) -> Option<Winner> {
+        let original = self.trials.iter().find(|trial| trial.candidate.is_original() && trial.times.is_some()).cloned();
+        loop {
+            self.rank();
+            let leader = self.trials.first()?.clone();
+            leader.times?;
+
+            let outcome = self.measure_against(&leader.candidate, original.as_ref());
+            let confirmed = Trial::new(leader.candidate, outcome.as_ref().map(|all| &all[0]));
+            self.trials[0] = confirmed.clone();
+            let (Some(leader_times), Ok(all)) = (confirmed.times, outcome) else { continue };
+
+            let Some(original) = original else { return Some(Winner { trial: confirmed, original: None }) };
+            let original_times = all.last().and_then(|measured| measured.times);
+            let original_wins = original_times.is_some_and(|times| times.median_ns < leader_times.median_ns);
+            let trial = if original_wins { Trial { times: original_times, ..original } } else { confirmed };
+            return Some(Winner { trial, original: original_times });
+        }
+    }
+
+    /// Measures the leader, and then the original if that is right and not the leader itself.
+    fn measure_against(&mut self, leader: &Candidate, original: Option<&Trial>) -> Result<Vec<Measured>> {
+        let mut candidates = vec![leader];
+        if let Some(original) = original
+            && original.candidate != *leader
+        {
+            candidates.push(&original.candidate);
+        }
+        self.measure(&candidates, THOROUGHLY).outcome
+    }
+}

@@ -1,0 +1,150 @@
+//! Replays dispatches, and compares all their memory with what was recorded.
+
+use super::assignment::{Assignment, SentAssignment};
+use super::devices::devices;
+use super::verify::verify;
+use crate::basics::error::Result;
+use crate::basics::progress::Progress;
+use crate::compare::comparison::Reporting;
+use crate::results::dispatch::{Context, DispatchResult, Findings};
+use crate::results::report::Report;
+use crate::rules::book::RuleBook;
+use crate::rules::options::RuleOptions;
+use crate::run::variant::Variant;
+use crate::suite::find::Suite;
+use crate::worker::client::Worker;
+use crate::worker::devices::Devices;
+use crate::worker::task::Task;
+use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+use std::time::Instant;
+
+/// What to validate, and how. The default is what `clreplay validate` does with no flag.
+#[derive(Debug, Clone, Default)]
+pub struct ValidateOptions {
+    /// Names or globs of the kernels to take. With none, all are taken.
+    pub kernels: Vec<String>,
+    pub shard: Option<Shard>,
+    /// The devices to run on: each an index, `cpu`, `gpu`, a part of a name, or `all`. With none, each dispatch runs
+    /// on its own device, or else on the first.
+    pub devices: Vec<String>,
+    /// Run each dispatch this often, and fail if the runs disagree.
+    pub repeat: Option<u32>,
+    /// Surround buffers with guard zones, and fail on writes into them.
+    pub guard: bool,
+    /// Fail on warnings too.
+    pub strict: bool,
+    pub rules: RuleOptions,
+    pub reporting: Reporting,
+}
+
+/// One of several equal parts of the dispatches, written `I/N`: every N-th, from the I-th.
+#[derive(Debug, Clone, Copy)]
+pub struct Shard {
+    /// Counted from 1.
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        if let Some((number, count)) = text.split_once('/')
+            && let (Ok(number), Ok(count)) = (number.parse(), count.parse())
+            && (1..=count).contains(&number)
+        {
+            return Ok(Self { number, count });
+        }
+        Err("write I/N, with I from 1 to N")
+    }
+}
+
+/// Replays each dispatch of a suite on each device, and compares all its memory with what was recorded.
+///
+/// A dispatch that cannot be replayed has that as its verdict. An error means that the options or a `clreplay.toml`
+/// are at fault, and that nothing ran.
+pub fn validate(
+    worker: &mut Worker,
+    suite: &Suite,
+    options: &ValidateOptions,
+    progress: &mut dyn Progress<DispatchResult>,
+) -> Result<Report> {
+    let (book, warnings) = RuleBook::open_reporting(&options.rules, suite, progress)?;
+    let mut entries = suite.select(&options.kernels)?;
+    if let Some(shard) = options.shard {
+        entries = entries.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
+    }
+    let selectors = device_selectors(&options.devices, worker);
+    progress.planned(entries.len() * selectors.len());
+
+    let mut results = Vec::new();
+    for selector in &selectors {
+        for entry in &entries {
+            progress.starting(&entry.path().display().to_string());
+            let assignment = Assignment { entry, device: selector.as_deref(), book: &book };
+            let result = validate_one(worker, &assignment, options)?;
+            progress.finished(&result);
+            results.push(result);
+        }
+    }
+    Ok(Report::new("validate", options.strict, warnings, results))
+}
+
+fn validate_one(worker: &mut Worker, assignment: &Assignment, options: &ValidateOptions) -> Result<DispatchResult> {
+    log::debug!("validating {}", assignment.entry.path().display());
+    let start = Instant::now();
+    let task = ValidateTask {
+        assignment: assignment.to_sent()?,
+        variant: Variant { source: assignment.source(), local: None, guard: options.guard },
+        reporting: options.reporting,
+        runs: options.repeat.unwrap_or(1),
+    };
+    let answer = worker.perform(&task);
+    let seconds = start.elapsed().as_secs_f64();
+
+    let (context, findings) = assignment.conclude(&task.variant.source, answer);
+    Ok(DispatchResult::new(Context { seconds, ..context }, findings))
+}
+
+/// One selector for each pass over the dispatches. None stands for the default device of each.
+fn device_selectors(given: &[String], worker: &mut Worker) -> Vec<Option<String>> {
+    if given.is_empty() {
+        return vec![None];
+    }
+    let mut selectors = Vec::new();
+    for selector in given.iter().flat_map(|selector| expand_all(selector, worker)).map(Some) {
+        if !selectors.contains(&selector) {
+            selectors.push(selector);
+        }
+    }
+    selectors
+}
+
+fn expand_all(selector: &str, worker: &mut Worker) -> Vec<String> {
+    if !selector.eq_ignore_ascii_case("all") {
+        return vec![selector.into()];
+    }
+    // If there is no device at all, each dispatch gets that error.
+    let count = devices(worker).map_or(1, |devices| devices.len());
+    (0..count).map(|index| index.to_string()).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ValidateTask {
+    assignment: SentAssignment,
+    variant: Variant,
+    reporting: Reporting,
+    runs: u32,
+}
+
+impl Task for ValidateTask {
+    const NAME: &str = "validate";
+    type Output = Findings;
+
+    fn perform(self, devices: &mut Devices) -> Result<Findings> {
+        let (capture, device, rules) = self.assignment.open(devices)?;
+        let mut prepared = device.prepare(&capture, &self.variant)?;
+        verify(device, &mut prepared, &rules, self.reporting, self.runs)
+    }
+}

@@ -1,0 +1,34 @@
+//! Everything in this crate that is specific to the operating system.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+
+pub(crate) use std::os::unix::net::UnixStream as Channel;
+
+/// A path that starts the running program again, even if its file has been replaced.
+pub(crate) fn this_program() -> PathBuf {
+    match std::env::current_exe() {
+        Ok(path) if path.exists() => path,
+        _ => "/proc/self/exe".into(),
+    }
+}
+
+/// Starts a program with a two-way channel as its standard input. Whatever it prints goes to standard error. It has
+/// a process group of its own, so that Ctrl-C reaches it only as the end of that channel.
+pub(crate) fn spawn_with_channel(mut command: Command) -> io::Result<(Child, Channel)> {
+    let (ours, theirs) = Channel::pair()?;
+    let child = command.stdin(OwnedFd::from(theirs)).stdout(io::stderr()).process_group(0).spawn()?;
+    Ok((child, ours))
+}
+
+pub(crate) fn channel_to_parent() -> io::Result<Channel> {
+    io::stdin().as_fd().try_clone_to_owned().map(Channel::from)
+}
+
+/// Ends the process without the drivers' exit handlers, which are slow, and hang behind an endless kernel.
+pub(crate) fn exit_now() -> ! {
+    signal_hook::low_level::exit(0)
+}

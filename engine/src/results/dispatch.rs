@@ -1,0 +1,126 @@
+//! The result for one dispatch, and the one place where it is built.
+
+use super::arg::{ArgResult, worst_verdict};
+use super::verdict::Verdict;
+use crate::basics::error::{Error, Result};
+use crate::basics::status::Status;
+use crate::basics::warning::{Warning, texts_and_names};
+use crate::run::device::DeviceChoice;
+use crate::run::prepared::Prepared;
+use serde::{Deserialize, Serialize, Serializer};
+
+/// What became of one dispatch on one device.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct DispatchResult {
+    #[serde(flatten)]
+    pub context: Context,
+    pub verdict: Verdict,
+    #[serde(serialize_with = "as_text")]
+    pub error: Option<Error>,
+    /// The error's status, which tells a damaged capture from one that could not be replayed.
+    pub error_kind: Option<Status>,
+    #[serde(flatten, serialize_with = "texts_and_names")]
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<String>,
+    pub args: Vec<ArgResult>,
+    /// Only for a dispatch of `diff` that fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub divergence: Option<Divergence>,
+}
+
+/// Which dispatch a result is about, and under which circumstances.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Context {
+    pub path: String,
+    pub kernel: Option<String>,
+    pub device: Option<String>,
+    pub device_index: Option<usize>,
+    /// Why it ran on that device.
+    pub device_choice: Option<&'static str>,
+    /// The file that stood in for the captured program.
+    pub source: Option<String>,
+    /// The `clreplay.toml` that applied.
+    pub config: Option<String>,
+    /// How long it took to validate.
+    pub seconds: f64,
+    /// For `diff`: the dispatch of the other run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partner: Option<String>,
+}
+
+impl Context {
+    pub(crate) fn on(self, device: Option<&DeviceChoice>) -> Self {
+        let Some(device) = device else { return self };
+        Self {
+            device: Some(device.name.clone()),
+            device_index: Some(device.index),
+            device_choice: Some(device.why()),
+            ..self
+        }
+    }
+}
+
+/// How a dispatch of one run stands to the other run.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Divergence {
+    /// Its inputs agree, and its outputs do not.
+    Origin,
+    /// Its inputs already differ.
+    Inherited,
+    NoPartner,
+}
+
+/// What was found out about a dispatch. It holds no verdict: [`DispatchResult::new`] draws that.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Findings {
+    pub args: Vec<ArgResult>,
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<String>,
+    pub divergence: Option<Divergence>,
+    pub error: Option<Error>,
+}
+
+impl Findings {
+    pub(crate) fn before_running(prepared: &Prepared) -> Self {
+        Self { warnings: prepared.warnings.clone(), notes: prepared.notes.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn or_error(findings: Result<Self>) -> Self {
+        findings.unwrap_or_else(|error| Self { error: Some(error), ..Self::default() })
+    }
+
+    pub(crate) fn verdict(&self) -> Verdict {
+        if self.error.is_some() {
+            return Verdict::Error;
+        }
+        if self.divergence.is_some() {
+            return Verdict::Different;
+        }
+        worst_verdict(&self.args)
+    }
+}
+
+impl DispatchResult {
+    pub(crate) fn new(context: Context, findings: Findings) -> Self {
+        let verdict = findings.verdict();
+        let Findings { args, warnings, notes, divergence, error } = findings;
+        let error_kind = error.as_ref().map(Error::status);
+        Self { context, verdict, error, error_kind, warnings, notes, args, divergence }
+    }
+
+    /// Its part in the status of a run. With `strict`, a warning fails it.
+    pub fn status(&self, strict: bool) -> Status {
+        if let Some(error) = &self.error {
+            return error.status();
+        }
+        let has_fatal_warning = strict && !self.warnings.is_empty();
+        if self.verdict.passes() && !has_fatal_warning { Status::Success } else { Status::Different }
+    }
+}
+
+fn as_text<S: Serializer>(error: &Option<Error>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    error.as_ref().map(Error::to_string).serialize(serializer)
+}

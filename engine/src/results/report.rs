@@ -1,0 +1,149 @@
+//! The results of a whole run.
+
+use super::advice::combined_tolerance;
+use super::dispatch::{DispatchResult, Divergence};
+use crate::basics::status::Status;
+use crate::basics::warning::{Warning, texts_and_names};
+use crate::basics::wording::count;
+use serde::Serialize;
+
+/// What `validate` or `diff` found. It serializes to the JSON that the command prints.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub version: u32,
+    /// `validate` or `diff`.
+    pub command: &'static str,
+    /// Whether a warning fails it.
+    pub strict: bool,
+    /// The warnings that belong to no dispatch.
+    #[serde(flatten, serialize_with = "texts_and_names")]
+    pub warnings: Vec<Warning>,
+    pub dispatches: Vec<DispatchResult>,
+    /// For `diff`: the path of the first dispatch whose inputs agree and whose outputs do not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_divergence: Option<String>,
+}
+
+impl Report {
+    pub(crate) fn new(
+        command: &'static str,
+        strict: bool,
+        warnings: Vec<Warning>,
+        dispatches: Vec<DispatchResult>,
+    ) -> Self {
+        let origin = dispatches.iter().find(|result| result.divergence == Some(Divergence::Origin));
+        let first_divergence = origin.map(|result| result.context.path.clone());
+        Self { version: 1, command, strict, warnings, dispatches, first_divergence }
+    }
+
+    pub fn status(&self) -> Status {
+        let of_dispatches = Status::worst(self.dispatches.iter().map(|result| result.status(self.strict)));
+        if self.fails_by_own_warnings() { of_dispatches.max(Status::Different) } else { of_dispatches }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.status() == Status::Success
+    }
+
+    /// Whether one of its dispatches fails it.
+    pub fn fails(&self, result: &DispatchResult) -> bool {
+        result.status(self.strict) != Status::Success
+    }
+
+    /// Whether the warnings that belong to no dispatch fail it.
+    pub fn fails_by_own_warnings(&self) -> bool {
+        self.strict && !self.warnings.is_empty()
+    }
+
+    /// The flags under which every dispatch that differs would pass, if there are any.
+    pub fn combined_tolerance(&self) -> Option<String> {
+        combined_tolerance(&self.dispatches)
+    }
+
+    /// One line on the whole: `3 dispatches: 2 identical, 1 different; 1 warning`.
+    pub fn summary(&self) -> String {
+        let mut verdicts: Vec<_> = self.dispatches.iter().map(|result| result.verdict).collect();
+        verdicts.sort();
+        let groups = verdicts.chunk_by(|one, next| one == next);
+        let counts: Vec<_> = groups.map(|same| format!("{} {}", same.len(), same[0].words())).collect();
+
+        let mut text = count(verdicts.len(), "dispatch");
+        if !counts.is_empty() {
+            text += &format!(": {}", counts.join(", "));
+        }
+        let warnings = self.warnings.len() + self.dispatches.iter().map(|result| result.warnings.len()).sum::<usize>();
+        if warnings > 0 {
+            text += &format!("; {}", count(warnings, "warning"));
+            if self.strict {
+                text += ", which --strict makes a failure";
+            }
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::basics::error::{Error, WorkerError};
+    use crate::results::arg::ArgResult;
+    use crate::results::dispatch::{Context, Findings};
+    use crate::results::verdict::Verdict;
+    use serde_json::json;
+
+    fn report(strict: bool, warnings: Vec<Warning>, findings: Vec<Findings>) -> Report {
+        let results = findings.into_iter().map(|findings| DispatchResult::new(Context::default(), findings));
+        Report::new("validate", strict, warnings, results.collect())
+    }
+
+    fn with_verdict(verdict: Verdict) -> Findings {
+        Findings { args: vec![ArgResult { verdict, ..ArgResult::default() }], ..Findings::default() }
+    }
+
+    fn unchanged() -> Findings {
+        Findings { warnings: vec![Warning::NoChange { some_ignored: false }], ..with_verdict(Verdict::Identical) }
+    }
+
+    #[test]
+    fn damage_outranks_a_crash_and_that_a_difference() {
+        let different = with_verdict(Verdict::Different);
+        let crashed = Findings::or_error(Err(WorkerError::BudgetSpent.into()));
+        let damaged = Findings::or_error(Err(Error::file("c".as_ref(), "is damaged")));
+
+        assert_eq!(report(false, vec![], vec![different.clone()]).status().code(), 1);
+        assert_eq!(report(false, vec![], vec![crashed.clone(), different.clone()]).status().code(), 3);
+        assert_eq!(report(false, vec![], vec![crashed, damaged, different]).status().code(), 2);
+    }
+
+    #[test]
+    fn a_warning_on_a_dispatch_fails_only_a_strict_report() {
+        assert!(report(false, vec![], vec![unchanged()]).passed());
+        assert!(!report(true, vec![], vec![unchanged()]).passed());
+    }
+
+    #[test]
+    fn a_warning_on_the_run_fails_only_a_strict_report() {
+        let link = Warning::SkippedLink { path: "c/more".into() };
+        assert!(report(false, vec![link.clone()], vec![with_verdict(Verdict::Identical)]).passed());
+        assert!(!report(true, vec![link], vec![with_verdict(Verdict::Identical)]).passed());
+    }
+
+    #[test]
+    fn json_has_each_warning_as_text_and_by_name() {
+        let json = json!(report(false, vec![], vec![unchanged()]));
+        let text = "the dispatch changed no memory, so an empty kernel would pass it";
+        assert_eq!(json["dispatches"][0]["warnings"], json!([text]));
+        assert_eq!(json["dispatches"][0]["warning_names"], json!(["no_change"]));
+        assert_eq!(json["warning_names"], json!([]));
+    }
+
+    #[test]
+    fn the_summary_counts_verdicts_and_warnings() {
+        let report = report(true, vec![], vec![with_verdict(Verdict::Different), unchanged(), unchanged()]);
+        assert_eq!(
+            report.summary(),
+            "3 dispatches: 2 identical, 1 different; 2 warnings, which --strict makes a failure"
+        );
+    }
+}

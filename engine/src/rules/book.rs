@@ -1,0 +1,121 @@
+//! How the caller's options and the configuration files combine.
+
+use super::config::Config;
+use super::criteria::Rules;
+use super::options::{ConfigChoice, RuleOptions};
+use super::section::Section;
+use super::source::SourceRule;
+use super::unmatched;
+use crate::basics::error::Result;
+use crate::basics::progress::Progress;
+use crate::basics::warning::Warning;
+use crate::suite::entry::Entry;
+use crate::suite::find::Suite;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+/// The rules for each dispatch of a suite.
+///
+/// The options win over a file. In a file, a later `[[kernel]]` wins over an earlier one, an argument over its
+/// kernel, and any table over the top of the file.
+#[derive(Debug)]
+pub struct RuleBook {
+    /// The options' sections, the strongest first.
+    given: Vec<Section>,
+    configs: BTreeMap<PathBuf, Config>,
+    /// The file's path, by the dispatch's path.
+    config_paths: HashMap<PathBuf, PathBuf>,
+    warnings: Vec<Warning>,
+}
+
+impl RuleBook {
+    /// Reads the files that apply, and checks every rule against the whole suite.
+    pub fn open(options: &RuleOptions, suite: &Suite) -> Result<Self> {
+        options.source.check_files()?;
+        let mut book = Self {
+            given: options.sections(),
+            configs: BTreeMap::new(),
+            config_paths: HashMap::new(),
+            warnings: Vec::new(),
+        };
+        for entry in &suite.entries {
+            book.read_config_of(entry, &options.config)?;
+        }
+
+        unmatched::check_options(&book.given, &suite.entries)?;
+        for config in book.configs.values() {
+            book.warnings.extend(unmatched::check_config(config, &suite.entries)?);
+        }
+        Ok(book)
+    }
+
+    /// Opens the book at the start of an operation, and returns it with every warning about the whole run.
+    pub(crate) fn open_reporting<T: ?Sized>(
+        options: &RuleOptions,
+        suite: &Suite,
+        progress: &mut dyn Progress<T>,
+    ) -> Result<(Self, Vec<Warning>)> {
+        // The suite's come first, since they may explain an error in the rules.
+        suite.report_warnings(progress);
+        let book = Self::open(options, suite)?;
+        for warning in &book.warnings {
+            progress.warning(warning);
+        }
+        let warnings = [&suite.warnings[..], &book.warnings[..]].concat();
+        Ok((book, warnings))
+    }
+
+    fn read_config_of(&mut self, entry: &Entry, choice: &ConfigChoice) -> Result<()> {
+        let path = match choice {
+            ConfigChoice::Nearest => Config::nearest(entry.path()),
+            ConfigChoice::File(path) => Some(path.clone()),
+            ConfigChoice::None => None,
+        };
+        let Some(path) = path else { return Ok(()) };
+
+        if !self.configs.contains_key(&path) {
+            log::debug!("reading {}", path.display());
+            self.configs.insert(path.clone(), Config::read(&path)?);
+        }
+        self.config_paths.insert(entry.path().into(), path);
+        Ok(())
+    }
+
+    /// The rules of the files that match nothing.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// How to compare a dispatch's outputs.
+    pub fn rules_for(&self, entry: &Entry) -> Rules {
+        let mut rules: Vec<_> = self.sections_for(entry).flat_map(|section| section.rules.clone()).collect();
+        if let Some(config) = self.config_for(entry) {
+            rules.push(config.everywhere.clone());
+        }
+        Rules { rules }
+    }
+
+    /// What to change in a dispatch's program.
+    pub fn source_for(&self, entry: &Entry) -> SourceRule {
+        let mut source = SourceRule::default();
+        for section in self.sections_for(entry) {
+            source = source.or(&section.source);
+        }
+        source.absolute()
+    }
+
+    /// The file that applies to a dispatch.
+    pub fn config_path_for(&self, entry: &Entry) -> Option<&Path> {
+        self.config_paths.get(entry.path()).map(PathBuf::as_path)
+    }
+
+    fn config_for(&self, entry: &Entry) -> Option<&Config> {
+        self.configs.get(self.config_path_for(entry)?)
+    }
+
+    /// The sections that apply to a dispatch, the strongest first.
+    fn sections_for<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Section> {
+        let from_file = self.config_for(entry).map_or(&[][..], |config| &config.sections);
+        self.given.iter().chain(from_file).filter(|section| section.may_match(entry))
+    }
+}

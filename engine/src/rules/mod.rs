@@ -1,0 +1,14 @@
+//! What the caller's options and `clreplay.toml` say about a dispatch: sources, types and tolerances.
+
+pub(crate) mod book;
+mod config;
+pub(crate) mod criteria;
+pub(crate) mod numbers;
+pub(crate) mod options;
+mod section;
+pub(crate) mod source;
+pub(crate) mod type_spec;
+mod unmatched;
+
+#[cfg(test)]
+mod tests;

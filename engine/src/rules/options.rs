@@ -1,0 +1,84 @@
+//! The rules that a caller gives directly. They win over any `clreplay.toml`.
+
+use super::criteria::{Criteria, Rule};
+use super::section::Section;
+use super::source::SourceRule;
+use super::type_spec::TypeSpec;
+use clreplay_compare::Tolerance;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// How to compare, and which source to use. The default leaves everything to the nearest `clreplay.toml`.
+#[derive(Debug, Clone, Default)]
+pub struct RuleOptions {
+    /// The tolerance for all the memory of every kernel.
+    pub tolerance: Tolerance,
+    /// Types to take arguments as. A later one wins over an earlier one.
+    pub types: Vec<(ArgName, TypeSpec)>,
+    /// Arguments that are not compared.
+    pub ignore: Vec<ArgName>,
+    /// Arguments whose elements may come in any order.
+    pub unordered: Vec<ArgName>,
+    pub source: SourceRule,
+    pub config: ConfigChoice,
+}
+
+/// Which `clreplay.toml` applies.
+#[derive(Debug, Clone, Default)]
+pub enum ConfigChoice {
+    /// For each dispatch, the nearest one in or above its folder.
+    #[default]
+    Nearest,
+    File(PathBuf),
+    None,
+}
+
+/// An argument of some kernels, written `ARG` or `KERNEL:ARG`. `KERNEL` is a name or a glob, and `ARG` is a name, an
+/// index or `indirect<j>`.
+#[derive(Debug, Clone)]
+pub struct ArgName {
+    kernels: glob::Pattern,
+    arg: String,
+}
+
+impl FromStr for ArgName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kernels, arg) = text.rsplit_once(':').unwrap_or(("*", text));
+        let kernels = glob::Pattern::new(kernels).map_err(|error| error.to_string())?;
+        if arg.is_empty() {
+            return Err("name an argument, or give its index".into());
+        }
+        Ok(Self { kernels, arg: arg.into() })
+    }
+}
+
+impl ArgName {
+    fn section(&self, criteria: Criteria) -> Section {
+        let rule = Rule { arg: Some(self.arg.clone()), criteria };
+        Section { kernels: self.kernels.clone(), rules: vec![rule], source: SourceRule::default() }
+    }
+}
+
+impl RuleOptions {
+    /// These options as sections, the strongest first.
+    pub(super) fn sections(&self) -> Vec<Section> {
+        let mut sections = Vec::new();
+        for (name, ty) in self.types.iter().rev() {
+            sections.push(name.section(Criteria { ty: Some(ty.clone()), ..Criteria::default() }));
+        }
+        for name in &self.ignore {
+            sections.push(name.section(Criteria { ignore: Some(true), ..Criteria::default() }));
+        }
+        for name in &self.unordered {
+            sections.push(name.section(Criteria { unordered: Some(true), ..Criteria::default() }));
+        }
+        sections.push(Section {
+            kernels: glob::Pattern::new("*").expect("a valid pattern"),
+            rules: vec![Rule::for_all(self.tolerance)],
+            source: self.source.clone(),
+        });
+        sections
+    }
+}

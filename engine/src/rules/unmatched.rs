@@ -1,0 +1,79 @@
+//! Finds the rules that apply to nothing, since their author believes that they do.
+
+use super::config::Config;
+use super::criteria::{names_arg, names_region};
+use super::section::Section;
+use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::suite::entry::Entry;
+use clreplay_format::{Launch, discover};
+use std::cell::LazyCell;
+use std::path::Path;
+
+/// Refuses options that name an argument which no dispatch has.
+pub(super) fn check_options(sections: &[Section], entries: &[Entry]) -> Result<()> {
+    for section in sections {
+        if let Some(&arg) = unmatched_args(section, entries).first() {
+            return Err(Error::UnknownArgument { kernels: section.kernels.to_string(), arg: arg.into() });
+        }
+    }
+    Ok(())
+}
+
+/// Warns of a file's rules that match nothing. Such a rule with a source is an error.
+pub(super) fn check_config(config: &Config, given: &[Entry]) -> Result<Vec<Warning>> {
+    // Someone who validates one capture of a project has not made its other rules wrong.
+    let project = LazyCell::new(|| project_of(config));
+    let mut warnings = Vec::new();
+
+    for section in config.sections.iter().rev() {
+        let path = config.path.display().to_string();
+        let kernels = section.kernels.to_string();
+
+        if !matches_any(section, given) && !matches_any(section, &project) {
+            if !section.source.is_empty() {
+                let cause = format!("no captured kernel matches `{kernels}`, so that source would go untested");
+                return Err(Error::file(&config.path, cause));
+            }
+            warnings.push(Warning::UnmatchedKernelRule { config: path, kernels });
+            continue;
+        }
+        for arg in unmatched_args(section, given) {
+            if unmatched_args(section, &project).contains(&arg) {
+                let arg = arg.to_owned();
+                warnings.push(Warning::UnmatchedArgumentRule { config: path.clone(), kernels: kernels.clone(), arg });
+            }
+        }
+    }
+    Ok(warnings)
+}
+
+/// The dispatches under a file's folder that can be opened.
+fn project_of(config: &Config) -> Vec<Entry> {
+    let folder = Path::new(".").join(config.path.with_file_name(""));
+    let found = discover(&[folder]).unwrap_or_default();
+    found.folders.into_iter().map(Entry::in_folder).filter(|entry| entry.kernel().is_some()).collect()
+}
+
+fn matches_any(section: &Section, entries: &[Entry]) -> bool {
+    entries.iter().any(|entry| section.may_match(entry))
+}
+
+/// The arguments that a section names, and that none of its kernels has.
+fn unmatched_args<'a>(section: &'a Section, entries: &[Entry]) -> Vec<&'a str> {
+    let mut args: Vec<_> = section.rules.iter().filter_map(|rule| rule.arg.as_deref()).collect();
+    for entry in entries.iter().filter(|entry| section.may_match(entry)) {
+        if args.is_empty() {
+            break;
+        }
+        // A capture that cannot be opened may have them all.
+        let Ok(capture) = entry.open() else { return Vec::new() };
+        args.retain(|arg| !has_arg(&capture.dispatch.launch, arg));
+    }
+    args
+}
+
+fn has_arg(launch: &Launch, selector: &str) -> bool {
+    (0..launch.args.len()).any(|index| names_arg(selector, launch, index))
+        || launch.regions().iter().any(|region| names_region(selector, launch, region))
+}

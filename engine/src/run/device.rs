@@ -1,0 +1,78 @@
+//! The devices of this machine, and which of them runs a dispatch.
+
+use crate::basics::error::Result;
+use crate::basics::warning::Warning;
+use clreplay_format::DeviceRecord;
+use clreplay_replay::{Device, Limits, default_device, select};
+use serde::{Deserialize, Serialize};
+
+/// An OpenCL device, as a worker found it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    /// Its place in the list of devices.
+    pub index: usize,
+    /// `cpu`, `gpu`, `accelerator` or `other`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// Its names, versions and extensions, as a capture records them.
+    #[serde(flatten)]
+    pub record: DeviceRecord,
+    pub limits: Limits,
+}
+
+impl From<&Device> for DeviceInfo {
+    fn from(device: &Device) -> Self {
+        let Device { index, kind, record, limits, .. } = device.clone();
+        Self { index, kind: kind.into(), record, limits }
+    }
+}
+
+/// The device that a dispatch ran on, and why that one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DeviceChoice {
+    pub index: usize,
+    pub name: String,
+    pub reason: ChoiceReason,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum ChoiceReason {
+    Selected,
+    Captured,
+    /// The capture names no device.
+    First,
+    /// The first device stands in for the capture's own, which is not here.
+    InPlaceOf(String),
+}
+
+impl DeviceChoice {
+    /// The selected device, or else the capture's own, or else the first. `devices` must not be empty.
+    pub(crate) fn among(devices: &[Device], selector: Option<&str>, captured: &DeviceRecord) -> Result<Self> {
+        let choose = |device: &Device, reason| Self { index: device.index, name: device.record.name.clone(), reason };
+        if let Some(selector) = selector {
+            return Ok(choose(select(devices, selector)?[0], ChoiceReason::Selected));
+        }
+        let (device, is_captured) = default_device(devices, captured);
+        let reason = if is_captured {
+            ChoiceReason::Captured
+        } else if captured.name.is_empty() {
+            ChoiceReason::First
+        } else {
+            ChoiceReason::InPlaceOf(captured.name.clone())
+        };
+        Ok(choose(device, reason))
+    }
+
+    pub(crate) fn why(&self) -> &'static str {
+        match self.reason {
+            ChoiceReason::Selected => "chosen by --device",
+            ChoiceReason::Captured => "the device of the capture",
+            ChoiceReason::First | ChoiceReason::InPlaceOf(_) => "the first device",
+        }
+    }
+
+    pub(crate) fn warning(&self) -> Option<Warning> {
+        let ChoiceReason::InPlaceOf(captured) = &self.reason else { return None };
+        Some(Warning::OtherDevice { captured: captured.clone(), used: self.name.clone() })
+    }
+}

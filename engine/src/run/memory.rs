@@ -1,0 +1,81 @@
+//! One allocation's bytes, in memory or on disk.
+
+use crate::basics::error::Result;
+use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, hash_chunks};
+use std::borrow::Cow;
+use std::ops::Range;
+
+const WINDOW: usize = 16 * CHUNK_SIZE;
+
+#[derive(Clone)]
+pub(crate) struct Memory<'a> {
+    bytes: Bytes<'a>,
+    /// The hash of each chunk. For data on disk, having them means that it is undamaged.
+    hashes: Vec<Hash>,
+}
+
+#[derive(Clone)]
+enum Bytes<'a> {
+    AtHand(Cow<'a, [u8]>),
+    Stored(&'a Reader, Content<'a>),
+}
+
+impl<'a> Memory<'a> {
+    /// Checks recorded data, and leaves it on disk.
+    pub(crate) fn stored(reader: &'a Reader, content: Content<'a>) -> Result<Self> {
+        Ok(Self { hashes: reader.verify(content)?, bytes: Bytes::Stored(reader, content) })
+    }
+
+    pub(crate) fn borrowed(bytes: &'a [u8], hashes: &[Hash]) -> Self {
+        Self { hashes: hashes.into(), bytes: Bytes::AtHand(bytes.into()) }
+    }
+
+    pub(crate) fn owned(bytes: Vec<u8>) -> Self {
+        Self { hashes: hash_chunks(&bytes), bytes: Bytes::AtHand(bytes.into()) }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        match &self.bytes {
+            Bytes::AtHand(bytes) => bytes.len(),
+            Bytes::Stored(_, content) => content.size as usize,
+        }
+    }
+
+    pub(crate) fn hashes(&self) -> &[Hash] {
+        &self.hashes
+    }
+
+    /// The hashes of the chunks that a range touches.
+    pub(crate) fn hashes_of(&self, range: &Range<usize>) -> &[Hash] {
+        &self.hashes[range.start / CHUNK_SIZE..range.end.div_ceil(CHUNK_SIZE)]
+    }
+
+    pub(crate) fn read(&self, range: Range<usize>) -> Result<Cow<'_, [u8]>> {
+        match &self.bytes {
+            Bytes::AtHand(bytes) => Ok(bytes[range].into()),
+            Bytes::Stored(reader, content) => Ok(reader.read(*content, range)?.into()),
+        }
+    }
+
+    pub(crate) fn read_all(&self) -> Result<Cow<'_, [u8]>> {
+        self.read(0..self.size())
+    }
+
+    /// Like [`Self::read`], but a buffer that is used again saves touching fresh memory.
+    pub(crate) fn window<'b>(&'b self, range: Range<usize>, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+        match &self.bytes {
+            Bytes::AtHand(bytes) => Ok(&bytes[range]),
+            Bytes::Stored(reader, content) => {
+                buffer.resize(range.len(), 0);
+                reader.read_at(*content, range.start, buffer)?;
+                Ok(buffer)
+            }
+        }
+    }
+}
+
+/// Cuts a range into windows of whole elements, so that memory stays flat.
+pub(crate) fn windows(range: Range<usize>, element_size: usize) -> impl Iterator<Item = Range<usize>> {
+    let size = WINDOW.next_multiple_of(element_size);
+    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
+}

@@ -1,0 +1,72 @@
+//! All the memory of a dispatch at one moment.
+
+use super::memory::Memory;
+use crate::basics::error::Result;
+use clreplay_format::{Capture, Dispatch, Reader, Side};
+use clreplay_replay::Overrun;
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// What a kernel left in its memory: in a run, or as it was recorded.
+pub struct Outputs<'a> {
+    /// Says what the memory means. Outputs that share it are of the very same launch.
+    pub(crate) dispatch: Arc<Dispatch>,
+    /// One for each allocation.
+    pub(crate) memory: Vec<Memory<'a>>,
+    pub(crate) overruns: Vec<Overrun>,
+    pub(crate) time: Option<Duration>,
+}
+
+impl<'a> Outputs<'a> {
+    /// The outputs that a capture holds. They are checked for damage, and stay on disk.
+    pub fn recorded(capture: &'a Capture, reader: &'a Reader) -> Result<Self> {
+        if !capture.dispatch.outputs_recorded {
+            return Err(capture.lacks_outputs().into());
+        }
+        Self::stored(capture, Side::After, reader, Arc::new(capture.dispatch.clone()))
+    }
+
+    /// One side of a capture, as `dispatch` describes it.
+    pub(crate) fn stored(
+        capture: &'a Capture,
+        side: Side,
+        reader: &'a Reader,
+        dispatch: Arc<Dispatch>,
+    ) -> Result<Self> {
+        let mut memory = Vec::new();
+        for allocation in 0..dispatch.launch.allocations.len() {
+            memory.push(Memory::stored(reader, capture.memory(allocation, side)?)?);
+        }
+        Ok(Self { dispatch, memory, overruns: Vec::new(), time: None })
+    }
+
+    /// The bytes of the argument of this name or index. None if there is no such argument, or it is no memory.
+    pub fn argument(&self, name: &str) -> Result<Option<Cow<'_, [u8]>>> {
+        let args = &self.dispatch.launch.args;
+        let arg = match name.parse::<usize>() {
+            Ok(index) => args.get(index),
+            Err(_) => args.iter().find(|arg| arg.name.as_deref() == Some(name)),
+        };
+        let Some(view) = arg.and_then(|arg| arg.binding.view()) else { return Ok(None) };
+        self.memory[view.allocation].read(view.range()).map(Some)
+    }
+
+    /// The kernel's time on the device, for the outputs of a run.
+    pub fn time(&self) -> Option<Duration> {
+        self.time
+    }
+
+    /// A copy that outlives the next run. Memory that equals that of `like` is shared with it, and not copied.
+    pub(crate) fn copy_like<'b>(&self, like: &Outputs<'b>) -> Result<Outputs<'b>> {
+        let mut memory = Vec::new();
+        for (own, other) in self.memory.iter().zip(&like.memory) {
+            if own.hashes() == other.hashes() {
+                memory.push(other.clone());
+            } else {
+                memory.push(Memory::owned(own.read_all()?.into_owned()));
+            }
+        }
+        Ok(Outputs { dispatch: Arc::clone(&self.dispatch), memory, overruns: self.overruns.clone(), time: self.time })
+    }
+}

@@ -1,0 +1,133 @@
+//! A dispatch that is ready to run, any number of times.
+
+use super::memory::Memory;
+use super::outputs::Outputs;
+use super::signature::check_signature;
+use super::source::change_program;
+use super::variant::{Variant, check_local_size, set_local_size};
+use crate::basics::error::Result;
+use crate::basics::warning::Warning;
+use crate::basics::wording::one_line;
+use crate::types::resolver::TypeResolver;
+use clreplay_format::{Capture, Dispatch};
+use clreplay_replay::{Options, Replay, Replayer};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// One variant of a dispatch on a device.
+pub(crate) struct Prepared<'a> {
+    replay: Replay<'a>,
+    /// The dispatch with the types that today's program gives its arguments.
+    described: Arc<Dispatch>,
+    /// The reasons to doubt its results.
+    pub warnings: Vec<Warning>,
+    /// How it departs from the capture.
+    pub notes: Vec<String>,
+}
+
+impl<'a> Prepared<'a> {
+    pub(crate) fn new(
+        stored: &Capture,
+        variant: &Variant,
+        replayer: &'a Replayer,
+        types: &TypeResolver,
+    ) -> Result<Self> {
+        let mut capture = stored.clone();
+        let mut warnings = change_program(&mut capture.dispatch, &variant.source)?;
+        let mut notes = edit_notes(stored, variant);
+        if let Some(local) = &variant.local {
+            check_local_size(&capture.dispatch.launch.work, local)?;
+            notes.extend(set_local_size(&mut capture.dispatch.launch, local));
+        }
+
+        if !variant.source.is_empty() || !stored.edited.is_empty() {
+            adapt_to_new_program(&mut capture.dispatch, types);
+            check_new_program(stored, &capture.dispatch, replayer, types)?;
+        }
+        if stored.dispatch.program_variables && program_differs(stored, &capture.dispatch) {
+            warnings.push(Warning::VariablesUnchecked);
+        }
+
+        let replay = replayer.prepare(capture, Options { guard: variant.guard })?;
+        warnings.extend(replay.build_warnings().iter().cloned().map(Warning::Build));
+        Ok(Self { described: Arc::new(with_todays_types(&replay)), replay, warnings, notes })
+    }
+
+    /// Restores the inputs, runs the kernel, and fetches all its memory.
+    pub(crate) fn run(&mut self) -> Result<Outputs<'_>> {
+        let time = self.replay.run()?;
+
+        let replay = &self.replay;
+        let allocations = 0..self.described.launch.allocations.len();
+        let memory = allocations.map(|index| Memory::borrowed(replay.memory(index), replay.chunk_hashes(index)));
+        Ok(Outputs {
+            dispatch: Arc::clone(&self.described),
+            memory: memory.collect(),
+            overruns: replay.overruns(),
+            time: Some(time),
+        })
+    }
+
+    /// Runs the kernel only for its time on the device.
+    pub(crate) fn time(&mut self) -> Result<Duration> {
+        Ok(self.replay.time()?)
+    }
+
+    pub(crate) fn replay(&self) -> &Replay<'a> {
+        &self.replay
+    }
+}
+
+fn edit_notes(stored: &Capture, variant: &Variant) -> Vec<String> {
+    if variant.source.file.is_some() {
+        return Vec::new();
+    }
+    stored.edited.iter().map(edit_note).collect()
+}
+
+/// The notes on a capture's edited files for a copy of it, which will no longer show that they were edited.
+pub(crate) fn edit_notes_with_paths(capture: &Capture) -> Vec<String> {
+    capture.edited.iter().map(|file| edit_note(one_line(capture.folder.join(file).display()))).collect()
+}
+
+fn edit_note(file: impl std::fmt::Display) -> String {
+    format!("{file} was edited after the capture, and the edited file is used")
+}
+
+fn program_differs(stored: &Capture, today: &Dispatch) -> bool {
+    !stored.edited.is_empty() || today.program.identity() != stored.dispatch.program.identity()
+}
+
+fn adapt_to_new_program(today: &mut Dispatch, types: &TypeResolver) {
+    if today.program.units().iter().all(|unit| unit.source().is_some()) {
+        // A new source may have gained variables, and they must start afresh in each run.
+        today.program_variables |= types.reflection(today).has_variables;
+        today.alternatives.clear();
+    }
+}
+
+fn check_new_program(stored: &Capture, today: &Dispatch, replayer: &Replayer, types: &TypeResolver) -> Result<()> {
+    // A dump's arguments are not fitted yet, and an unsupported capture is about to be refused for its own cause.
+    if stored.intel_layout || !today.unsupported.is_empty() {
+        return Ok(());
+    }
+    let params = replayer.params(&today.program, &today.launch.kernel)?;
+    if params.len() != stored.dispatch.launch.args.len() {
+        return Ok(());
+    }
+    check_signature(types, &stored.dispatch, today, &params)
+}
+
+/// The dispatch with the types that the driver reports. The arguments keep their names, since rules use them.
+fn with_todays_types(replay: &Replay) -> Dispatch {
+    let mut dispatch = replay.capture().dispatch.clone();
+    for (arg, param) in dispatch.launch.args.iter_mut().zip(replay.params()) {
+        let Some(param) = param else { continue };
+        let captured_name = arg.name.take();
+        arg.describe(param);
+        if captured_name.is_some() {
+            arg.name = captured_name;
+        }
+    }
+    dispatch
+}

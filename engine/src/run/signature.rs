@@ -1,0 +1,76 @@
+//! Refuses a new source whose parameters would give the stored arguments another meaning.
+
+use crate::basics::error::{Error, Result};
+use crate::types::resolver::{Authority, TypeResolver};
+use clreplay_compare::Type;
+use clreplay_format::{Arg, Code, Dispatch, Param};
+
+/// Holds the parameters of today's program against the captured arguments. The replay checks their number and kinds.
+pub(super) fn check_signature(
+    types: &TypeResolver,
+    captured: &Dispatch,
+    today: &Dispatch,
+    params: &[Option<Param>],
+) -> Result<()> {
+    // SPIR-V does not keep the signs of integers.
+    let types_are_comparable = !has_spirv(captured) && !has_spirv(today);
+
+    for (index, (old, param)) in captured.launch.args.iter().zip(params).enumerate() {
+        let Some(param) = param else { continue };
+        let name = param.name.as_deref().unwrap_or_default();
+
+        let former = captured.launch.args.iter().position(|arg| arg.name.as_deref() == Some(name));
+        if let Some(former) = former
+            && former != index
+        {
+            return changed(format!("`{name}` was argument {former}, and is now argument {index}"));
+        }
+        if !types_are_comparable {
+            continue;
+        }
+
+        let new = Arg { type_name: param.type_name.clone(), ..old.clone() };
+        let Some(old_type) = types.of_arg(captured, old, Authority::Program) else { continue };
+        let Some(new_type) = types.of_arg(today, &new, Authority::Program) else { continue };
+        if !old_type.same_layout(&new_type) {
+            let was = describe(old, &old_type);
+            let is = describe(&new, &new_type);
+            return changed(format!("argument {index} `{name}` was {was}, and is now {is}"));
+        }
+        if let Some(field) = moved_field(&old_type, &new_type) {
+            return changed(format!("in argument {index} `{name}`, the field `{field}` has moved"));
+        }
+    }
+    Ok(())
+}
+
+fn changed(how: String) -> Result<()> {
+    Err(Error::SignatureChanged { how })
+}
+
+fn has_spirv(dispatch: &Dispatch) -> bool {
+    dispatch.program.units().iter().any(|unit| matches!(unit.code, Code::Spirv { .. }))
+}
+
+fn describe(arg: &Arg, ty: &Type) -> String {
+    format!("`{}` ({ty}, {} bytes)", arg.type_name.as_deref().unwrap_or_default(), ty.size())
+}
+
+/// The first field that lies elsewhere than it did. A field may get a new name, but not the place of another.
+fn moved_field(old: &Type, new: &Type) -> Option<String> {
+    if let (Type::Array(old, _), Type::Array(new, _)) = (old, new) {
+        return moved_field(old, new);
+    }
+    let (Type::Struct(old), Type::Struct(new)) = (old, new) else { return None };
+
+    for old_field in &old.fields {
+        let Some(new_field) = new.fields.iter().find(|field| field.name == old_field.name) else { continue };
+        if new_field.offset != old_field.offset {
+            return Some(old_field.name.clone());
+        }
+        if let Some(inner) = moved_field(&old_field.ty, &new_field.ty) {
+            return Some(format!("{}.{inner}", old_field.name));
+        }
+    }
+    None
+}

@@ -1,0 +1,135 @@
+//! Puts today's source in place of the captured one.
+
+use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::rules::source::SourceRule;
+use clreplay_format::{Code, Dispatch, Program, limits, read_limited, text};
+use clreplay_reflect::{HeaderSearch, Reflection, gather_headers, options};
+use std::path::{Path, PathBuf};
+
+const SPIRV_MAGIC: [u8; 4] = [0x03, 0x02, 0x23, 0x07];
+
+/// Changes the program, or the unit of a linked program that holds the kernel.
+pub(super) fn change_program(dispatch: &mut Dispatch, rule: &SourceRule) -> Result<Vec<Warning>> {
+    if rule.is_empty() {
+        return Ok(Vec::new());
+    }
+    dispatch.alternatives.clear();
+    let Some(index) = unit_with_kernel(dispatch) else {
+        return change_unit(&mut dispatch.program, rule);
+    };
+
+    let unit = dispatch.program.units_mut().swap_remove(index);
+    let folder = folder_of(unit).unwrap_or(format!("unit{index}"));
+    let warnings = change_unit(unit, rule)?;
+    unit.move_into(&folder);
+    Ok(warnings)
+}
+
+/// The unit that holds the kernel, if the program is linked.
+fn unit_with_kernel(dispatch: &Dispatch) -> Option<usize> {
+    if !matches!(dispatch.program.code, Code::Linked(_)) {
+        return None;
+    }
+    let reflection = Reflection::of(&dispatch.program, &dispatch.device);
+    Some(reflection.kernel(&dispatch.launch.kernel)?.unit)
+}
+
+fn folder_of(unit: &Program) -> Option<String> {
+    let (folder, _name) = unit.files().first()?.path.rsplit_once('/')?;
+    Some(folder.into())
+}
+
+/// Makes `unit` what the rule asks for, with the paths of a program on its own.
+pub(crate) fn change_unit(unit: &mut Program, rule: &SourceRule) -> Result<Vec<Warning>> {
+    let options = changed_options(&unit.options, rule);
+    let code = match (&rule.file, unit.source()) {
+        (Some(file), _) => read_limited(file, limits::PROGRAM_BYTES)?,
+        (None, Some(source)) => source.file.bytes.to_vec(),
+        (None, None) => {
+            if !rule.define.is_empty() || !rule.include.is_empty() {
+                return Err(Error::NoSourceToChange);
+            }
+            unit.options = options;
+            return Ok(Vec::new());
+        }
+    };
+
+    if code.starts_with(&SPIRV_MAGIC) {
+        put_spirv(unit, code, options);
+        return Ok(Vec::new());
+    }
+    Ok(put_source(unit, text::plain_bytes(&code).into(), &options, rule))
+}
+
+/// Replaces a unit with a module, which inherits any specialization constants.
+fn put_spirv(unit: &mut Program, module: Vec<u8>, options: String) {
+    let mut new = Program { options, ..Program::spirv(module) };
+    if let Code::Spirv { constants: captured, .. } = &unit.code
+        && let Code::Spirv { constants, .. } = &mut new.code
+    {
+        constants.clone_from(captured);
+    }
+    *unit = new;
+}
+
+/// Replaces a unit with a source and its headers. The unit's own headers serve for those that are found nowhere else.
+fn put_source(unit: &mut Program, source: Vec<u8>, options: &str, rule: &SourceRule) -> Vec<Warning> {
+    let mut folders = rule.include.clone();
+    if let Some(own_folder) = rule.file.as_deref().and_then(Path::parent) {
+        folders.insert(0, PathBuf::from(own_folder));
+    }
+    let search = HeaderSearch { embedded: Vec::new(), folders, fallback: unit.source().cloned() };
+    let gathered = gather_headers(source, options, &search);
+    *unit = gathered.program;
+
+    let problems = gathered.problems.into_iter();
+    let mut warnings: Vec<_> = problems.map(|problem| Warning::UnreadableHeader { problem }).collect();
+    let wants_todays_headers = rule.file.is_some() || !rule.include.is_empty();
+    if wants_todays_headers && !gathered.borrowed.is_empty() {
+        warnings.push(Warning::StaleHeaders { headers: gathered.borrowed });
+    }
+    warnings
+}
+
+fn changed_options(captured: &str, rule: &SourceRule) -> String {
+    let added = rule.options.as_deref().unwrap_or_default();
+    let defined = options::values(added, "-D");
+    let is_redefined = |value: &str| defined.iter().any(|new| options::macro_name(new) == options::macro_name(value));
+    let kept = options::without(captured, |option| option.flag == "-D" && is_redefined(&option.value));
+
+    let mut changed = format!("{kept} {added}").trim().to_owned();
+    for definition in &rule.define {
+        changed = options::define(&changed, definition);
+    }
+    changed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn macros_after(captured: &str, rule: &SourceRule) -> Vec<String> {
+        options::values(&changed_options(captured, rule), "-D")
+    }
+
+    #[test]
+    fn a_definition_replaces_the_captured_one() {
+        let rule = SourceRule { define: vec!["N=2".into()], ..SourceRule::default() };
+        assert_eq!(macros_after("-DN=1 -DM=1", &rule), ["M=1", "N=2"]);
+    }
+
+    #[test]
+    fn a_definition_wins_over_added_options_and_those_over_the_capture() {
+        let options = Some("-DN=2 -DM=2".into());
+        let rule = SourceRule { define: vec!["N=3".into()], options, ..SourceRule::default() };
+        assert_eq!(macros_after("-DN=1 -DM=1", &rule), ["M=2", "N=3"]);
+    }
+
+    #[test]
+    fn a_definition_needs_a_source() {
+        let rule = SourceRule { define: vec!["N".into()], ..SourceRule::default() };
+        let changed = change_unit(&mut Program::spirv(SPIRV_MAGIC.into()), &rule);
+        assert!(matches!(changed, Err(Error::NoSourceToChange)));
+    }
+}

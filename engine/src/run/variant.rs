@@ -1,0 +1,86 @@
+//! The ways in which a run may depart from the capture.
+
+use crate::basics::error::{Error, Result};
+use crate::rules::source::SourceRule;
+use clreplay_format::{Binding, Launch, WorkSizes};
+use serde::{Deserialize, Serialize};
+
+/// Another way to run a dispatch. The default runs it as it was captured.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Variant {
+    /// Changes to the program and its options.
+    pub source: SourceRule,
+    /// The local size. None keeps the captured one, and an empty one leaves the choice to the driver.
+    pub local: Option<Vec<u64>>,
+    /// Surround buffers with guard zones, so that writes out of bounds show.
+    pub guard: bool,
+}
+
+impl From<SourceRule> for Variant {
+    fn from(source: SourceRule) -> Self {
+        Self { source, ..Self::default() }
+    }
+}
+
+/// Refuses a local size with other dimensions than the dispatch.
+pub(crate) fn check_local_size(work: &WorkSizes, local: &[u64]) -> Result<()> {
+    WorkSizes { local: explicit(local), ..work.clone() }.check().map_err(Error::Usage)
+}
+
+fn explicit(local: &[u64]) -> Option<Vec<u64>> {
+    if local.is_empty() { None } else { Some(local.into()) }
+}
+
+/// Gives a launch another local size, and returns notes on what else that changed.
+pub(super) fn set_local_size(launch: &mut Launch, local: &[u64]) -> Vec<String> {
+    let growth = match &launch.work.local {
+        Some(old) => work_items(local).div_ceil(work_items(old).max(1)),
+        None => 1,
+    };
+    launch.work.local = explicit(local);
+
+    // Applications size local memory for their own groups, so it grows with the group.
+    let mut notes = Vec::new();
+    for (index, arg) in launch.args.iter_mut().enumerate() {
+        if growth > 1
+            && let Binding::Local(size) = &mut arg.binding
+        {
+            *size = size.saturating_mul(growth);
+            notes.push(format!("local argument {index} grew with the group, to {size} bytes"));
+        }
+    }
+    notes
+}
+
+fn work_items(sizes: &[u64]) -> u64 {
+    sizes.iter().copied().fold(1, u64::saturating_mul)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clreplay_format::Arg;
+
+    fn with_local_size(local: &[u64]) -> Launch {
+        let work = WorkSizes { global: vec![256], local: Some(vec![16]), offset: None };
+        let args = vec![Arg::new(Binding::Local(64))];
+        let mut launch = Launch { kernel: "k".into(), work, args, allocations: Vec::new() };
+        set_local_size(&mut launch, local);
+        launch
+    }
+
+    #[test]
+    fn local_memory_grows_with_the_group() {
+        assert_eq!(with_local_size(&[64]).args[0].binding, Binding::Local(256));
+    }
+
+    #[test]
+    fn local_memory_never_shrinks() {
+        assert_eq!(with_local_size(&[4]).args[0].binding, Binding::Local(64));
+    }
+
+    #[test]
+    fn an_empty_size_leaves_the_choice_to_the_driver() {
+        assert_eq!(with_local_size(&[]).work.local, None);
+    }
+}

@@ -1,0 +1,132 @@
+//! One dispatch, in a folder or in memory.
+
+use super::packed::PackedCapture;
+use crate::basics::error::{Error, Result};
+use crate::basics::path_bytes;
+use clreplay_format::{Capture, Data, Dispatch, Param, Reader, intel};
+use clreplay_protocol::NameFilter;
+use clreplay_reflect::Reflection;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A dispatch to work on.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    path: PathBuf,
+    kernel: Option<String>,
+    in_memory: Option<Arc<Capture>>,
+}
+
+impl Entry {
+    /// The dispatch in this folder, ours or Intel's. If it cannot be opened, that is the result of whatever uses it.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        let path = folder.into();
+        let kernel = Capture::open_manifest(&path).ok().map(|capture| capture.dispatch.launch.kernel);
+        Self { path, kernel, in_memory: None }
+    }
+
+    /// A dispatch that was made or changed in memory. Whatever data it has not got as
+    /// [`Data::Bytes`](clreplay_format::Data::Bytes) is read from its folder, which may otherwise be empty.
+    pub fn in_memory(capture: Capture) -> Self {
+        let kernel = Some(capture.dispatch.launch.kernel.clone());
+        Self { path: capture.folder.clone(), kernel, in_memory: Some(Arc::new(capture)) }
+    }
+
+    /// Its folder, as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its kernel's name, if the capture can be opened.
+    pub fn kernel(&self) -> Option<&str> {
+        self.kernel.as_deref()
+    }
+
+    /// Whether a filter takes it. One that cannot be opened may be the very one that is meant.
+    pub(crate) fn may_match(&self, filter: &NameFilter) -> bool {
+        self.kernel().is_none_or(|name| filter.matches(name))
+    }
+
+    pub(crate) fn is_in_memory(&self) -> bool {
+        self.in_memory.is_some()
+    }
+
+    /// The dispatch, perhaps without the files of its program.
+    pub(crate) fn manifest(&self) -> Result<Dispatch> {
+        match &self.in_memory {
+            Some(_) => Ok(self.open()?.dispatch),
+            None => Ok(Capture::open_manifest(&self.path)?.dispatch),
+        }
+    }
+
+    /// Opens the capture with no device at hand. The source then says which of an Intel dump's arguments count.
+    pub fn open(&self) -> Result<Capture> {
+        let mut capture = match &self.in_memory {
+            Some(capture) => checked(Capture::clone(capture))?,
+            None => Capture::open(&self.path)?,
+        };
+        if capture.intel_layout {
+            let params = declared_params(&capture.dispatch);
+            intel::fit_arguments(&mut capture, params.as_deref())?;
+        }
+        Ok(capture)
+    }
+
+    /// The form in which it goes to a worker, which has another working folder.
+    pub(crate) fn to_sent(&self) -> Result<SentEntry> {
+        match &self.in_memory {
+            Some(capture) => Ok(SentEntry::Memory(Box::new(PackedCapture::new(Capture::clone(capture))?))),
+            None => Ok(SentEntry::Folder(std::path::absolute(&self.path).map_err(Error::at(&self.path))?)),
+        }
+    }
+
+    /// Checks all its files.
+    pub(crate) fn verify(&self, reader: &Reader) -> Result<()> {
+        Ok(reader.verify_all(&self.open()?)?)
+    }
+}
+
+/// The parameters that the source gives a dump's kernel.
+fn declared_params(dispatch: &Dispatch) -> Option<Vec<Option<Param>>> {
+    let reflection = Reflection::of(&dispatch.program, &dispatch.device);
+    let params = &reflection.kernel(&dispatch.launch.kernel)?.params;
+
+    // The dump's own list of types comes from a driver, which knows better than we do.
+    let has_own_list = dispatch.launch.args.iter().any(|arg| arg.type_name.is_some());
+    if has_own_list && params.len() != dispatch.launch.args.len() {
+        return None;
+    }
+    Some(params.iter().cloned().map(Some).collect())
+}
+
+/// Holds a dispatch from memory to the rules that one from a folder has passed on opening.
+fn checked(capture: Capture) -> Result<Capture> {
+    let invalid = |cause: String| Error::Usage(format!("the dispatch in memory is not valid: {cause}"));
+    capture.dispatch.check().map_err(invalid)?;
+    for (data, size) in capture.dispatch.data() {
+        if let Data::Bytes(bytes) = data
+            && bytes.len() as u64 != size
+        {
+            return Err(invalid(format!("an allocation of {size} bytes is given {}", bytes.len())));
+        }
+    }
+    Ok(capture)
+}
+
+/// An [`Entry`] on its way to a worker.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum SentEntry {
+    Folder(#[serde(with = "path_bytes")] PathBuf),
+    Memory(Box<PackedCapture>),
+}
+
+impl SentEntry {
+    /// Opens the capture for a device, which will say which of an Intel dump's arguments count.
+    pub(crate) fn open(self) -> Result<Capture> {
+        match self {
+            Self::Folder(folder) => Ok(Capture::open(folder)?),
+            Self::Memory(packed) => checked(packed.unpack()),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! What the bytes of an argument mean.
+
+mod image;
+pub(crate) mod picture;
+mod probe;
+pub(crate) mod resolver;

@@ -1,0 +1,41 @@
+//! Asks a device's own compiler for the layout of a type.
+
+use clreplay_compare::Type;
+use clreplay_format::{
+    Allocation, AllocationKind, Arg, Binding, Capture, Code, Data, Dispatch, Launch, Origin, ProgramFile, View,
+    WorkSizes,
+};
+use clreplay_reflect::probe::{self, Probe};
+use clreplay_replay::{Options, Replayer};
+use std::path::Path;
+use std::sync::Arc;
+
+/// Runs a probe behind one unit of the program. If it does not build or run, the type stays unknown, which makes the
+/// comparison exact.
+pub(super) fn ask_device(replayer: &Replayer, dispatch: &Dispatch, unit: usize, probe: &Probe) -> Option<Type> {
+    let mut program = dispatch.program.clone();
+    if let Code::Source(source) = &mut program.units_mut()[unit].code {
+        let text = [source.file.text(), probe.source.as_bytes()].concat();
+        source.file = ProgramFile::new(&source.file.path, text);
+    }
+    let probing = Dispatch::new(Origin::default(), dispatch.device.clone(), program, launch(probe));
+
+    let mut replay = replayer.prepare(Capture::new(Path::new(""), probing), Options::default()).ok()?;
+    replay.run().ok()?;
+
+    let (words, _) = replay.memory(0).as_chunks();
+    let answers: Vec<_> = words.iter().copied().map(u64::from_le_bytes).collect();
+    probe.interpret(&answers)
+}
+
+/// One work-item, and a buffer for its answers.
+fn launch(probe: &Probe) -> Launch {
+    let zeros = vec![0; probe.answers * size_of::<u64>()];
+    let size = zeros.len() as u64;
+    Launch {
+        kernel: probe::KERNEL.into(),
+        work: WorkSizes { global: vec![1], local: Some(vec![1]), offset: None },
+        args: vec![Arg::new(Binding::Buffer(View { allocation: 0, offset: 0, size }))],
+        allocations: vec![Allocation::new(AllocationKind::Buffer, size, Data::Bytes(Arc::new(zeros)))],
+    }
+}

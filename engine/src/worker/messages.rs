@@ -1,0 +1,46 @@
+//! What a worker and its parent say to each other. Each message is one line of JSON.
+//!
+//! A request is two lines: the name of a task, and the task. The worker answers with any number of [`News`], up to
+//! [`News::Done`], and then with the task's result.
+
+use crate::basics::error::{Result, WorkerError};
+use crate::basics::path_bytes;
+use crate::run::device::DeviceChoice;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// The messages may change with any version, so both sides must have the same.
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The worker's first message.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Greeting {
+    Ready {
+        version: String,
+        /// The worker's temporary folder, which the parent removes if the worker cannot.
+        #[serde(with = "path_bytes")]
+        scratch: PathBuf,
+    },
+    Failed {
+        cause: String,
+    },
+}
+
+/// What the parent needs to know about a task in case it never ends.
+#[derive(Serialize, Deserialize)]
+pub(super) enum News {
+    Chose(DeviceChoice),
+    KernelStarted,
+    KernelEnded,
+    Done,
+}
+
+pub(super) fn encode(message: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(message).map_err(|error| WorkerError::Garbled(error.to_string()))?;
+    Ok(json + "\n")
+}
+
+pub(super) fn decode<T: DeserializeOwned>(line: &str) -> Result<T> {
+    Ok(serde_json::from_str(line).map_err(|error| WorkerError::Garbled(error.to_string()))?)
+}

@@ -1,0 +1,8 @@
+//! Kernels run in a worker process, so that a crash or a hang is one dispatch's verdict and not the end of the run.
+
+pub(crate) mod client;
+pub(crate) mod devices;
+mod messages;
+mod process;
+pub(crate) mod server;
+pub(crate) mod task;

@@ -1,0 +1,102 @@
+//! One worker process, from its parent's side.
+
+use super::messages::{Greeting, VERSION, decode};
+use crate::basics::error::{Result, WorkerError};
+use crate::os::{self, Channel};
+use clreplay_launcher::{PrivateFolder, describe_status};
+use clreplay_protocol::LOG_VARIABLE;
+use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::Duration;
+
+/// The one argument that a worker's executable is started with.
+pub const WORKER_ARGUMENT: &str = "worker";
+/// How long an executable may take to say that it is a worker. It has loaded no driver by then.
+const LONGEST_START: Duration = Duration::from_secs(300);
+
+/// Why a message did not come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Silence {
+    Crashed,
+    TimedOut,
+}
+
+pub(super) struct Process {
+    child: Child,
+    channel: BufReader<Channel>,
+    scratch: Option<PathBuf>,
+    /// Whether it has run kernels, which may have written anywhere in its memory.
+    pub has_run_kernels: bool,
+}
+
+impl Process {
+    pub(super) fn start(program: &Path) -> Result<Self> {
+        Self::try_start(program)
+            .map_err(|cause| WorkerError::CannotStart { program: program.display().to_string(), cause }.into())
+    }
+
+    fn try_start(program: &Path) -> std::result::Result<Self, String> {
+        let mut command = Command::new(program);
+        command.arg(WORKER_ARGUMENT);
+        if log::log_enabled!(log::Level::Debug) {
+            command.env(LOG_VARIABLE, "1");
+        }
+        let (child, channel) = os::spawn_with_channel(command).map_err(|error| error.to_string())?;
+        let mut process = Self { child, channel: BufReader::new(channel), scratch: None, has_run_kernels: false };
+
+        let line = process.receive(LONGEST_START).unwrap_or_default();
+        match decode(&line) {
+            Ok(Greeting::Ready { version, scratch }) => {
+                log::debug!("worker {} started, in {}", process.child.id(), scratch.display());
+                process.scratch = Some(scratch);
+                if version != VERSION {
+                    return Err(format!("it has version {version}, and this engine has {VERSION}"));
+                }
+                Ok(process)
+            }
+            Ok(Greeting::Failed { cause }) => Err(cause),
+            Err(_) => Err(format!("it did not answer as a clreplay worker, and ended with {}", process.end())),
+        }
+    }
+
+    pub(super) fn send(&mut self, lines: &str) -> std::result::Result<(), Silence> {
+        self.channel.get_mut().write_all(lines.as_bytes()).map_err(|_| Silence::Crashed)
+    }
+
+    /// The next whole line.
+    pub(super) fn receive(&mut self, patience: Duration) -> std::result::Result<String, Silence> {
+        // A time-out of zero would mean none at all.
+        let _ = self.channel.get_ref().set_read_timeout(Some(patience.max(Duration::from_millis(1))));
+
+        let mut line = String::new();
+        match self.channel.read_line(&mut line) {
+            Ok(_) if line.ends_with('\n') => Ok(line),
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => Err(Silence::TimedOut),
+            _ => Err(Silence::Crashed),
+        }
+    }
+
+    /// Ends the process, and says how it ended. One that is already dying keeps its own status.
+    pub(super) fn end(&mut self) -> String {
+        // The folder goes first: if Ctrl-C ends us meanwhile, the worker is still there to remove it.
+        self.remove_scratch();
+        let _ = self.child.kill();
+        let status = self.child.wait();
+        self.remove_scratch();
+        self.scratch = None;
+        status.map_or("an unknown status".into(), describe_status)
+    }
+
+    fn remove_scratch(&self) {
+        if let Some(scratch) = &self.scratch {
+            PrivateFolder::remove(scratch);
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

@@ -1,0 +1,85 @@
+//! The whole command line.
+
+use crate::commands::{
+    accept, bench, capture, completions, devices, diff, export, import, inspect, profile, run, tune, validate,
+};
+use crate::console;
+use crate::flags::intel_script;
+use clap::{CommandFactory, Parser, Subcommand};
+use clreplay_engine::{LOG_VARIABLE, Result, Status, WORKER_ARGUMENT, serve_worker};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Capture an OpenCL kernel dispatch from any application, replay it alone, and check its outputs
+#[derive(Parser)]
+#[command(name = "clreplay", version, max_term_width = 120, after_help = OVERVIEW)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Write a diagnostic log to standard error, of the layer and the worker too
+    #[arg(short, long, global = true, help_heading = "Diagnostics")]
+    verbose: bool,
+}
+
+const OVERVIEW: &str = "Example:
+  clreplay capture -k blur -o blur -- ./app
+  clreplay validate blur --ulp 4
+
+Exit status:
+  0  identical, or within tolerance
+  1  an output differs
+  2  bad usage, a damaged or incomplete capture, or a failure of the layer
+  3  could not replay
+  4  nothing was captured, or nothing was found
+  5  capture --validate: the application failed
+
+Replaying a capture compiles and runs its code, on a CPU device with your rights.";
+
+#[derive(Subcommand)]
+enum Command {
+    Capture(capture::Args),
+    Validate(validate::Args),
+    Accept(accept::Args),
+    Diff(diff::Args),
+    Inspect(inspect::Args),
+    Export(export::Args),
+    Import(import::Args),
+    Devices(devices::Args),
+    Profile(profile::Args),
+    Bench(bench::Args),
+    Tune(tune::Args),
+    Run(run::Args),
+    Completions(completions::Args),
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Manual {
+        folder: PathBuf,
+    },
+    /// Replay on behalf of another clreplay
+    #[command(hide = true, name = WORKER_ARGUMENT)]
+    Worker,
+}
+
+pub fn run(words: Vec<OsString>) -> Result<Status> {
+    let cli = Cli::parse_from(intel_script::rewrite_rest_of_line(words));
+    if cli.verbose || std::env::var_os(LOG_VARIABLE).is_some() {
+        console::start_log();
+    }
+    match cli.command {
+        Command::Capture(args) => capture::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Accept(args) => accept::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Devices(args) => devices::run(args),
+        Command::Profile(args) => profile::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Tune(args) => tune::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
+        Command::Manual { folder } => completions::write_manual(&folder, Cli::command()),
+        Command::Worker => match serve_worker()? {},
+    }
+}

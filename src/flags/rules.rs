@@ -1,0 +1,106 @@
+//! The flags that say how to compare, and which source to use.
+
+use clreplay_engine::{
+    ArgName, ConfigChoice, RuleOptions, SourceRule, Tolerance, TypeSpec, parse_non_negative, parse_share,
+};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Comparison")]
+pub struct RuleFlags {
+    /// Let finite floats differ by this many units in the last place
+    #[arg(long, value_name = "N")]
+    ulp: Option<u64>,
+    /// Let finite floats differ by atol + rtol * |expected|
+    #[arg(long, value_name = "X", value_parser = parse_non_negative, allow_negative_numbers = true)]
+    rtol: Option<f64>,
+    /// See --rtol
+    #[arg(long, value_name = "X", value_parser = parse_non_negative, allow_negative_numbers = true)]
+    atol: Option<f64>,
+    /// Let integers differ by this much
+    #[arg(long, value_name = "N")]
+    int_tol: Option<u64>,
+    /// Let this share of an argument's numbers lie outside the tolerance: 0.001, or 0.1%
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
+    outliers: Option<f64>,
+    #[command(flatten)]
+    types: TypeFlags,
+    /// Do not compare this argument
+    #[arg(long, value_name = "[KERNEL:]ARG")]
+    ignore: Vec<ArgName>,
+    /// Compare this argument's elements in any order
+    #[arg(long, value_name = "[KERNEL:]ARG")]
+    unordered: Vec<ArgName>,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
+
+impl RuleFlags {
+    pub fn options(self, source: SourceRule) -> RuleOptions {
+        let Self { ulp, rtol, atol, int_tol, outliers, types, ignore, unordered, config } = self;
+        let tolerance = Tolerance { ulp, rtol, atol, int: int_tol, outliers };
+        RuleOptions { tolerance, ignore, unordered, source, ..types.options(config) }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TypeFlags {
+    /// Take an argument as this type, with a shape if wanted: dst=float[120][161]
+    #[arg(long = "type", value_name = "[KERNEL:]ARG=TYPE", value_parser = parse_typed_arg)]
+    given: Vec<(ArgName, TypeSpec)>,
+}
+
+impl TypeFlags {
+    /// The options for a command that compares nothing.
+    pub fn options(self, config: ConfigFlags) -> RuleOptions {
+        RuleOptions { types: self.given, config: config.choice(), ..RuleOptions::default() }
+    }
+}
+
+fn parse_typed_arg(text: &str) -> Result<(ArgName, TypeSpec), String> {
+    let (name, ty) = text.split_once('=').ok_or("write ARG=TYPE, such as dst=float")?;
+    Ok((name.trim().parse()?, ty.parse()?))
+}
+
+#[derive(clap::Args)]
+pub struct ConfigFlags {
+    /// Use this file, and not the nearest clreplay.toml above each capture
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use no clreplay.toml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+impl ConfigFlags {
+    pub fn choice(self) -> ConfigChoice {
+        if self.no_config {
+            return ConfigChoice::None;
+        }
+        self.config.map_or(ConfigChoice::Nearest, ConfigChoice::File)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Source")]
+pub struct SourceFlags {
+    /// Use this OpenCL C or SPIR-V file in place of the captured program
+    #[arg(long, value_name = "FILE")]
+    source: Option<PathBuf>,
+    /// Look for headers in this folder
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Define a macro, in place of any captured definition
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Add these build options
+    #[arg(long, alias = "build-options", value_name = "OPTIONS", allow_hyphen_values = true)]
+    options: Option<String>,
+}
+
+impl SourceFlags {
+    pub fn rule(self) -> SourceRule {
+        let Self { source, include, define, options } = self;
+        SourceRule { file: source, include, define, options }
+    }
+}

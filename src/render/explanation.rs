@@ -1,0 +1,145 @@
+//! The words on a result, which every report quotes.
+
+use clreplay_engine::wording::one_line;
+use clreplay_engine::{ArgResult, Context, DispatchResult, Divergence, Error, Number, Report, Verdict, Warning};
+use std::collections::{BTreeMap, HashMap};
+
+pub fn title(context: &Context) -> String {
+    one_line(format!("{}  {}", context.kernel.as_deref().unwrap_or("?"), context.path))
+}
+
+/// Everything that there is to say about a dispatch beyond its verdict.
+pub struct Explanation<'a> {
+    pub context: &'a Context,
+    pub error: Option<&'a Error>,
+    pub args: &'a [ArgResult],
+    pub notes: &'a [String],
+    pub warnings: &'a [Warning],
+}
+
+impl<'a> Explanation<'a> {
+    pub fn of(result: &'a DispatchResult) -> Self {
+        let DispatchResult { context, error, args, notes, warnings, .. } = result;
+        Self { context, error: error.as_ref(), args, notes, warnings }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(error) = self.error {
+            lines.extend(error.to_string().lines().map(String::from));
+        }
+        if let Some(source) = &self.context.source {
+            lines.push(format!("source: {}", one_line(source)));
+        }
+        for arg in self.args {
+            if arg.verdict != Verdict::Identical || !arg.notes.is_empty() {
+                lines.push(headline(arg));
+                lines.extend(facts(arg).iter().map(|fact| format!("  {}", one_line(fact))));
+            }
+        }
+        lines.extend(self.notes.iter().map(|note| format!("note: {}", one_line(note))));
+        lines.extend(self.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
+        lines
+    }
+
+    /// The lines, below the dispatch's title.
+    pub fn with_title(&self) -> String {
+        let mut lines = self.lines();
+        lines.insert(0, title(self.context));
+        lines.join("\n")
+    }
+}
+
+/// One line on an argument: `dst (argument 1, float): 3 of 64 elements differ`.
+pub(super) fn headline(arg: &ArgResult) -> String {
+    let index = arg.index.map(|index| format!("argument {index}, ")).unwrap_or_default();
+    let type_name = arg.type_name.as_deref().unwrap_or("unknown type");
+    one_line(format!("{} ({index}{type_name}): {}", arg.name, outcome(arg)))
+}
+
+fn outcome(arg: &ArgResult) -> String {
+    if arg.differing == 0 {
+        return arg.verdict.words().into();
+    }
+    let unit = if arg.type_name.is_some() { "elements" } else { "bytes" };
+    let differ = format!("{} of {} {unit} differ", arg.differing, arg.numbers);
+    if arg.mismatches == 0 {
+        return format!("{differ}, all within tolerance");
+    }
+    if arg.mismatches == arg.differing && !arg.verdict.passes() {
+        return differ;
+    }
+    format!("{differ}, {} beyond the tolerance", arg.mismatches)
+}
+
+pub(super) fn largest_errors(arg: &ArgResult) -> Option<String> {
+    if arg.differing == 0 {
+        return None;
+    }
+    let ulp = arg.max_ulp.map(|ulp| format!("{ulp} ULP, ")).unwrap_or_default();
+    Some(format!("{ulp}absolute {}, relative {}", show_error(arg.max_abs?), show_error(arg.max_rel?)))
+}
+
+fn show_error(Number(error): Number) -> String {
+    let is_small_integer = error.fract() == 0.0 && error < 1e9;
+    if is_small_integer { error.to_string() } else { format!("{error:.3e}") }
+}
+
+fn facts(arg: &ArgResult) -> Vec<String> {
+    let mut facts = Vec::new();
+    if let Some(errors) = largest_errors(arg) {
+        facts.push(format!("largest errors: {errors}"));
+    }
+    if !arg.verdict.passes() {
+        facts.push(format!("expected hash {}", arg.expected_hash));
+        facts.push(format!("actual hash   {}", arg.actual_hash));
+        for place in &arg.places {
+            facts.push(format!("{}: expected {}, actual {}", place.at, place.expected, place.actual));
+        }
+    }
+    if !arg.passes_with.is_empty() {
+        facts.push(format!("would pass with: {}", arg.passes_with.join("  or  ")));
+    }
+    facts.extend_from_slice(&arg.notes);
+    facts
+}
+
+/// What follows from all the results together.
+pub(super) fn conclusions(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(first) = report.dispatches.iter().find(|result| result.divergence == Some(Divergence::Origin)) {
+        lines.push(format!("first divergence: {}", title(&first.context)));
+    }
+    if let Some(flags) = report.combined_tolerance() {
+        lines.push(format!("all that differ would pass with: {flags}"));
+    }
+    lines
+}
+
+/// One row for each dispatch and one column for each device, if there are several devices.
+pub(super) fn device_table(report: &Report) -> Option<Vec<Vec<String>>> {
+    let contexts = report.dispatches.iter().map(|result| &result.context);
+    let devices: BTreeMap<_, _> =
+        contexts.filter_map(|context| context.device_index.zip(context.device.as_ref())).collect();
+    if devices.len() < 2 {
+        return None;
+    }
+    let mut heading = vec!["kernel".to_owned(), "capture".to_owned()];
+    let first_device_column = heading.len();
+    heading.extend(devices.iter().map(|(index, name)| format!("{index}: {name}")));
+
+    let mut rows = vec![heading];
+    let mut row_of_path = HashMap::new();
+    for DispatchResult { context, verdict, .. } in &report.dispatches {
+        let row = *row_of_path.entry(&context.path).or_insert(rows.len());
+        if row == rows.len() {
+            let mut cells = vec![context.kernel.clone().unwrap_or_default(), context.path.clone()];
+            cells.resize(first_device_column + devices.len(), "-".into());
+            rows.push(cells);
+        }
+        if let Some(column) = devices.keys().position(|&index| Some(index) == context.device_index) {
+            rows[row][first_device_column + column] = verdict.words().into();
+        }
+    }
+    Some(rows)
+}

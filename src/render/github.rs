@@ -1,0 +1,114 @@
+//! Annotations and the step summary, when running in GitHub Actions.
+
+use super::explanation::{Explanation, conclusions, headline, title};
+use crate::console::{self, Stream};
+use clreplay_engine::format::MANIFEST;
+use clreplay_engine::wording::{one_line, printable};
+use clreplay_engine::{Context, DispatchResult, Report, Verdict, Warning};
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// The most rows of a summary. GitHub refuses one of more than 1 MiB.
+const MOST_ROWS: usize = 500;
+const LONGEST_CELL: usize = 400;
+
+pub(super) fn publish(report: &Report, stream: Stream) {
+    if std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true") {
+        stream.raw(&annotations(report));
+    }
+    let path = PathBuf::from(std::env::var_os("GITHUB_STEP_SUMMARY").unwrap_or_default());
+    if path.as_os_str().is_empty() {
+        return;
+    }
+    if let Err(error) = append(&path, &summary(report)) {
+        console::warning(&Warning::SummaryNotWritten { path: path.display().to_string(), cause: error.to_string() });
+    }
+}
+
+fn append(path: &Path, text: &str) -> io::Result<()> {
+    OpenOptions::new().append(true).create(true).open(path)?.write_all(text.as_bytes())
+}
+
+fn annotations(report: &Report) -> String {
+    let mut text = String::new();
+    for warning in &report.warnings {
+        text += &format!("::warning::{}\n", as_message(&warning.to_string()));
+    }
+    for result in &report.dispatches {
+        if report.fails(result) {
+            text += &annotation("error", result);
+        } else if !result.warnings.is_empty() {
+            text += &annotation("warning", result);
+        }
+    }
+    text
+}
+
+fn annotation(level: &str, result: &DispatchResult) -> String {
+    let file = as_property(&annotated_file(&result.context));
+    let title = as_property(&format!("{} {}", result.verdict.words(), title(&result.context)));
+    let message = as_message(&Explanation::of(result).lines().join("\n"));
+    format!("::{level} file={file},title={title}::{message}\n")
+}
+
+/// Today's source, or else the manifest, relative to the workspace.
+fn annotated_file(context: &Context) -> String {
+    let file = context.source.clone().unwrap_or(format!("{}/{MANIFEST}", context.path));
+    let file = std::path::absolute(&file).map_or(file, |path| path.display().to_string());
+    let workspace = std::env::var("GITHUB_WORKSPACE").map(|root| root + "/").unwrap_or_default();
+    file.strip_prefix(&workspace).unwrap_or(&file).into()
+}
+
+fn as_message(text: &str) -> String {
+    printable(text).replace('%', "%25").replace('\n', "%0A")
+}
+
+fn as_property(text: &str) -> String {
+    as_message(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+fn summary(report: &Report) -> String {
+    let mut text = format!("### clreplay {}: {}\n\n", report.command, report.summary());
+    for line in conclusions(report).into_iter().chain(report.warnings.iter().map(Warning::to_string)) {
+        text += &format!("{}\n\n", as_plain_markdown(&line));
+    }
+
+    text += "| Verdict | Kernel | Capture | Device | What |\n| --- | --- | --- | --- | --- |\n";
+    let mut results: Vec<_> = report.dispatches.iter().collect();
+    results.sort_by_key(|result| !report.fails(result));
+    for result in results.into_iter().take(MOST_ROWS) {
+        text += &summary_row(result);
+    }
+    text + "\n"
+}
+
+fn summary_row(result: &DispatchResult) -> String {
+    let mut what = Vec::new();
+    if let Some(error) = &result.error {
+        what.push(error.to_string());
+    }
+    if result.verdict > Verdict::Identical {
+        what.extend(result.args.iter().filter(|arg| arg.verdict == result.verdict).map(headline));
+    }
+    what.extend(result.warnings.iter().map(Warning::to_string));
+
+    let context = &result.context;
+    let kernel = context.kernel.as_deref().unwrap_or_default();
+    let device = context.device.as_deref().unwrap_or_default();
+    let cells = [result.verdict.words(), kernel, &context.path, device, &what.join("; ")].map(as_plain_markdown);
+    format!("| {} |\n", cells.join(" | "))
+}
+
+/// Turns whatever could be Markdown or HTML into a character reference.
+fn as_plain_markdown(text: &str) -> String {
+    let mut plain = String::new();
+    for character in one_line(text).chars().take(LONGEST_CELL) {
+        if "\\`*[]<>|&#!~@$".contains(character) {
+            plain += &format!("&#{};", character as u32);
+        } else {
+            plain.push(character);
+        }
+    }
+    plain
+}

@@ -1,0 +1,110 @@
+//! One self-contained page, with no script.
+
+use super::explanation::{conclusions, device_table, headline, largest_errors};
+use clreplay_engine::{ArgResult, Counts, Detail, DispatchResult, Error, Report, Verdict, Warning};
+use serde_json::{Value, json};
+
+pub(super) const MARK: &str = "<meta name=\"generator\" content=\"clreplay\">";
+
+pub(super) fn render(report: &Report) -> String {
+    let mut results: Vec<_> = report.dispatches.iter().collect();
+    results.sort_by_key(|result| (!report.fails(result), is_unremarkable(result)));
+    let dispatches: Vec<_> = results.iter().map(|result| dispatch(report, result)).collect();
+
+    let page = json!({
+        "command": report.command,
+        "passed": report.passed(),
+        "summary": report.summary(),
+        "conclusions": conclusions(report),
+        "warnings": texts(&report.warnings),
+        "devices": device_table(report),
+        "dispatches": dispatches,
+    });
+    // The name's ending turns escaping on.
+    let templates = minijinja::Environment::new();
+    let rendered =
+        templates.render_named_str("report.html", include_str!("report.html"), minijinja::value::Serde(page));
+    rendered.expect("the template fits the model")
+}
+
+fn is_unremarkable(result: &DispatchResult) -> bool {
+    result.verdict <= Verdict::Identical && result.warnings.is_empty()
+}
+
+fn texts(warnings: &[Warning]) -> Vec<String> {
+    warnings.iter().map(Warning::to_string).collect()
+}
+
+/// The page's class for a verdict.
+fn tone(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Identical => "good",
+        Verdict::Ignored | Verdict::WithinTolerance => "fair",
+        Verdict::Different | Verdict::Nondeterministic | Verdict::Error => "bad",
+    }
+}
+
+fn dispatch(report: &Report, result: &DispatchResult) -> Value {
+    let fails = report.fails(result);
+    let args: Vec<_> = result.args.iter().map(arg).collect();
+    json!({
+        "context": result.context,
+        "error": result.error.as_ref().map(Error::to_string),
+        "warnings": texts(&result.warnings),
+        "notes": result.notes,
+        "verdict": result.verdict.words(),
+        "tone": if fails { "bad" } else { tone(result.verdict) },
+        "open": fails,
+        "args": args,
+    })
+}
+
+fn arg(arg: &ArgResult) -> Value {
+    json!({
+        "result": ArgResult { detail: None, ..arg.clone() },
+        "headline": headline(arg),
+        "errors": largest_errors(arg),
+        "tone": tone(arg.verdict),
+        "charts": arg.detail.as_ref().map(charts),
+    })
+}
+
+fn charts(detail: &Detail) -> Value {
+    json!({ "bars": bars(detail), "cells": cells(&detail.map), "width": detail.map.len(), "pictures": detail.pictures })
+}
+
+/// The bars of the histogram, with their widths in percent of the longest.
+fn bars(detail: &Detail) -> Vec<Value> {
+    let longest = detail.histogram.iter().map(|bar| bar.counts.total()).max().unwrap_or(1);
+    let width = |count| (100.0 * share(count, longest)).ceil();
+
+    let mut bars = Vec::new();
+    for bar in &detail.histogram {
+        let Counts { passing, failing } = bar.counts;
+        bars.push(json!({
+            "label": bar.label,
+            "count": bar.counts.total(),
+            "passing": width(passing),
+            "failing": width(failing),
+        }));
+    }
+    bars
+}
+
+/// The cells of the map that have differences. The more they have, the stronger their colour.
+fn cells(map: &[Counts]) -> Vec<Value> {
+    let densest = map.iter().map(|counts| counts.total()).max().unwrap_or(1);
+
+    let mut cells = Vec::new();
+    for (position, counts) in map.iter().enumerate() {
+        if counts.total() > 0 {
+            let opacity = 0.35 + 0.65 * share(counts.total(), densest);
+            cells.push(json!({ "at": position, "fails": counts.failing > 0, "opacity": format!("{opacity:.2}") }));
+        }
+    }
+    cells
+}
+
+fn share(count: u64, most: u64) -> f64 {
+    count as f64 / most.max(1) as f64
+}

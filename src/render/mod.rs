@@ -1,0 +1,15 @@
+//! The engine's results, for people and for CI services.
+
+pub mod bench;
+pub mod devices;
+pub mod explanation;
+mod github;
+mod html;
+pub mod inspection;
+mod junit;
+pub mod live;
+pub mod profile;
+mod report_file;
+pub mod reporter;
+pub mod terminal;
+pub mod tuning;

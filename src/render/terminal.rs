@@ -1,0 +1,58 @@
+//! The report for people.
+
+use super::explanation::{Explanation, conclusions, device_table};
+use crate::console::{self, Colour, Stream};
+use clreplay_engine::wording::one_line;
+use clreplay_engine::{AcceptOutcome, AcceptResult, Context, DispatchResult, Report, Verdict};
+
+pub(super) fn colour(verdict: Verdict) -> Colour {
+    match verdict {
+        Verdict::Ignored => Colour::Yellow,
+        Verdict::Identical | Verdict::WithinTolerance => Colour::Green,
+        Verdict::Different | Verdict::Nondeterministic | Verdict::Error => Colour::Red,
+    }
+}
+
+/// The lines on a dispatch's device and configuration, which many dispatches share.
+pub(super) fn setting(context: &Context) -> String {
+    let mut lines = Vec::new();
+    if let (Some(device), Some(choice)) = (&context.device, context.device_choice) {
+        lines.push(format!("device: {} ({choice})", one_line(device)));
+    }
+    if let Some(config) = &context.config {
+        lines.push(format!("config: {}", one_line(config)));
+    }
+    lines.join("\n")
+}
+
+pub fn print_dispatch(stream: Stream, result: &DispatchResult) {
+    let label = format!("{:16}", result.verdict.words());
+    stream.labelled(colour(result.verdict), &label, &Explanation::of(result).with_title());
+}
+
+pub fn print_accepted(result: &AcceptResult) {
+    let (colour, label, error) = match &result.outcome {
+        AcceptOutcome::Replaced => (Colour::Yellow, "accepted", None),
+        AcceptOutcome::Unchanged => (Colour::Green, "unchanged", None),
+        AcceptOutcome::Failed(error) => (Colour::Red, "error", Some(error)),
+    };
+    let AcceptResult { context, notes, warnings, .. } = result;
+    let explanation = Explanation { context, error, args: &[], notes, warnings };
+    Stream::Out.labelled(colour, &format!("{label:9}"), &explanation.with_title());
+}
+
+pub(super) fn print_summary(stream: Stream, report: &Report) {
+    stream.line("");
+    if let Some(rows) = device_table(report) {
+        stream.line(&console::table(&rows));
+        stream.line("");
+    }
+    for line in conclusions(report) {
+        stream.line(&line);
+    }
+    if report.passed() {
+        stream.labelled(Colour::Green, "passed", &report.summary());
+    } else {
+        stream.labelled(Colour::Red, "FAILED", &report.summary());
+    }
+}
