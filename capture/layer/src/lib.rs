@@ -1,23 +1,31 @@
 //! The library inside the application. It tracks OpenCL objects and records dispatches.
 //!
-//! [`boundary`] holds everything that touches a raw pointer: the two entrances, the hooks, and our own calls to the
-//! driver. The rest is safe Rust. `docs/architecture.md` explains how a snapshot is ordered.
+//! Each folder uses only those below it in this table:
+//!
+//! | Folder | Its one job |
+//! | --- | --- |
+//! | [`intercept`] | Takes the application's calls: the two entrances, and the hooks |
+//! | [`recording`] | Captures or times a dispatch, and reports to the launcher |
+//! | [`selection`] | Numbers the dispatches, and decides which to capture |
+//! | [`objects`] | Remembers the application's programs, kernels, memory and events |
+//! | [`boundary`] | Calls down to the driver |
+//! | [`os`] | Calls the operating system |
+//!
+//! [`error`], [`log`] and [`panics`] serve them all. Only `intercept`, `boundary` and `os` may be `unsafe`.
+//! `docs/architecture.md` explains how a snapshot is ordered.
 #![deny(unsafe_code)]
 
 #[allow(unsafe_code)]
 mod boundary;
-mod command_buffers;
-mod describe;
-mod dispatch;
-mod events;
-mod fence;
-mod jobs;
-mod kernels;
-mod memory;
-mod passed_over;
-mod profile;
-mod programs;
-mod record;
-mod recorder;
-mod registry;
+mod error;
+#[allow(unsafe_code)]
+mod intercept;
+mod log;
+mod objects;
+#[allow(unsafe_code)]
+mod os;
+#[cfg(test)]
+mod own_process;
+mod panics;
+mod recording;
 mod selection;

@@ -1,153 +1,201 @@
 //! Every function of the ICD dispatch table, in the table's order.
 //!
 //! The string is the symbol version under which loaders export the function, or empty if they do not. The build
-//! script of the `clreplay` package reads it from here.
+//! script that links the layer reads this file as text, and takes each line that starts with such a string.
 
+/// Calls the macro `$then` with the whole list.
 macro_rules! with_api {
     ($then:ident) => {
         $then! {
-            "1.0" clGetPlatformIDs(a: u32, b: *mut Handle, c: *mut u32) -> i32;
-            "1.0" clGetPlatformInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clGetDeviceIDs(a: Handle, b: u64, c: u32, d: *mut Handle, e: *mut u32) -> i32;
-            "1.0" clGetDeviceInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clCreateContext(a: *const u64, b: u32, c: *const Handle, d: Callback, e: Data, f: *mut i32) -> Handle;
-            "1.0" clCreateContextFromType(a: *const u64, b: u64, c: Callback, d: Data, e: *mut i32) -> Handle;
-            "1.0" clRetainContext(a: Handle) -> i32;
-            "1.0" clReleaseContext(a: Handle) -> i32;
-            "1.0" clGetContextInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clCreateCommandQueue(a: Handle, b: Handle, c: u64, d: *mut i32) -> Handle;
-            "1.0" clRetainCommandQueue(a: Handle) -> i32;
-            "1.0" clReleaseCommandQueue(a: Handle) -> i32;
-            "1.0" clGetCommandQueueInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clSetCommandQueueProperty(a: Handle, b: u64, c: u32, d: *mut u64) -> i32;
-            "1.0" clCreateBuffer(a: Handle, b: u64, c: usize, d: Data, e: *mut i32) -> Handle;
-            "1.0" clCreateImage2D(a: Handle, b: u64, c: *const ImageFormat, d: usize, e: usize, f: usize, g: Data,
-                h: *mut i32) -> Handle;
-            "1.0" clCreateImage3D(a: Handle, b: u64, c: *const ImageFormat, d: usize, e: usize, f: usize, g: usize,
-                h: usize, i: Data, j: *mut i32) -> Handle;
-            "1.0" clRetainMemObject(a: Handle) -> i32;
-            "1.0" clReleaseMemObject(a: Handle) -> i32;
-            "1.0" clGetSupportedImageFormats(a: Handle, b: u64, c: u32, d: u32, e: *mut ImageFormat, f: *mut u32) ->
-                i32;
-            "1.0" clGetMemObjectInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clGetImageInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clCreateSampler(a: Handle, b: u32, c: u32, d: u32, e: *mut i32) -> Handle;
-            "1.0" clRetainSampler(a: Handle) -> i32;
-            "1.0" clReleaseSampler(a: Handle) -> i32;
-            "1.0" clGetSamplerInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clCreateProgramWithSource(a: Handle, b: u32, c: *const *const u8, d: *const usize, e: *mut i32) ->
-                Handle;
-            "1.0" clCreateProgramWithBinary(a: Handle, b: u32, c: *const Handle, d: *const usize, e: *const *const u8,
-                f: *mut i32, g: *mut i32) -> Handle;
-            "1.0" clRetainProgram(a: Handle) -> i32;
-            "1.0" clReleaseProgram(a: Handle) -> i32;
-            "1.0" clBuildProgram(a: Handle, b: u32, c: *const Handle, d: *const u8, e: Callback, f: Data) -> i32;
+            "1.0" clGetPlatformIDs(room: u32, platforms: *mut Handle, count_out: *mut u32) -> i32;
+            "1.0" clGetPlatformInfo(platform: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clGetDeviceIDs(platform: Handle, kind: u64, room: u32, devices: *mut Handle,
+                count_out: *mut u32) -> i32;
+            "1.0" clGetDeviceInfo(device: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clCreateContext(properties: *const u64, device_count: u32, devices: *const Handle, notify: Callback,
+                data: VoidPointer, status: *mut i32) -> Handle;
+            "1.0" clCreateContextFromType(properties: *const u64, kind: u64, notify: Callback, data: VoidPointer,
+                status: *mut i32) -> Handle;
+            "1.0" clRetainContext(context: Handle) -> i32;
+            "1.0" clReleaseContext(context: Handle) -> i32;
+            "1.0" clGetContextInfo(context: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clCreateCommandQueue(context: Handle, device: Handle, properties: u64, status: *mut i32) -> Handle;
+            "1.0" clRetainCommandQueue(queue: Handle) -> i32;
+            "1.0" clReleaseCommandQueue(queue: Handle) -> i32;
+            "1.0" clGetCommandQueueInfo(queue: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clSetCommandQueueProperty(queue: Handle, properties: u64, enable: u32,
+                old_properties: *mut u64) -> i32;
+            "1.0" clCreateBuffer(context: Handle, flags: u64, size: usize, host: VoidPointer,
+                status: *mut i32) -> Handle;
+            "1.0" clCreateImage2D(context: Handle, flags: u64, format: *const ImageFormat, width: usize, height: usize,
+                row_pitch: usize, host: VoidPointer, status: *mut i32) -> Handle;
+            "1.0" clCreateImage3D(context: Handle, flags: u64, format: *const ImageFormat, width: usize, height: usize,
+                depth: usize, row_pitch: usize, slice_pitch: usize, host: VoidPointer, status: *mut i32) -> Handle;
+            "1.0" clRetainMemObject(object: Handle) -> i32;
+            "1.0" clReleaseMemObject(object: Handle) -> i32;
+            "1.0" clGetSupportedImageFormats(context: Handle, flags: u64, kind: u32, room: u32,
+                formats: *mut ImageFormat, count_out: *mut u32) -> i32;
+            "1.0" clGetMemObjectInfo(object: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clGetImageInfo(image: Handle, name: u32, room: usize, out: VoidPointer, size_out: *mut usize) -> i32;
+            "1.0" clCreateSampler(context: Handle, normalized: u32, addressing: u32, filter: u32,
+                status: *mut i32) -> Handle;
+            "1.0" clRetainSampler(sampler: Handle) -> i32;
+            "1.0" clReleaseSampler(sampler: Handle) -> i32;
+            "1.0" clGetSamplerInfo(sampler: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clCreateProgramWithSource(context: Handle, count: u32, strings: *const *const u8,
+                lengths: *const usize, status: *mut i32) -> Handle;
+            "1.0" clCreateProgramWithBinary(context: Handle, device_count: u32, devices: *const Handle,
+                lengths: *const usize, binaries: *const *const u8, binary_status: *mut i32, status: *mut i32) -> Handle;
+            "1.0" clRetainProgram(program: Handle) -> i32;
+            "1.0" clReleaseProgram(program: Handle) -> i32;
+            "1.0" clBuildProgram(program: Handle, device_count: u32, devices: *const Handle, options: *const u8,
+                notify: Callback, data: VoidPointer) -> i32;
             "1.0" clUnloadCompiler() -> i32;
-            "1.0" clGetProgramInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clGetProgramBuildInfo(a: Handle, b: Handle, c: u32, d: usize, e: Data, f: *mut usize) -> i32;
-            "1.0" clCreateKernel(a: Handle, b: *const u8, c: *mut i32) -> Handle;
-            "1.0" clCreateKernelsInProgram(a: Handle, b: u32, c: *mut Handle, d: *mut u32) -> i32;
-            "1.0" clRetainKernel(a: Handle) -> i32;
-            "1.0" clReleaseKernel(a: Handle) -> i32;
-            "1.0" clSetKernelArg(a: Handle, b: u32, c: usize, d: Data) -> i32;
-            "1.0" clGetKernelInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clGetKernelWorkGroupInfo(a: Handle, b: Handle, c: u32, d: usize, e: Data, f: *mut usize) -> i32;
-            "1.0" clWaitForEvents(a: u32, b: *const Handle) -> i32;
-            "1.0" clGetEventInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clRetainEvent(a: Handle) -> i32;
-            "1.0" clReleaseEvent(a: Handle) -> i32;
-            "1.0" clGetEventProfilingInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clFlush(a: Handle) -> i32;
-            "1.0" clFinish(a: Handle) -> i32;
-            "1.0" clEnqueueReadBuffer(a: Handle, b: Handle, c: u32, d: usize, e: usize, f: Data, g: u32,
-                h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueWriteBuffer(a: Handle, b: Handle, c: u32, d: usize, e: usize, f: Data, g: u32,
-                h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueCopyBuffer(a: Handle, b: Handle, c: Handle, d: usize, e: usize, f: usize, g: u32,
-                h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueReadImage(a: Handle, b: Handle, c: u32, d: *const usize, e: *const usize, f: usize, g: usize,
-                h: Data, i: u32, j: *const Handle, k: *mut Handle) -> i32;
-            "1.0" clEnqueueWriteImage(a: Handle, b: Handle, c: u32, d: *const usize, e: *const usize, f: usize,
-                g: usize, h: Data, i: u32, j: *const Handle, k: *mut Handle) -> i32;
-            "1.0" clEnqueueCopyImage(a: Handle, b: Handle, c: Handle, d: *const usize, e: *const usize, f: *const usize,
-                g: u32, h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueCopyImageToBuffer(a: Handle, b: Handle, c: Handle, d: *const usize, e: *const usize,
-                f: usize, g: u32, h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueCopyBufferToImage(a: Handle, b: Handle, c: Handle, d: usize, e: *const usize,
-                f: *const usize, g: u32, h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueMapBuffer(a: Handle, b: Handle, c: u32, d: u64, e: usize, f: usize, g: u32, h: *const Handle,
-                i: *mut Handle, j: *mut i32) -> Data;
-            "1.0" clEnqueueMapImage(a: Handle, b: Handle, c: u32, d: u64, e: *const usize, f: *const usize,
-                g: *mut usize, h: *mut usize, i: u32, j: *const Handle, k: *mut Handle, l: *mut i32) -> Data;
-            "1.0" clEnqueueUnmapMemObject(a: Handle, b: Handle, c: Data, d: u32, e: *const Handle, f: *mut Handle) ->
-                i32;
-            "1.0" clEnqueueNDRangeKernel(a: Handle, b: Handle, c: u32, d: *const usize, e: *const usize,
-                f: *const usize, g: u32, h: *const Handle, i: *mut Handle) -> i32;
-            "1.0" clEnqueueTask(a: Handle, b: Handle, c: u32, d: *const Handle, e: *mut Handle) -> i32;
-            "1.0" clEnqueueNativeKernel(a: Handle, b: Callback, c: Data, d: usize, e: u32, f: *const Handle,
-                g: *const Data, h: u32, i: *const Handle, j: *mut Handle) -> i32;
-            "1.0" clEnqueueMarker(a: Handle, b: *mut Handle) -> i32;
-            "1.0" clEnqueueWaitForEvents(a: Handle, b: u32, c: *const Handle) -> i32;
-            "1.0" clEnqueueBarrier(a: Handle) -> i32;
-            "1.0" clGetExtensionFunctionAddress(a: *const u8) -> Data;
-            "1.0" clCreateFromGLBuffer(a: Handle, b: u64, c: u32, d: *mut i32) -> Handle;
-            "1.0" clCreateFromGLTexture2D(a: Handle, b: u64, c: u32, d: i32, e: u32, f: *mut i32) -> Handle;
-            "1.0" clCreateFromGLTexture3D(a: Handle, b: u64, c: u32, d: i32, e: u32, f: *mut i32) -> Handle;
-            "1.0" clCreateFromGLRenderbuffer(a: Handle, b: u64, c: u32, d: *mut i32) -> Handle;
-            "1.0" clGetGLObjectInfo(a: Handle, b: *mut u32, c: *mut u32) -> i32;
-            "1.0" clGetGLTextureInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "1.0" clEnqueueAcquireGLObjects(a: Handle, b: u32, c: *const Handle, d: u32, e: *const Handle,
-                f: *mut Handle) -> i32;
-            "1.0" clEnqueueReleaseGLObjects(a: Handle, b: u32, c: *const Handle, d: u32, e: *const Handle,
-                f: *mut Handle) -> i32;
-            "1.0" clGetGLContextInfoKHR(a: *const u64, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
+            "1.0" clGetProgramInfo(program: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clGetProgramBuildInfo(program: Handle, device: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clCreateKernel(program: Handle, name: *const u8, status: *mut i32) -> Handle;
+            "1.0" clCreateKernelsInProgram(program: Handle, room: u32, kernels: *mut Handle,
+                count_out: *mut u32) -> i32;
+            "1.0" clRetainKernel(kernel: Handle) -> i32;
+            "1.0" clReleaseKernel(kernel: Handle) -> i32;
+            "1.0" clSetKernelArg(kernel: Handle, index: u32, size: usize, value: VoidPointer) -> i32;
+            "1.0" clGetKernelInfo(kernel: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clGetKernelWorkGroupInfo(kernel: Handle, device: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clWaitForEvents(count: u32, events: *const Handle) -> i32;
+            "1.0" clGetEventInfo(event: Handle, name: u32, room: usize, out: VoidPointer, size_out: *mut usize) -> i32;
+            "1.0" clRetainEvent(event: Handle) -> i32;
+            "1.0" clReleaseEvent(event: Handle) -> i32;
+            "1.0" clGetEventProfilingInfo(event: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clFlush(queue: Handle) -> i32;
+            "1.0" clFinish(queue: Handle) -> i32;
+            "1.0" clEnqueueReadBuffer(queue: Handle, buffer: Handle, blocking: u32, offset: usize, size: usize,
+                host: VoidPointer, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueWriteBuffer(queue: Handle, buffer: Handle, blocking: u32, offset: usize, size: usize,
+                host: VoidPointer, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueCopyBuffer(queue: Handle, source: Handle, target: Handle, source_offset: usize,
+                target_offset: usize, size: usize, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.0" clEnqueueReadImage(queue: Handle, image: Handle, blocking: u32, origin: *const usize,
+                region: *const usize, row_pitch: usize, slice_pitch: usize, host: VoidPointer, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueWriteImage(queue: Handle, image: Handle, blocking: u32, origin: *const usize,
+                region: *const usize, row_pitch: usize, slice_pitch: usize, host: VoidPointer, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueCopyImage(queue: Handle, source: Handle, target: Handle, source_origin: *const usize,
+                target_origin: *const usize, region: *const usize, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.0" clEnqueueCopyImageToBuffer(queue: Handle, source: Handle, target: Handle, source_origin: *const usize,
+                region: *const usize, target_offset: usize, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.0" clEnqueueCopyBufferToImage(queue: Handle, source: Handle, target: Handle, source_offset: usize,
+                target_origin: *const usize, region: *const usize, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.0" clEnqueueMapBuffer(queue: Handle, buffer: Handle, blocking: u32, flags: u64, offset: usize,
+                size: usize, wait_count: u32, wait_list: *const Handle, event: *mut Handle,
+                status: *mut i32) -> VoidPointer;
+            "1.0" clEnqueueMapImage(queue: Handle, image: Handle, blocking: u32, flags: u64, origin: *const usize,
+                region: *const usize, row_pitch: *mut usize, slice_pitch: *mut usize, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle, status: *mut i32) -> VoidPointer;
+            "1.0" clEnqueueUnmapMemObject(queue: Handle, object: Handle, mapped: VoidPointer, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueNDRangeKernel(queue: Handle, kernel: Handle, dimensions: u32, offset: *const usize,
+                global: *const usize, local: *const usize, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.0" clEnqueueTask(queue: Handle, kernel: Handle, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.0" clEnqueueNativeKernel(queue: Handle, function: Callback, args: VoidPointer, args_size: usize,
+                count: u32, objects: *const Handle, object_slots: *const VoidPointer, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueMarker(queue: Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueWaitForEvents(queue: Handle, count: u32, events: *const Handle) -> i32;
+            "1.0" clEnqueueBarrier(queue: Handle) -> i32;
+            "1.0" clGetExtensionFunctionAddress(name: *const u8) -> VoidPointer;
+            "1.0" clCreateFromGLBuffer(context: Handle, flags: u64, gl_buffer: u32, status: *mut i32) -> Handle;
+            "1.0" clCreateFromGLTexture2D(context: Handle, flags: u64, target: u32, mip_level: i32, texture: u32,
+                status: *mut i32) -> Handle;
+            "1.0" clCreateFromGLTexture3D(context: Handle, flags: u64, target: u32, mip_level: i32, texture: u32,
+                status: *mut i32) -> Handle;
+            "1.0" clCreateFromGLRenderbuffer(context: Handle, flags: u64, renderbuffer: u32,
+                status: *mut i32) -> Handle;
+            "1.0" clGetGLObjectInfo(object: Handle, kind_out: *mut u32, name_out: *mut u32) -> i32;
+            "1.0" clGetGLTextureInfo(object: Handle, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.0" clEnqueueAcquireGLObjects(queue: Handle, count: u32, objects: *const Handle, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueReleaseGLObjects(queue: Handle, count: u32, objects: *const Handle, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clGetGLContextInfoKHR(properties: *const u64, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
             "" clGetDeviceIDsFromD3D10KHR() -> i32;
             "" clCreateFromD3D10BufferKHR() -> i32;
             "" clCreateFromD3D10Texture2DKHR() -> i32;
             "" clCreateFromD3D10Texture3DKHR() -> i32;
             "" clEnqueueAcquireD3D10ObjectsKHR() -> i32;
             "" clEnqueueReleaseD3D10ObjectsKHR() -> i32;
-            "1.1" clSetEventCallback(a: Handle, b: i32, c: Callback, d: Data) -> i32;
-            "1.1" clCreateSubBuffer(a: Handle, b: u64, c: u32, d: Data, e: *mut i32) -> Handle;
-            "1.1" clSetMemObjectDestructorCallback(a: Handle, b: Callback, c: Data) -> i32;
-            "1.1" clCreateUserEvent(a: Handle, b: *mut i32) -> Handle;
-            "1.1" clSetUserEventStatus(a: Handle, b: i32) -> i32;
-            "1.1" clEnqueueReadBufferRect(a: Handle, b: Handle, c: u32, d: *const usize, e: *const usize,
-                f: *const usize, g: usize, h: usize, i: usize, j: usize, k: Data, l: u32, m: *const Handle,
-                n: *mut Handle) -> i32;
-            "1.1" clEnqueueWriteBufferRect(a: Handle, b: Handle, c: u32, d: *const usize, e: *const usize,
-                f: *const usize, g: usize, h: usize, i: usize, j: usize, k: Data, l: u32, m: *const Handle,
-                n: *mut Handle) -> i32;
-            "1.1" clEnqueueCopyBufferRect(a: Handle, b: Handle, c: Handle, d: *const usize, e: *const usize,
-                f: *const usize, g: usize, h: usize, i: usize, j: usize, k: u32, l: *const Handle, m: *mut Handle) ->
-                i32;
-            "1.1" clCreateSubDevicesEXT(a: Handle, b: *const u64, c: u32, d: *mut Handle, e: *mut u32) -> i32;
-            "1.1" clRetainDeviceEXT(a: Handle) -> i32;
-            "1.1" clReleaseDeviceEXT(a: Handle) -> i32;
-            "1.1" clCreateEventFromGLsyncKHR(a: Handle, b: Handle, c: *mut i32) -> Handle;
-            "1.2" clCreateSubDevices(a: Handle, b: *const u64, c: u32, d: *mut Handle, e: *mut u32) -> i32;
-            "1.2" clRetainDevice(a: Handle) -> i32;
-            "1.2" clReleaseDevice(a: Handle) -> i32;
-            "1.2" clCreateImage(a: Handle, b: u64, c: *const ImageFormat, d: *const ImageDesc, e: Data, f: *mut i32) ->
-                Handle;
-            "1.2" clCreateProgramWithBuiltInKernels(a: Handle, b: u32, c: *const Handle, d: *const u8, e: *mut i32) ->
-                Handle;
-            "1.2" clCompileProgram(a: Handle, b: u32, c: *const Handle, d: *const u8, e: u32, f: *const Handle,
-                g: *const *const u8, h: Callback, i: Data) -> i32;
-            "1.2" clLinkProgram(a: Handle, b: u32, c: *const Handle, d: *const u8, e: u32, f: *const Handle,
-                g: Callback, h: Data, i: *mut i32) -> Handle;
-            "1.2" clUnloadPlatformCompiler(a: Handle) -> i32;
-            "1.2" clGetKernelArgInfo(a: Handle, b: u32, c: u32, d: usize, e: Data, f: *mut usize) -> i32;
-            "1.2" clEnqueueFillBuffer(a: Handle, b: Handle, c: Data, d: usize, e: usize, f: usize, g: u32,
-                h: *const Handle, i: *mut Handle) -> i32;
-            "1.2" clEnqueueFillImage(a: Handle, b: Handle, c: Data, d: *const usize, e: *const usize, f: u32,
-                g: *const Handle, h: *mut Handle) -> i32;
-            "1.2" clEnqueueMigrateMemObjects(a: Handle, b: u32, c: *const Handle, d: u64, e: u32, f: *const Handle,
-                g: *mut Handle) -> i32;
-            "1.2" clEnqueueMarkerWithWaitList(a: Handle, b: u32, c: *const Handle, d: *mut Handle) -> i32;
-            "1.2" clEnqueueBarrierWithWaitList(a: Handle, b: u32, c: *const Handle, d: *mut Handle) -> i32;
-            "1.2" clGetExtensionFunctionAddressForPlatform(a: Handle, b: *const u8) -> Data;
-            "1.2" clCreateFromGLTexture(a: Handle, b: u64, c: u32, d: i32, e: u32, f: *mut i32) -> Handle;
+            "1.1" clSetEventCallback(event: Handle, state: i32, notify: Callback, data: VoidPointer) -> i32;
+            "1.1" clCreateSubBuffer(buffer: Handle, flags: u64, kind: u32, region: VoidPointer,
+                status: *mut i32) -> Handle;
+            "1.1" clSetMemObjectDestructorCallback(object: Handle, notify: Callback, data: VoidPointer) -> i32;
+            "1.1" clCreateUserEvent(context: Handle, status: *mut i32) -> Handle;
+            "1.1" clSetUserEventStatus(event: Handle, state: i32) -> i32;
+            "1.1" clEnqueueReadBufferRect(queue: Handle, buffer: Handle, blocking: u32, buffer_origin: *const usize,
+                host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize,
+                host_row_pitch: usize, host_slice_pitch: usize, host: VoidPointer, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.1" clEnqueueWriteBufferRect(queue: Handle, buffer: Handle, blocking: u32, buffer_origin: *const usize,
+                host_origin: *const usize, region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize,
+                host_row_pitch: usize, host_slice_pitch: usize, host: VoidPointer, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.1" clEnqueueCopyBufferRect(queue: Handle, source: Handle, target: Handle, source_origin: *const usize,
+                target_origin: *const usize, region: *const usize, source_row_pitch: usize, source_slice_pitch: usize,
+                target_row_pitch: usize, target_slice_pitch: usize, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.1" clCreateSubDevicesEXT(device: Handle, properties: *const u64, room: u32, devices: *mut Handle,
+                count_out: *mut u32) -> i32;
+            "1.1" clRetainDeviceEXT(device: Handle) -> i32;
+            "1.1" clReleaseDeviceEXT(device: Handle) -> i32;
+            "1.1" clCreateEventFromGLsyncKHR(context: Handle, sync: Handle, status: *mut i32) -> Handle;
+            "1.2" clCreateSubDevices(device: Handle, properties: *const u64, room: u32, devices: *mut Handle,
+                count_out: *mut u32) -> i32;
+            "1.2" clRetainDevice(device: Handle) -> i32;
+            "1.2" clReleaseDevice(device: Handle) -> i32;
+            "1.2" clCreateImage(context: Handle, flags: u64, format: *const ImageFormat, desc: *const ImageDesc,
+                host: VoidPointer, status: *mut i32) -> Handle;
+            "1.2" clCreateProgramWithBuiltInKernels(context: Handle, device_count: u32, devices: *const Handle,
+                names: *const u8, status: *mut i32) -> Handle;
+            "1.2" clCompileProgram(program: Handle, device_count: u32, devices: *const Handle, options: *const u8,
+                header_count: u32, headers: *const Handle, header_names: *const *const u8, notify: Callback,
+                data: VoidPointer) -> i32;
+            "1.2" clLinkProgram(context: Handle, device_count: u32, devices: *const Handle, options: *const u8,
+                input_count: u32, inputs: *const Handle, notify: Callback, data: VoidPointer,
+                status: *mut i32) -> Handle;
+            "1.2" clUnloadPlatformCompiler(platform: Handle) -> i32;
+            "1.2" clGetKernelArgInfo(kernel: Handle, index: u32, name: u32, room: usize, out: VoidPointer,
+                size_out: *mut usize) -> i32;
+            "1.2" clEnqueueFillBuffer(queue: Handle, buffer: Handle, pattern: VoidPointer, pattern_size: usize,
+                offset: usize, size: usize, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.2" clEnqueueFillImage(queue: Handle, image: Handle, color: VoidPointer, origin: *const usize,
+                region: *const usize, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.2" clEnqueueMigrateMemObjects(queue: Handle, count: u32, objects: *const Handle, flags: u64,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.2" clEnqueueMarkerWithWaitList(queue: Handle, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.2" clEnqueueBarrierWithWaitList(queue: Handle, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "1.2" clGetExtensionFunctionAddressForPlatform(platform: Handle, name: *const u8) -> VoidPointer;
+            "1.2" clCreateFromGLTexture(context: Handle, flags: u64, target: u32, mip_level: i32, texture: u32,
+                status: *mut i32) -> Handle;
             "" clGetDeviceIDsFromD3D11KHR() -> i32;
             "" clCreateFromD3D11BufferKHR() -> i32;
             "" clCreateFromD3D11Texture2DKHR() -> i32;
@@ -158,52 +206,56 @@ macro_rules! with_api {
             "" clGetDeviceIDsFromDX9MediaAdapterKHR() -> i32;
             "" clEnqueueAcquireDX9MediaSurfacesKHR() -> i32;
             "" clEnqueueReleaseDX9MediaSurfacesKHR() -> i32;
-            "1.0" clCreateFromEGLImageKHR(a: Handle, b: Handle, c: Handle, d: u64, e: *const u64, f: *mut i32) ->
-                Handle;
-            "1.0" clEnqueueAcquireEGLObjectsKHR(a: Handle, b: u32, c: *const Handle, d: u32, e: *const Handle,
-                f: *mut Handle) -> i32;
-            "1.0" clEnqueueReleaseEGLObjectsKHR(a: Handle, b: u32, c: *const Handle, d: u32, e: *const Handle,
-                f: *mut Handle) -> i32;
-            "1.0" clCreateEventFromEGLSyncKHR(a: Handle, b: Handle, c: Handle, d: *mut i32) -> Handle;
-            "2.0" clCreateCommandQueueWithProperties(a: Handle, b: Handle, c: *const u64, d: *mut i32) -> Handle;
-            "2.0" clCreatePipe(a: Handle, b: u64, c: u32, d: u32, e: *const u64, f: *mut i32) -> Handle;
-            "2.0" clGetPipeInfo(a: Handle, b: u32, c: usize, d: Data, e: *mut usize) -> i32;
-            "2.0" clSVMAlloc(a: Handle, b: u64, c: usize, d: u32) -> Data;
-            "2.0" clSVMFree(a: Handle, b: Data) -> ();
-            "2.0" clEnqueueSVMFree(a: Handle, b: u32, c: *const Data, d: Callback, e: Data, f: u32, g: *const Handle,
-                h: *mut Handle) -> i32;
-            "2.0" clEnqueueSVMMemcpy(a: Handle, b: u32, c: Data, d: Data, e: usize, f: u32, g: *const Handle,
-                h: *mut Handle) -> i32;
-            "2.0" clEnqueueSVMMemFill(a: Handle, b: Data, c: Data, d: usize, e: usize, f: u32, g: *const Handle,
-                h: *mut Handle) -> i32;
-            "2.0" clEnqueueSVMMap(a: Handle, b: u32, c: u64, d: Data, e: usize, f: u32, g: *const Handle,
-                h: *mut Handle) -> i32;
-            "2.0" clEnqueueSVMUnmap(a: Handle, b: Data, c: u32, d: *const Handle, e: *mut Handle) -> i32;
-            "2.0" clCreateSamplerWithProperties(a: Handle, b: *const u64, c: *mut i32) -> Handle;
-            "2.0" clSetKernelArgSVMPointer(a: Handle, b: u32, c: Data) -> i32;
-            "2.0" clSetKernelExecInfo(a: Handle, b: u32, c: usize, d: Data) -> i32;
-            "2.0" clGetKernelSubGroupInfoKHR(a: Handle, b: Handle, c: u32, d: usize, e: Data, f: usize, g: Data,
-                h: *mut usize) -> i32;
-            "2.1" clCloneKernel(a: Handle, b: *mut i32) -> Handle;
-            "2.1" clCreateProgramWithIL(a: Handle, b: Data, c: usize, d: *mut i32) -> Handle;
-            "2.1" clEnqueueSVMMigrateMem(a: Handle, b: u32, c: *const Data, d: *const usize, e: u64, f: u32,
-                g: *const Handle, h: *mut Handle) -> i32;
-            "2.1" clGetDeviceAndHostTimer(a: Handle, b: *mut u64, c: *mut u64) -> i32;
-            "2.1" clGetHostTimer(a: Handle, b: *mut u64) -> i32;
-            "2.1" clGetKernelSubGroupInfo(a: Handle, b: Handle, c: u32, d: usize, e: Data, f: usize, g: Data,
-                h: *mut usize) -> i32;
-            "2.1" clSetDefaultDeviceCommandQueue(a: Handle, b: Handle, c: Handle) -> i32;
-            "2.2" clSetProgramReleaseCallback(a: Handle, b: Callback, c: Data) -> i32;
-            "2.2" clSetProgramSpecializationConstant(a: Handle, b: u32, c: usize, d: Data) -> i32;
-            "3.0" clCreateBufferWithProperties(a: Handle, b: *const u64, c: u64, d: usize, e: Data, f: *mut i32) ->
-                Handle;
-            "3.0" clCreateImageWithProperties(a: Handle, b: *const u64, c: u64, d: *const ImageFormat,
-                e: *const ImageDesc, f: Data, g: *mut i32) -> Handle;
-            "3.0" clSetContextDestructorCallback(a: Handle, b: Callback, c: Data) -> i32;
-            "3.1" clGetKernelSuggestedLocalWorkSize(a: Handle, b: Handle, c: u32, d: *const usize, e: *const usize,
-                f: *mut usize) -> i32;
+            "1.0" clCreateFromEGLImageKHR(context: Handle, display: Handle, egl_image: Handle, flags: u64,
+                properties: *const u64, status: *mut i32) -> Handle;
+            "1.0" clEnqueueAcquireEGLObjectsKHR(queue: Handle, count: u32, objects: *const Handle, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clEnqueueReleaseEGLObjectsKHR(queue: Handle, count: u32, objects: *const Handle, wait_count: u32,
+                wait_list: *const Handle, event: *mut Handle) -> i32;
+            "1.0" clCreateEventFromEGLSyncKHR(context: Handle, sync: Handle, display: Handle,
+                status: *mut i32) -> Handle;
+            "2.0" clCreateCommandQueueWithProperties(context: Handle, device: Handle, properties: *const u64,
+                status: *mut i32) -> Handle;
+            "2.0" clCreatePipe(context: Handle, flags: u64, packet_size: u32, packet_count: u32, properties: *const u64,
+                status: *mut i32) -> Handle;
+            "2.0" clGetPipeInfo(pipe: Handle, name: u32, room: usize, out: VoidPointer, size_out: *mut usize) -> i32;
+            "2.0" clSVMAlloc(context: Handle, flags: u64, size: usize, alignment: u32) -> VoidPointer;
+            "2.0" clSVMFree(context: Handle, address: VoidPointer) -> ();
+            "2.0" clEnqueueSVMFree(queue: Handle, count: u32, addresses: *const VoidPointer, free: Callback,
+                data: VoidPointer, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "2.0" clEnqueueSVMMemcpy(queue: Handle, blocking: u32, target: VoidPointer, source: VoidPointer,
+                size: usize, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "2.0" clEnqueueSVMMemFill(queue: Handle, address: VoidPointer, pattern: VoidPointer, pattern_size: usize,
+                size: usize, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "2.0" clEnqueueSVMMap(queue: Handle, blocking: u32, flags: u64, address: VoidPointer, size: usize,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "2.0" clEnqueueSVMUnmap(queue: Handle, address: VoidPointer, wait_count: u32, wait_list: *const Handle,
+                event: *mut Handle) -> i32;
+            "2.0" clCreateSamplerWithProperties(context: Handle, properties: *const u64, status: *mut i32) -> Handle;
+            "2.0" clSetKernelArgSVMPointer(kernel: Handle, index: u32, address: VoidPointer) -> i32;
+            "2.0" clSetKernelExecInfo(kernel: Handle, name: u32, size: usize, value: VoidPointer) -> i32;
+            "2.0" clGetKernelSubGroupInfoKHR(kernel: Handle, device: Handle, name: u32, input_size: usize,
+                input: VoidPointer, room: usize, out: VoidPointer, size_out: *mut usize) -> i32;
+            "2.1" clCloneKernel(original: Handle, status: *mut i32) -> Handle;
+            "2.1" clCreateProgramWithIL(context: Handle, il: VoidPointer, size: usize, status: *mut i32) -> Handle;
+            "2.1" clEnqueueSVMMigrateMem(queue: Handle, count: u32, addresses: *const VoidPointer, sizes: *const usize,
+                flags: u64, wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "2.1" clGetDeviceAndHostTimer(device: Handle, device_time: *mut u64, host_time: *mut u64) -> i32;
+            "2.1" clGetHostTimer(device: Handle, host_time: *mut u64) -> i32;
+            "2.1" clGetKernelSubGroupInfo(kernel: Handle, device: Handle, name: u32, input_size: usize,
+                input: VoidPointer, room: usize, out: VoidPointer, size_out: *mut usize) -> i32;
+            "2.1" clSetDefaultDeviceCommandQueue(context: Handle, device: Handle, queue: Handle) -> i32;
+            "2.2" clSetProgramReleaseCallback(program: Handle, notify: Callback, data: VoidPointer) -> i32;
+            "2.2" clSetProgramSpecializationConstant(program: Handle, id: u32, size: usize, value: VoidPointer) -> i32;
+            "3.0" clCreateBufferWithProperties(context: Handle, properties: *const u64, flags: u64, size: usize,
+                host: VoidPointer, status: *mut i32) -> Handle;
+            "3.0" clCreateImageWithProperties(context: Handle, properties: *const u64, flags: u64,
+                format: *const ImageFormat, desc: *const ImageDesc, host: VoidPointer, status: *mut i32) -> Handle;
+            "3.0" clSetContextDestructorCallback(context: Handle, notify: Callback, data: VoidPointer) -> i32;
+            "3.1" clGetKernelSuggestedLocalWorkSize(queue: Handle, kernel: Handle, dimensions: u32,
+                offset: *const usize, global: *const usize, local_out: *mut usize) -> i32;
         }
     };
 }
 
-pub(super) use with_api;
+pub(crate) use with_api;

@@ -1,0 +1,47 @@
+//! Why the layer's own work can fail.
+
+use std::ffi::CStr;
+use std::{fmt, io};
+
+pub type Result<T> = std::result::Result<T, LayerError>;
+
+/// A failure of the layer's own work. The application never sees one.
+#[derive(Debug)]
+pub enum LayerError {
+    /// The driver refused a call of ours.
+    Call { what: &'static str, status: i32 },
+    /// The driver lacks the calls of OpenCL 1.2.
+    DriverTooOld,
+    /// The platform lacks an extension function.
+    MissingFunction(&'static CStr),
+    /// The host has no room for a copy of device memory.
+    NoHostMemory { size: usize },
+    /// A recording's thread could not be started.
+    NoThread(io::Error),
+    /// A capture could not be written.
+    Store(clreplay_format::Error),
+}
+
+impl fmt::Display for LayerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Call { what, status } => write!(f, "{what} failed with OpenCL error {status}"),
+            Self::DriverTooOld => f.write_str("capturing needs OpenCL 1.2 or later"),
+            Self::MissingFunction(name) => write!(f, "the platform lacks {name:?}"),
+            Self::NoHostMemory { size } => write!(f, "no memory for {size} bytes"),
+            Self::NoThread(error) => write!(f, "cannot start a thread: {error}"),
+            Self::Store(error) => error.fmt(f),
+        }
+    }
+}
+
+impl From<clreplay_format::Error> for LayerError {
+    fn from(error: clreplay_format::Error) -> Self {
+        Self::Store(error)
+    }
+}
+
+/// Turns the status of a call to the driver into a result.
+pub fn check(status: i32, what: &'static str) -> Result<()> {
+    if status == opencl_sys::CL_SUCCESS { Ok(()) } else { Err(LayerError::Call { what, status }) }
+}

@@ -1,0 +1,142 @@
+//! The enqueues that run a kernel.
+
+use crate::boundary::pointers::{event_pointer, list_pointer, slice};
+use crate::boundary::table::next;
+use crate::boundary::types::Handle;
+use crate::objects::nd_range::NdRange;
+use crate::recording::plan::Plan;
+use crate::recording::queue_lock;
+use crate::recording::recorder::with_recorder;
+use crate::recording::submit::submit;
+use crate::selection::numbering::NUMBERING;
+use crate::selection::passed_over;
+use opencl_sys::CL_SUCCESS;
+
+/// The last three arguments of an enqueue.
+#[derive(Clone, Copy)]
+pub struct EventArgs {
+    pub wait_count: u32,
+    pub wait_list: *const Handle,
+    pub event: *mut Handle,
+}
+
+impl EventArgs {
+    pub fn new(wait_list: &[Handle], event: Option<&mut Handle>) -> Self {
+        Self { wait_count: wait_list.len() as u32, wait_list: list_pointer(wait_list), event: event_pointer(event) }
+    }
+
+    /// The wait list, unless it is one that the driver must reject.
+    pub unsafe fn valid_wait_list<'a>(self) -> Option<&'a [Handle]> {
+        if (self.wait_count == 0) != self.wait_list.is_null() {
+            return None;
+        }
+        Some(slice(self.wait_list, self.wait_count as usize))
+    }
+}
+
+/// A dispatch's range, unless it has a number of dimensions that the driver must reject.
+pub unsafe fn read_range(
+    dimensions: u32,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+) -> Option<NdRange> {
+    let dimensions = dimensions as usize;
+    if !(1..=3).contains(&dimensions) {
+        return None;
+    }
+    Some(NdRange {
+        dimensions,
+        global: read_axes(global, dimensions).unwrap_or_default(),
+        local: read_axes(local, dimensions),
+        offset: read_axes(offset, dimensions),
+    })
+}
+
+#[inline]
+unsafe fn read_axes(axes: *const usize, dimensions: usize) -> Option<[usize; 3]> {
+    if axes.is_null() {
+        return None;
+    }
+    Some(std::array::from_fn(|axis| if axis < dimensions { *axes.add(axis) } else { 0 }))
+}
+
+unsafe fn dispatch(
+    queue: Handle,
+    kernel: Handle,
+    range: impl Fn() -> Option<NdRange>,
+    events: EventArgs,
+    enqueue: impl FnOnce(EventArgs) -> i32,
+) -> i32 {
+    if !passed_over::contains(kernel, &range) {
+        return plan_and_submit(queue, kernel, range(), events, enqueue);
+    }
+
+    // Nearly every dispatch comes this way, so it takes no lock, allocates nothing and logs nothing.
+    let number = NUMBERING.count_enqueue_and_dispatch();
+    let _inside = queue_lock::enter(queue);
+    let status = enqueue(events);
+    if status != CL_SUCCESS {
+        NUMBERING.give_back(number);
+    }
+    status
+}
+
+unsafe fn plan_and_submit(
+    queue: Handle,
+    kernel: Handle,
+    range: Option<NdRange>,
+    events: EventArgs,
+    enqueue: impl FnOnce(EventArgs) -> i32,
+) -> i32 {
+    let intel_number = NUMBERING.count_enqueue();
+    let Some(range) = range else { return enqueue(events) };
+    let Some(wait_list) = events.valid_wait_list() else { return enqueue(events) };
+
+    let plan = with_recorder(|recorder| Plan::for_handle(recorder, queue, kernel, range, intel_number)).flatten();
+    if let Some(plan) = &plan {
+        plan.log();
+    }
+
+    // Applications do pass one variable both as the wait list and as the place for the new event.
+    let mut new_event = 0;
+    let event = if events.event.is_null() { None } else { Some(&mut new_event) };
+    let status =
+        submit(plan.as_ref(), queue, wait_list, event, |wait_list, event| enqueue(EventArgs::new(wait_list, event)));
+    if new_event != 0 {
+        *events.event = new_event;
+    }
+    status
+}
+
+pub unsafe extern "C" fn clEnqueueNDRangeKernel(
+    queue: Handle,
+    kernel: Handle,
+    dimensions: u32,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+    wait_count: u32,
+    wait_list: *const Handle,
+    event: *mut Handle,
+) -> i32 {
+    let range = || read_range(dimensions, offset, global, local);
+    let events = EventArgs { wait_count, wait_list, event };
+    dispatch(queue, kernel, range, events, |EventArgs { wait_count, wait_list, event }| {
+        next::clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count, wait_list, event)
+    })
+}
+
+pub unsafe extern "C" fn clEnqueueTask(
+    queue: Handle,
+    kernel: Handle,
+    wait_count: u32,
+    wait_list: *const Handle,
+    event: *mut Handle,
+) -> i32 {
+    let range = || Some(NdRange::TASK);
+    let events = EventArgs { wait_count, wait_list, event };
+    dispatch(queue, kernel, range, events, |EventArgs { wait_count, wait_list, event }| {
+        next::clEnqueueTask(queue, kernel, wait_count, wait_list, event)
+    })
+}

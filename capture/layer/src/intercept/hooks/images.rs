@@ -1,0 +1,137 @@
+//! Creating images.
+
+use super::memory_objects::track_memory;
+use super::zero_fill::{create_from_zeros, needs_zeros};
+use crate::boundary::image_info::ImageShape;
+use crate::boundary::table::next;
+use crate::boundary::types::{Handle, ImageDesc, ImageFormat, VoidPointer};
+use crate::objects::memory;
+use opencl_sys::*;
+use std::ptr::null;
+
+/// What the application said about a new image.
+struct NewImage {
+    properties: *const u64,
+    flags: u64,
+    format: *const ImageFormat,
+    host: VoidPointer,
+    layout: ImageLayout,
+}
+
+enum ImageLayout {
+    /// Memory of its own, with no pitch, mipmaps or samples.
+    Packed(ImageShape),
+    /// A view of this buffer or image.
+    ViewOf(Handle),
+    Other,
+}
+
+impl ImageLayout {
+    unsafe fn of(desc: *const ImageDesc) -> Self {
+        let Some(desc) = desc.as_ref() else { return Self::Other };
+        if !desc.buffer.is_null() {
+            return Self::ViewOf(desc.buffer as Handle);
+        }
+        if desc.num_mip_levels != 0 || desc.num_samples != 0 {
+            return Self::Other;
+        }
+
+        let shape = ImageShape {
+            kind: desc.image_type,
+            width: desc.image_width,
+            height: desc.image_height,
+            depth: desc.image_depth,
+            layers: desc.image_array_size,
+        };
+        Self::with_pitches(shape, desc.image_row_pitch, desc.image_slice_pitch)
+    }
+
+    fn with_pitches(shape: ImageShape, row_pitch: usize, slice_pitch: usize) -> Self {
+        if row_pitch == 0 && slice_pitch == 0 { Self::Packed(shape) } else { Self::Other }
+    }
+}
+
+/// Creates an image. `create` makes the application's call, with these flags and this host memory.
+unsafe fn create_image(new: NewImage, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {
+    let NewImage { properties, flags, format, host, layout } = new;
+    if let ImageLayout::Packed(shape) = layout
+        && needs_zeros(properties, flags, host)
+        && let Some(format) = format.as_ref()
+        && let Some(image) = shape.image(format, flags)
+        && let Some(object) = create_from_zeros(image.size() as usize, flags, &create)
+    {
+        return object;
+    }
+
+    let object = create(flags, host);
+    let hides_copy_flag = match layout {
+        ImageLayout::ViewOf(parent) => memory::hides_copy_flag(parent),
+        ImageLayout::Packed(_) | ImageLayout::Other => false,
+    };
+    track_memory(object, hides_copy_flag)
+}
+
+pub unsafe extern "C" fn clCreateImage(
+    context: Handle,
+    flags: u64,
+    format: *const ImageFormat,
+    desc: *const ImageDesc,
+    host: VoidPointer,
+    status: *mut i32,
+) -> Handle {
+    let new = NewImage { properties: null(), flags, format, host, layout: ImageLayout::of(desc) };
+    create_image(new, |flags, host| next::clCreateImage(context, flags, format, desc, host, status))
+}
+
+pub unsafe extern "C" fn clCreateImageWithProperties(
+    context: Handle,
+    properties: *const u64,
+    flags: u64,
+    format: *const ImageFormat,
+    desc: *const ImageDesc,
+    host: VoidPointer,
+    status: *mut i32,
+) -> Handle {
+    let new = NewImage { properties, flags, format, host, layout: ImageLayout::of(desc) };
+    create_image(new, |flags, host| {
+        next::clCreateImageWithProperties(context, properties, flags, format, desc, host, status)
+    })
+}
+
+pub unsafe extern "C" fn clCreateImage2D(
+    context: Handle,
+    flags: u64,
+    format: *const ImageFormat,
+    width: usize,
+    height: usize,
+    row_pitch: usize,
+    host: VoidPointer,
+    status: *mut i32,
+) -> Handle {
+    let shape = ImageShape { kind: CL_MEM_OBJECT_IMAGE2D, width, height, depth: 0, layers: 0 };
+    let layout = ImageLayout::with_pitches(shape, row_pitch, 0);
+    let new = NewImage { properties: null(), flags, format, host, layout };
+    create_image(new, |flags, host| {
+        next::clCreateImage2D(context, flags, format, width, height, row_pitch, host, status)
+    })
+}
+
+pub unsafe extern "C" fn clCreateImage3D(
+    context: Handle,
+    flags: u64,
+    format: *const ImageFormat,
+    width: usize,
+    height: usize,
+    depth: usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    host: VoidPointer,
+    status: *mut i32,
+) -> Handle {
+    let shape = ImageShape { kind: CL_MEM_OBJECT_IMAGE3D, width, height, depth, layers: 0 };
+    let layout = ImageLayout::with_pitches(shape, row_pitch, slice_pitch);
+    let new = NewImage { properties: null(), flags, format, host, layout };
+    create_image(new, |flags, host| {
+        next::clCreateImage3D(context, flags, format, width, height, depth, row_pitch, slice_pitch, host, status)
+    })
+}

@@ -1,0 +1,47 @@
+//! What buffers, images and pipes have in common.
+
+use super::tracking::{if_accepted, if_created};
+use crate::boundary::table::next;
+use crate::boundary::types::{Callback, Handle, VoidPointer};
+use crate::objects::memory::{self, MEMORY_OBJECTS};
+use crate::panics::catch_panic;
+use opencl_sys::*;
+
+/// Notes a new memory object until the driver destroys it, and returns the object.
+pub unsafe fn track_memory(object: Handle, hides_copy_flag: bool) -> Handle {
+    if_created(object, || {
+        let generation = memory::created(object, hides_copy_flag).generation;
+        let notify = destroyed as extern "C" fn(Handle, usize) as Callback;
+        next::clSetMemObjectDestructorCallback(object, notify, generation as VoidPointer);
+    })
+}
+
+extern "C" fn destroyed(object: Handle, generation: usize) {
+    catch_panic(|| MEMORY_OBJECTS.remove_if(object, |record| record.generation == generation));
+}
+
+pub unsafe extern "C" fn clCreatePipe(
+    context: Handle,
+    flags: u64,
+    packet_size: u32,
+    packet_count: u32,
+    properties: *const u64,
+    status: *mut i32,
+) -> Handle {
+    track_memory(next::clCreatePipe(context, flags, packet_size, packet_count, properties, status), false)
+}
+
+pub unsafe extern "C" fn clGetMemObjectInfo(
+    object: Handle,
+    name: u32,
+    room: usize,
+    out: VoidPointer,
+    size_out: *mut usize,
+) -> i32 {
+    if_accepted(next::clGetMemObjectInfo(object, name, room, out, size_out), || {
+        if name == CL_MEM_FLAGS && !out.is_null() && memory::hides_copy_flag(object) {
+            let flags = out.cast::<u64>();
+            flags.write_unaligned(flags.read_unaligned() & !CL_MEM_COPY_HOST_PTR);
+        }
+    })
+}

@@ -1,0 +1,20 @@
+//! The hooks for the functions of the dispatch table.
+//!
+//! A hook makes the application's call once, and does its own work where a panic is caught. The parent module says
+//! why its body is sound.
+#![allow(unsafe_op_in_unsafe_fn)]
+
+pub mod addressed;
+pub mod buffers;
+pub mod commands;
+pub mod dispatches;
+pub mod events;
+pub mod images;
+pub mod kernels;
+pub mod linking;
+pub mod memory_objects;
+pub mod programs;
+pub mod queues;
+pub mod samplers;
+pub mod tracking;
+mod zero_fill;

@@ -1,0 +1,13 @@
+//! The way in: the two entrances, and the hooks that convert the application's arguments and call safe Rust.
+//!
+//! Safety, for all of this module: a hook's pointers are as valid as the specification makes the application
+//! promise. A hook passes them on, and reads them only as far as the driver would.
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+mod extensions;
+mod hook_table;
+mod hooks;
+mod loader_layer;
+mod stand_in;
+#[cfg(test)]
+mod tests;

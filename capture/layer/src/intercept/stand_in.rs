@@ -1,0 +1,114 @@
+//! The second entrance: as a stand-in for a loader that ignores layers.
+
+use super::hook_table::hook_table;
+use super::loader_layer::attachments;
+use crate::boundary::api::with_api;
+use crate::boundary::table::{self, FunctionTable, NAMES, Unavailable};
+use crate::boundary::types::{Callback, Handle, ImageDesc, ImageFormat, VoidPointer};
+use crate::log::debug;
+use crate::os::libraries::library_name;
+use crate::os::loader::Loader;
+use crate::recording::recorder;
+use std::cell::Cell;
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+/// The loader that the stand-in has taken the place of.
+struct RealLoader {
+    table: FunctionTable,
+    /// The address of one of its functions, if there is a loader at all.
+    location: Option<usize>,
+    /// How many loaders had taken us as their layer before this one started.
+    attachments_before: usize,
+}
+
+impl RealLoader {
+    fn find() -> Self {
+        let attachments_before = attachments();
+        let mut table = FunctionTable::default();
+        if let Some(loader) = Loader::find() {
+            let addresses = std::array::from_fn(|index| loader.symbol(NAMES[index]));
+            // SAFETY: each address is that of the function with the name of its place.
+            table = unsafe { FunctionTable::from_addresses(addresses) };
+        }
+
+        let location = table.clGetPlatformIDs.map(|function| function as usize);
+        table.clGetPlatformIDs.get_or_insert(no_platforms);
+        Self { table, location, attachments_before }
+    }
+
+    /// Makes the loader load its layers, if it has any notion of them.
+    fn start(&self) {
+        if let Some(get_platforms) = self.table.clGetPlatformIDs {
+            // SAFETY: a plain query.
+            unsafe { get_platforms(0, null_mut(), &mut 0) };
+        }
+    }
+
+    /// The loader's functions, behind our hooks unless it calls those itself.
+    fn route(&self) -> FunctionTable {
+        if attachments() > self.attachments_before {
+            debug!("the stand-in for libOpenCL only forwards, since {} has taken the layer", self.name());
+            return self.table;
+        }
+        if !recorder::start() {
+            return self.table;
+        }
+
+        debug!("entered as a stand-in for libOpenCL, and found {}", self.name());
+        table::set_next(self.table);
+        self.table.with_hooks(hook_table())
+    }
+
+    fn name(&self) -> String {
+        match self.location {
+            Some(function) => format!("the loader {}", library_name(function)),
+            None => "no loader".into(),
+        }
+    }
+}
+
+/// Where the exported functions lead.
+fn destination() -> &'static FunctionTable {
+    static LOADER: OnceLock<RealLoader> = OnceLock::new();
+    static ROUTE: OnceLock<FunctionTable> = OnceLock::new();
+    thread_local!(static STARTING: Cell<bool> = const { Cell::new(false) });
+    if let Some(route) = ROUTE.get() {
+        return route;
+    }
+
+    let loader = LOADER.get_or_init(RealLoader::find);
+    // A driver that is being loaded may call the exported functions.
+    if STARTING.get() {
+        return &loader.table;
+    }
+
+    STARTING.set(true);
+    loader.start();
+    STARTING.set(false);
+    ROUTE.get_or_init(|| loader.route())
+}
+
+/// `clGetPlatformIDs` for a machine with no loader at all, where the application found only us.
+unsafe extern "C" fn no_platforms(_room: u32, _platforms: *mut Handle, count_out: *mut u32) -> i32 {
+    // SAFETY: NULL or valid.
+    if let Some(count) = unsafe { count_out.as_mut() } {
+        *count = 0;
+    }
+    opencl_sys::CL_PLATFORM_NOT_FOUND_KHR
+}
+
+macro_rules! export {
+    ($($version:literal $name:ident($($arg:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(clippy::unused_unit)]
+        unsafe extern "C" fn $name($($arg: $type),*) -> $result {
+            match destination().$name {
+                // SAFETY: the application's call, passed on as it is.
+                Some(function) => unsafe { function($($arg),*) },
+                None => Unavailable::RESULT,
+            }
+        }
+    )*};
+}
+with_api!(export);

@@ -1,0 +1,92 @@
+//! What one call built of a program.
+
+use crate::boundary::types::Handle;
+use clreplay_format::{Code, DeviceRecord, Hash, Launch, Program};
+use clreplay_reflect::Reflection;
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// A program's builds, the latest last. Devices can have different options or binaries.
+pub type Builds = Vec<Arc<Build>>;
+
+/// A program as one call built it.
+pub struct Build {
+    /// The devices that it is for. Empty stands for all those of the context.
+    pub devices: Vec<Handle>,
+    pub program: Program,
+    /// Why the program cannot be replayed.
+    pub problems: Vec<String>,
+    /// Its program-scope variables, once they have been looked for.
+    pub variables: OnceLock<Option<ProgramVariables>>,
+    identity: OnceLock<Hash>,
+    reflection: OnceLock<Reflection>,
+}
+
+/// Variables that outlive a dispatch, and so make every dispatch an input of the later ones.
+pub struct ProgramVariables {
+    /// Whether the code shows them. Otherwise only a driver's size for a binary does, which may count constants too.
+    pub certain: bool,
+    /// The program's dispatches so far, or None once they have grown too many.
+    pub history: Mutex<Option<Vec<Launch>>>,
+}
+
+impl Build {
+    pub fn new(devices: &[Handle], program: Program, problems: Vec<String>) -> Arc<Self> {
+        Arc::new(Self {
+            devices: devices.into(),
+            program,
+            problems,
+            variables: OnceLock::new(),
+            identity: OnceLock::new(),
+            reflection: OnceLock::new(),
+        })
+    }
+
+    /// A build whose code the layer has not seen.
+    pub fn unknown() -> Arc<Self> {
+        Self::new(&[], Program { options: String::new(), code: Code::Unknown }, Vec::new())
+    }
+
+    pub fn identity(&self) -> Hash {
+        *self.identity.get_or_init(|| self.program.identity())
+    }
+
+    pub fn reflection(&self, device: &DeviceRecord) -> &Reflection {
+        self.reflection.get_or_init(|| Reflection::of(&self.program, device))
+    }
+
+    pub fn variables(&self) -> Option<&ProgramVariables> {
+        self.variables.get()?.as_ref()
+    }
+
+    /// Whether this build leaves no device to an older one.
+    pub fn supersedes(&self, older: &Self) -> bool {
+        if self.devices.is_empty() {
+            return true;
+        }
+        !older.devices.is_empty() && older.devices.iter().all(|device| self.devices.contains(device))
+    }
+}
+
+/// What the build is made of, for the log.
+impl fmt::Display for Build {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.program.code {
+            Code::Source(source) => write!(f, "source (headers: {})", source.headers.len()),
+            Code::Spirv { constants, .. } => write!(f, "SPIR-V (specialization constants: {})", constants.len()),
+            Code::Binary(_) => f.write_str("a device binary"),
+            Code::Linked(inputs) => write!(f, "other programs (inputs: {})", inputs.len()),
+            Code::Unknown => f.write_str("unknown code"),
+        }
+    }
+}
+
+/// The build that a device runs. `lineage` is the device and then its parents, or empty if it does not matter.
+pub fn build_for<'a>(builds: &'a Builds, lineage: &[Handle]) -> Option<&'a Arc<Build>> {
+    for device in lineage {
+        if let Some(build) = builds.iter().rfind(|build| build.devices.contains(device)) {
+            return Some(build);
+        }
+    }
+    builds.iter().rfind(|build| build.devices.is_empty()).or(builds.last())
+}

@@ -1,0 +1,74 @@
+//! Buffers, images, samplers, and SVM and USM allocations.
+
+use super::registry::Registry;
+use crate::boundary::addressed::AddressedMemory;
+use crate::boundary::types::Handle;
+use crate::panics::lock;
+use clreplay_format::{AllocationKind, Sampler};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+/// The memory objects that are live. The driver is asked for the rest when a dispatch is captured.
+pub static MEMORY_OBJECTS: Registry<MemoryObject> = Registry::new();
+/// Every sampler so far. A driver may keep one alive for a kernel, and does not say when it goes.
+pub static SAMPLERS: Registry<SamplerRecord> = Registry::new();
+/// The live SVM and USM allocations, by address.
+static ADDRESSED: Mutex<BTreeMap<usize, Arc<AddressedMemory>>> = Mutex::new(BTreeMap::new());
+/// Counts memory objects and allocations.
+static CREATED: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Clone, Copy)]
+pub struct MemoryObject {
+    /// Tells this object from a later one with its handle, as the notice of its end may come late.
+    pub generation: usize,
+    /// Whether the layer added `CL_MEM_COPY_HOST_PTR` to fill it with zeros, and hides that from queries.
+    pub hides_copy_flag: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum SamplerRecord {
+    Standard(Sampler),
+    /// It has properties that only a vendor defines.
+    Vendor,
+}
+
+pub fn created(handle: Handle, hides_copy_flag: bool) -> MemoryObject {
+    let object = MemoryObject { generation: CREATED.fetch_add(1, Relaxed), hides_copy_flag };
+    MEMORY_OBJECTS.insert(handle, object);
+    object
+}
+
+pub fn hides_copy_flag(handle: Handle) -> bool {
+    MEMORY_OBJECTS.get(handle).is_some_and(|object| object.hides_copy_flag)
+}
+
+pub fn allocated(context: Handle, address: usize, size: usize, kind: AllocationKind) {
+    let sequence = CREATED.fetch_add(1, Relaxed);
+    let allocation = AddressedMemory { address, size, kind, context, sequence, freed: Mutex::new(false) };
+    lock(&ADDRESSED).insert(address, Arc::new(allocation));
+}
+
+/// Forgets an allocation, but leaves it readable: a free in a queue comes after the dispatches before it.
+pub fn forget(address: usize) -> Option<Arc<AddressedMemory>> {
+    lock(&ADDRESSED).remove(&address)
+}
+
+/// Forgets an allocation, and waits for any snapshot that is reading it.
+pub fn freeing(address: usize) {
+    if let Some(allocation) = forget(address) {
+        *lock(&allocation.freed) = true;
+    }
+}
+
+/// The allocation that a pointer leads into, or to the end of.
+pub fn containing(pointer: usize) -> Option<Arc<AddressedMemory>> {
+    let allocations = lock(&ADDRESSED);
+    let (address, allocation) = allocations.range(..=pointer).next_back()?;
+    if pointer - address <= allocation.size { Some(Arc::clone(allocation)) } else { None }
+}
+
+pub fn all_in(context: Handle, kind: AllocationKind) -> Vec<Arc<AddressedMemory>> {
+    let allocations = lock(&ADDRESSED);
+    allocations.values().filter(|found| found.context == context && found.kind == kind).cloned().collect()
+}

@@ -1,0 +1,10 @@
+//! What the layer remembers of the application's OpenCL objects.
+
+pub mod build;
+pub mod command_buffers;
+pub mod events;
+pub mod kernels;
+pub mod memory;
+pub mod nd_range;
+pub mod programs;
+pub mod registry;

@@ -1,0 +1,103 @@
+//! Puts the description of a dispatch together.
+
+use super::allocations::allocate;
+use super::arguments::ArgumentBinder;
+use super::indirect::add_indirect_memory;
+use crate::boundary::device_memory::DeviceMemory;
+use crate::boundary::queue::Queue;
+use crate::boundary::{device, program};
+use crate::error::Result;
+use crate::objects::build::Build;
+use crate::objects::kernels::KernelRecord;
+use crate::recording::plan::Plan;
+use crate::recording::recorder::Recorder;
+use clreplay_format::{Binding, Code, DeviceRecord, Dispatch, Launch, Origin, Param, Program};
+use clreplay_reflect::options;
+use std::sync::Arc;
+
+/// All that is known of a dispatch before its memory is read.
+pub struct Description {
+    /// The model, whose allocations have no data yet.
+    pub dispatch: Dispatch,
+    /// The memory behind each allocation.
+    pub memory: Vec<DeviceMemory>,
+    pub build: Arc<Build>,
+    /// Whether it gets a capture. Otherwise it only goes into its program's history.
+    pub selected: bool,
+}
+
+/// Describes a dispatch without its arguments.
+pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
+    let kernel = kernel_of(plan);
+    let build = Arc::clone(kernel.build_for(&queue.lineage()));
+
+    let executable = std::env::current_exe().unwrap_or_default();
+    let origin = Origin {
+        application: executable.file_name().unwrap_or_default().to_string_lossy().into(),
+        dispatch: plan.claim.number,
+        intel_enqueue: Some(plan.claim.intel_number),
+        zero_filled: recorder.settings.zero_fill,
+        caches_disabled: recorder.settings.caches_disabled,
+        ..Origin::of_this_tool()
+    };
+    let launch = Launch {
+        kernel: kernel.name.text.clone(),
+        work: plan.range.work_sizes(),
+        args: Vec::new(),
+        allocations: Vec::new(),
+    };
+
+    let mut dispatch = Dispatch::new(origin, device::describe(queue.device), build.program.clone(), launch);
+    dispatch.unsupported.clone_from(&build.problems);
+    if build.program.units().iter().any(|unit| matches!(unit.code, Code::Unknown)) {
+        let cause = "its program has no code that can be recorded, as with a device's built-in kernels";
+        dispatch.unsupported.push(cause.into());
+    }
+    Description { dispatch, memory: Vec::new(), build, selected: plan.claim.is_selected() }
+}
+
+/// Describes a dispatch with its arguments, and all the memory that it can reach.
+pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Description> {
+    let kernel = kernel_of(plan);
+    let mut description = outline(recorder, plan, queue);
+    let Description { dispatch, memory, build, .. } = &mut description;
+
+    let params = find_params(kernel, build, &dispatch.device);
+    if build.program.units().into_iter().any(may_enqueue) && build.reflection(&dispatch.device).enqueues_kernels {
+        dispatch.unsupported.push("its program uses device-side enqueue".into());
+    }
+
+    let mut binder = ArgumentBinder::new(kernel);
+    for index in 0..kernel.args.len() {
+        let arg = binder.bind(index, params.as_ref().map(|params| &params[index]))?;
+        if let Binding::Opaque(what) = &arg.binding {
+            dispatch.unsupported.push(format!("argument {index} is {what}"));
+        }
+        dispatch.launch.args.push(arg);
+    }
+
+    let mut footprint = binder.footprint;
+    if let Some(cause) = add_indirect_memory(&mut footprint, &kernel.indirect_access, queue.context, &dispatch.launch) {
+        dispatch.unsupported.push(cause.into());
+    }
+    *memory = allocate(footprint, &mut dispatch.launch)?;
+    Ok(description)
+}
+
+fn kernel_of(plan: &Plan) -> &KernelRecord {
+    plan.kernel.as_ref().expect("a recorded dispatch has its kernel")
+}
+
+/// The kernel's parameters, from the driver or else from the program's code.
+fn find_params(kernel: &KernelRecord, build: &Build, device: &DeviceRecord) -> Option<Vec<Param>> {
+    if let Some(params) = program::params(kernel.handle, kernel.args.len()) {
+        return Some(params);
+    }
+    let declared = &build.reflection(device).kernel(&kernel.name.text)?.params;
+    if declared.len() == kernel.args.len() { Some(declared.clone()) } else { None }
+}
+
+/// Whether a unit's language has device-side enqueue.
+fn may_enqueue(unit: &Program) -> bool {
+    options::language_version(&unit.options) >= 200 || matches!(unit.code, Code::Spirv { .. })
+}

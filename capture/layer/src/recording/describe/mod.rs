@@ -1,0 +1,9 @@
+//! Turns a kernel's raw arguments into a dispatch's model, and says where its memory can be read.
+
+mod allocations;
+mod arguments;
+mod description;
+mod footprint;
+mod indirect;
+
+pub use description::{Description, describe, outline};

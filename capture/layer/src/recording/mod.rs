@@ -1,0 +1,17 @@
+//! Captures or times a dispatch, and reports to the launcher.
+
+mod budget;
+mod capture_writer;
+pub mod command_buffers;
+mod describe;
+mod enqueue;
+mod gates;
+pub mod new_kernels;
+pub mod plan;
+pub mod profile;
+pub mod queue_lock;
+mod record;
+pub mod recorder;
+pub mod scheduler;
+pub mod submit;
+mod variables;

@@ -1,0 +1,117 @@
+//! What is to become of one dispatch.
+
+use super::recorder::{self, Recorder};
+use crate::boundary::queue::Queue;
+use crate::boundary::types::Handle;
+use crate::log::debug;
+use crate::objects::kernels::{KERNELS, KernelRecord};
+use crate::objects::nd_range::NdRange;
+use crate::selection::passed_over;
+use crate::selection::selector::Claim;
+use clreplay_protocol::Event;
+use opencl_sys::CL_SUCCESS;
+use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A dispatch that has its number and its decision, and has yet to reach the driver.
+pub struct Plan {
+    pub claim: Claim,
+    pub range: NdRange,
+    /// The kernel as it is now, if the dispatch is to be recorded or timed.
+    pub kernel: Option<Box<KernelRecord>>,
+    kernel_handle: Handle,
+}
+
+impl Plan {
+    pub fn new(
+        recorder: &Recorder,
+        kernel: &mut KernelRecord,
+        lineage: &[Handle],
+        range: NdRange,
+        intel_number: u64,
+    ) -> Self {
+        let claim = recorder.selector.claim(kernel, lineage, &range, intel_number);
+        let sets_variables = || kernel.build_for(lineage).variables().is_some() && !range.is_empty();
+        let is_recorded = recorder.is_capturing() && (claim.is_selected() || sets_variables());
+
+        let frozen = if is_recorded || recorder.is_profiling() { Some(kernel.frozen()) } else { None };
+        Self { claim, range, kernel: frozen, kernel_handle: kernel.handle }
+    }
+
+    /// Plans a dispatch of a live kernel object. None if the kernel or the queue is unknown.
+    pub fn for_handle(
+        recorder: &Recorder,
+        queue: Handle,
+        kernel: Handle,
+        range: NdRange,
+        intel_number: u64,
+    ) -> Option<Self> {
+        let for_any_device = KERNELS.with(kernel, |record| {
+            if record.has_several_builds() { None } else { Some(Self::new(recorder, record, &[], range, intel_number)) }
+        })?;
+        if for_any_device.is_some() {
+            return for_any_device;
+        }
+
+        // The driver cannot be asked under the registry's lock.
+        let lineage = Queue::query(queue).ok()?.lineage();
+        KERNELS.with(kernel, |record| Self::new(recorder, record, &lineage, range, intel_number))
+    }
+
+    /// Logs the decision. This is apart from planning, which holds the registry's lock.
+    #[inline]
+    pub fn log(&self) {
+        debug!("{self} (enqueue {}, {}) is {}", self.claim.intel_number, self.range.work_sizes(), self.fate());
+    }
+
+    fn fate(&self) -> String {
+        let decision = self.claim.decision;
+        let is_recorded = self.kernel.is_some();
+        if recorder::is_profiling() {
+            "timed".into()
+        } else if self.claim.is_selected() == is_recorded {
+            decision.to_string()
+        } else if is_recorded {
+            format!("{decision}, but read, since it may set program-scope variables")
+        } else {
+            format!("{decision}, but capturing has stopped")
+        }
+    }
+
+    /// Keeps the claim or gives it back. Call this once the driver has answered.
+    pub fn conclude(&self, recorder: &Recorder, status: i32) {
+        if status != CL_SUCCESS {
+            self.give_back(recorder);
+            debug!("{self} is rejected with OpenCL error {status}, and gives its number back");
+            return;
+        }
+
+        // The load spares all but the first dispatch a write to shared memory.
+        let name = self.claim.name;
+        if !name.announced.load(Relaxed) && !name.announced.swap(true, Relaxed) {
+            recorder.send(&Event::Ran { kernel: name.text.clone() });
+        }
+
+        if let Some(dispatches) = self.claim.never_again
+            && self.kernel.is_none()
+        {
+            passed_over::remember(self.kernel_handle, dispatches);
+        }
+    }
+
+    fn give_back(&self, recorder: &Recorder) {
+        let selector = &recorder.selector;
+        let given_back = KERNELS.with(self.kernel_handle, |kernel| selector.give_back(&self.claim, Some(kernel)));
+        if given_back.is_none() {
+            selector.give_back(&self.claim, None);
+        }
+        passed_over::forget_all();
+    }
+}
+
+/// Names the dispatch in the log.
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "dispatch {} of `{}`", self.claim.number, self.claim.name.text)
+    }
+}

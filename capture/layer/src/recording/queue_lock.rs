@@ -1,0 +1,241 @@
+//! Keeps other threads from enqueuing between a captured kernel and the two markers around it.
+//!
+//! Unlike an ordinary lock, every wait for this one ends, so that it cannot deadlock the application.
+
+use crate::boundary::types::Handle;
+use crate::log::debug;
+use crate::objects::registry::{SHARDS, shard_of};
+use std::sync::atomic::Ordering::{Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::{Duration, Instant};
+
+/// How long to wait for an enqueue. One that takes this long is blocking, and has long been in the queue.
+const BLOCKING_CALL: Duration = Duration::from_millis(50);
+/// How long to wait for the lock. It is held for three calls that do not block, unless a callback inside them waits
+/// for us.
+const LONGEST_HOLD: Duration = Duration::from_secs(1);
+
+/// Queues share these by hash.
+static LOCKS: [QueueLock; SHARDS] = [const { QueueLock::new() }; SHARDS];
+
+/// Lets an ordinary enqueue in. Keep the result for the length of the call.
+#[inline]
+pub fn enter(queue: Handle) -> Inside<'static> {
+    LOCKS[shard_of(queue)].enter(LONGEST_HOLD)
+}
+
+/// Keeps the other enqueues out, and waits for those that are under way.
+pub fn lock(queue: Handle) -> Exclusive<'static> {
+    LOCKS[shard_of(queue)].lock(LONGEST_HOLD, BLOCKING_CALL)
+}
+
+/// The lock of some queues. An ordinary enqueue only counts itself in and out.
+#[repr(align(128))]
+struct QueueLock {
+    locked: AtomicBool,
+    /// Taken by the first call inside, which can then leave without the cost of a locked instruction.
+    seat: AtomicBool,
+    others_inside: AtomicUsize,
+}
+
+impl QueueLock {
+    const fn new() -> Self {
+        Self { locked: AtomicBool::new(false), seat: AtomicBool::new(false), others_inside: AtomicUsize::new(0) }
+    }
+
+    #[inline]
+    fn enter(&self, patience: Duration) -> Inside<'_> {
+        match self.try_enter() {
+            Some(inside) => inside,
+            None => self.enter_when_unlocked(patience),
+        }
+    }
+
+    #[inline]
+    fn try_enter(&self) -> Option<Inside<'_>> {
+        // Counting in comes first, so that either we see the lock or its holder sees us.
+        let inside = self.count_in();
+        if self.locked.load(SeqCst) { None } else { Some(inside) }
+    }
+
+    #[cold]
+    fn enter_when_unlocked(&self, patience: Duration) -> Inside<'_> {
+        let mut inside = None;
+        wait_until(patience, || {
+            inside = self.try_enter();
+            inside.is_some()
+        });
+        if let Some(inside) = inside {
+            return inside;
+        }
+
+        debug!("an enqueue gave up waiting for a captured dispatch to enter its queue");
+        self.count_in()
+    }
+
+    #[inline]
+    fn count_in(&self) -> Inside<'_> {
+        let seated = !self.seat.swap(true, SeqCst);
+        if !seated {
+            self.others_inside.fetch_add(1, SeqCst);
+        }
+        Inside { lock: self, seated }
+    }
+
+    fn lock(&self, holder_patience: Duration, enqueue_patience: Duration) -> Exclusive<'_> {
+        let held = wait_until(holder_patience, || !self.locked.swap(true, SeqCst));
+        if !held {
+            debug!("a captured dispatch gave up waiting for another one to enter its queue");
+        }
+        if !wait_until(enqueue_patience, || self.is_empty()) {
+            debug!("a captured dispatch gave up waiting for another thread's enqueue, which seems to block");
+        }
+        Exclusive { lock: self, held }
+    }
+
+    fn is_empty(&self) -> bool {
+        !self.seat.load(SeqCst) && self.others_inside.load(SeqCst) == 0
+    }
+}
+
+/// An ordinary enqueue that is under way.
+pub struct Inside<'a> {
+    lock: &'a QueueLock,
+    seated: bool,
+}
+
+impl Drop for Inside<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.seated {
+            self.lock.seat.store(false, Release);
+        } else {
+            self.lock.others_inside.fetch_sub(1, SeqCst);
+        }
+    }
+}
+
+/// A captured dispatch's hold on its queue, which ends on drop.
+pub struct Exclusive<'a> {
+    lock: &'a QueueLock,
+    held: bool,
+}
+
+impl Exclusive<'_> {
+    /// Whether this thread got the lock. It did not if it gave up waiting for another holder.
+    pub fn is_held(&self) -> bool {
+        self.held
+    }
+}
+
+impl Drop for Exclusive<'_> {
+    fn drop(&mut self) {
+        if self.held {
+            self.lock.locked.store(false, SeqCst);
+        }
+    }
+}
+
+/// Polls `done`, and says whether it became true in time.
+#[cold]
+fn wait_until(patience: Duration, mut done: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !done() {
+        if start.elapsed() > patience {
+            return false;
+        }
+        std::thread::sleep(Duration::from_micros(20));
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::thread;
+
+    const FOR_EVER: Duration = Duration::MAX;
+
+    #[test]
+    fn an_enqueue_stays_out_while_the_lock_is_held() {
+        let lock = QueueLock::new();
+        let exclusive = lock.lock(FOR_EVER, FOR_EVER);
+        assert!(lock.try_enter().is_none());
+        assert!(lock.is_empty());
+
+        drop(exclusive);
+        assert!(lock.try_enter().is_some());
+    }
+
+    #[test]
+    fn the_queue_is_empty_only_when_the_last_enqueue_has_left() {
+        let lock = QueueLock::new();
+        let first = lock.enter(FOR_EVER);
+        let second = lock.enter(FOR_EVER);
+
+        drop(first);
+        assert!(!lock.is_empty());
+        drop(second);
+        assert!(lock.is_empty());
+    }
+
+    #[test]
+    fn locking_waits_for_an_enqueue_that_is_under_way() {
+        let lock = QueueLock::new();
+        let inside = lock.enter(FOR_EVER);
+
+        thread::scope(|scope| {
+            let locker = scope.spawn(|| {
+                let _exclusive = lock.lock(FOR_EVER, FOR_EVER);
+                assert!(lock.is_empty());
+            });
+            wait_until(FOR_EVER, || lock.locked.load(SeqCst) || locker.is_finished());
+            drop(inside);
+        });
+    }
+
+    #[test]
+    fn a_blocking_enqueue_does_not_keep_the_lock_from_being_taken() {
+        let lock = QueueLock::new();
+        let _inside = lock.enter(FOR_EVER);
+        assert!(lock.lock(FOR_EVER, Duration::ZERO).is_held());
+    }
+
+    #[test]
+    fn a_thread_that_gives_up_leaves_the_lock_to_its_holder() {
+        let lock = QueueLock::new();
+        let _exclusive = lock.lock(FOR_EVER, FOR_EVER);
+
+        assert!(!lock.lock(Duration::ZERO, FOR_EVER).is_held());
+        assert!(lock.try_enter().is_none());
+    }
+
+    #[test]
+    fn no_command_comes_between_those_of_a_captured_dispatch() {
+        let lock = QueueLock::new();
+        let commands = std::sync::Mutex::new(String::new());
+        let push = |command| commands.lock().unwrap().push(command);
+
+        thread::scope(|scope| {
+            for _ in 0..2 {
+                scope.spawn(|| {
+                    for _ in 0..10 {
+                        let _exclusive = lock.lock(FOR_EVER, FOR_EVER);
+                        for command in ['(', 'k', ')'] {
+                            push(command);
+                            thread::yield_now();
+                        }
+                    }
+                });
+                scope.spawn(|| {
+                    for _ in 0..1000 {
+                        let _inside = lock.enter(FOR_EVER);
+                        push('.');
+                    }
+                });
+            }
+        });
+
+        assert_eq!(commands.into_inner().unwrap().matches("(k)").count(), 20);
+    }
+}

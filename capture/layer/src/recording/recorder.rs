@@ -1,0 +1,176 @@
+//! This process's part in a session, and what happens when the layer itself fails.
+
+use super::budget::SizeBudget;
+use crate::error::LayerError;
+use crate::log::{self, LONGEST_TEXT, debug};
+use crate::panics::{catch_panic, lock};
+use crate::selection::numbering::NUMBERING;
+use crate::selection::selector::Selector;
+use clreplay_format::{Store, os};
+use clreplay_protocol::{Counter, Event, Session, Settings};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::{fmt, panic, process};
+
+static RECORDER: OnceLock<Option<Recorder>> = OnceLock::new();
+
+/// What this process is asked to record, and its connection to the launcher.
+pub struct Recorder {
+    pub settings: Settings,
+    /// The folder for the captures. A profile has none.
+    pub output: Option<PathBuf>,
+    pub selector: Selector,
+    pub store: Store,
+    budget: Option<Arc<SizeBudget>>,
+    session: Session,
+    stopped: AtomicBool,
+    has_room: AtomicBool,
+    label: Mutex<Option<ProcessLabel>>,
+}
+
+/// What tells one process's captures from another's.
+struct ProcessLabel {
+    /// The process that it belongs to. A forked child needs its own.
+    process: u32,
+    text: String,
+}
+
+/// Joins the launcher's session, and says whether there is one. Without it, the layer should stay out of the way.
+pub fn start() -> bool {
+    RECORDER.get_or_init(|| catch_panic(join_session).flatten()).is_some()
+}
+
+fn join_session() -> Option<Recorder> {
+    // This library has a standard library of its own, so the application's panics are not affected.
+    panic::set_hook(Box::new(|panic| {
+        // The thread may hold any lock, so this stays out of the log.
+        if let Some(recorder) = current() {
+            recorder.stop_and_report(panic);
+        }
+    }));
+
+    let (session, settings) = Session::join()?;
+    session.send(&Event::Attached).ok()?;
+    log::start(&session);
+    Recorder::new(session, settings)
+}
+
+#[inline]
+fn current() -> Option<&'static Recorder> {
+    RECORDER.get()?.as_ref()
+}
+
+/// Runs the layer's own work with the recorder. None if there is no session, or if the work panicked.
+pub fn with_recorder<R>(work: impl FnOnce(&'static Recorder) -> R) -> Option<R> {
+    let recorder = current()?;
+    catch_panic(|| work(recorder))
+}
+
+/// Whether the session asks for times instead of captures.
+#[inline]
+pub fn is_profiling() -> bool {
+    current().is_some_and(Recorder::is_profiling)
+}
+
+/// Whether new memory is to start as zeros.
+pub fn zero_fills() -> bool {
+    current().is_some_and(|recorder| recorder.settings.zero_fill && recorder.is_capturing())
+}
+
+impl Recorder {
+    fn new(session: Session, settings: Settings) -> Option<Self> {
+        let budget = settings.max_size.map(|limit| Arc::new(SizeBudget::new(session.clone(), limit)));
+        let store = match budget.clone() {
+            Some(budget) => Store::with_budget(Box::new(move |bytes| budget.charge(bytes))),
+            None => Store::default(),
+        };
+
+        Some(Self {
+            output: settings.output.as_deref().map(os::path_from_bytes),
+            selector: Selector::new(settings.selection.clone(), &NUMBERING)?,
+            stopped: AtomicBool::new(false),
+            has_room: AtomicBool::new(false),
+            label: Mutex::new(None),
+            store,
+            budget,
+            session,
+            settings,
+        })
+    }
+
+    pub fn is_capturing(&self) -> bool {
+        self.output.is_some() && !self.stopped.load(Relaxed)
+    }
+
+    pub fn is_profiling(&self) -> bool {
+        self.output.is_none()
+    }
+
+    pub fn send(&self, event: &Event) {
+        // The launcher is gone, and nobody would hear of what became of further captures.
+        if self.session.send(event).is_err() {
+            self.fail("a message to clreplay could not be sent");
+        }
+    }
+
+    /// Ends the recording. The application runs on, and the launcher reports the cause.
+    pub fn fail(&self, cause: impl fmt::Display) {
+        self.stop_and_report(&cause);
+        debug!("stopped: {cause}");
+    }
+
+    /// Ends the recording, since a dispatch of this kernel could not be captured.
+    pub fn fail_to_capture(&self, kernel: &str, error: &LayerError) {
+        let budget_refused = self.budget.as_ref().is_some_and(|budget| budget.has_refused());
+        if budget_refused && matches!(error, LayerError::Store(_)) {
+            self.stopped.store(true, Relaxed);
+            self.send(&Event::SizeLimitReached);
+            debug!("stopped: `{kernel}` does not fit in --max-size");
+        } else {
+            self.fail(format_args!("cannot capture `{kernel}`: {error}"));
+        }
+    }
+
+    fn stop_and_report(&self, cause: impl fmt::Display) {
+        self.stopped.store(true, Relaxed);
+        let cause = cause.to_string().chars().take(LONGEST_TEXT).collect();
+        // There is nobody else to tell.
+        let _ = self.session.send(&Event::Failed { cause });
+    }
+
+    /// Waits until the output folder is ready. Call this before writing a capture.
+    pub fn wait_for_room(&self) {
+        if !self.has_room.load(Relaxed) {
+            // If the launcher has gone, the next message finds that out.
+            let _ = self.session.wait_for_room();
+            self.has_room.store(true, Relaxed);
+        }
+    }
+
+    /// This process's MPI rank if it has one, since that is the same in every run; else the order of its first capture.
+    pub fn process_label(&self) -> String {
+        let mut label = lock(&self.label);
+        if let Some(label) = &*label
+            && label.process == process::id()
+        {
+            return label.text.clone();
+        }
+
+        let text = self.new_label();
+        *label = Some(ProcessLabel { process: process::id(), text: text.clone() });
+        text
+    }
+
+    fn new_label(&self) -> String {
+        let position = self.session.add(Counter::Processes, 1);
+        if let Some(rank) = clreplay_protocol::rank() {
+            return format!("rank{rank}");
+        }
+        match position {
+            Ok(0) => String::new(),
+            Ok(position) => format!("p{position}"),
+            Err(_) => format!("pid{}", process::id()),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Applies the user's selection to each dispatch.
+
+use super::decision::Decision;
+use super::numbering::Numbering;
+use super::passed_over::PassedOver;
+use crate::boundary::types::Handle;
+use crate::objects::kernels::{KernelName, KernelRecord};
+use crate::objects::nd_range::NdRange;
+use crate::panics::lock;
+use clreplay_format::Hash;
+use clreplay_protocol::{NameFilter, Selection};
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// The user's selection, and how much of it this process has used up.
+pub struct Selector {
+    selection: Selection,
+    filter: NameFilter,
+    numbering: &'static Numbering,
+    names: Mutex<HashMap<String, &'static KernelName>>,
+    seen: Mutex<HashSet<UniqueKey>>,
+}
+
+/// What tells two dispatches apart for `--unique`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct UniqueKey {
+    program: Hash,
+    kernel: &'static str,
+    range: NdRange,
+}
+
+/// The decision on a dispatch, and what it has used up. That is given back if the driver rejects the call.
+pub struct Claim {
+    pub number: u64,
+    pub intel_number: u64,
+    pub name: &'static KernelName,
+    pub decision: Decision,
+    /// The later dispatches of this kernel object that need no decision.
+    pub never_again: Option<PassedOver>,
+    /// Whether it counts towards `--skip` and `--count`.
+    counted: bool,
+    unique_key: Option<Box<UniqueKey>>,
+}
+
+impl Claim {
+    pub fn is_selected(&self) -> bool {
+        self.decision == Decision::Selected
+    }
+}
+
+impl Selector {
+    /// A selector for a selection whose patterns are valid.
+    pub fn new(selection: Selection, numbering: &'static Numbering) -> Option<Self> {
+        let filter = NameFilter::new(&selection.globs, selection.regex.as_deref()).ok()?;
+        Some(Self { selection, filter, numbering, names: Mutex::default(), seen: Mutex::default() })
+    }
+
+    pub fn wants(&self, name: &str) -> bool {
+        self.filter.matches(name)
+    }
+
+    /// The state that all kernels of this name share.
+    pub fn kernel_name(&self, text: String) -> &'static KernelName {
+        lock(&self.names).entry(text).or_insert_with_key(|text| {
+            Box::leak(Box::new(KernelName {
+                text: text.clone(),
+                wanted: self.wants(text),
+                announced: AtomicBool::new(false),
+                matched: AtomicU64::new(0),
+            }))
+        })
+    }
+
+    /// Numbers a dispatch, and decides on it. `lineage` may be empty if the kernel has one build for all devices.
+    ///
+    /// This takes no shared lock, except for the first dispatch of a kernel object with a given range.
+    pub fn claim(&self, kernel: &mut KernelRecord, lineage: &[Handle], range: &NdRange, intel_number: u64) -> Claim {
+        let mut claim = Claim {
+            number: self.numbering.count_dispatch(),
+            intel_number,
+            name: kernel.name,
+            decision: Decision::Selected,
+            never_again: None,
+            counted: false,
+            unique_key: None,
+        };
+        claim.decision = self.decide(&mut claim, kernel, lineage, range);
+        claim
+    }
+
+    fn decide(&self, claim: &mut Claim, kernel: &mut KernelRecord, lineage: &[Handle], range: &NdRange) -> Decision {
+        let number = if self.selection.intel_numbers { claim.intel_number } else { claim.number };
+        if let Some(decision) = self.lasting_refusal(kernel.name, number) {
+            if !range.is_empty() {
+                claim.never_again = Some(PassedOver::All);
+            }
+            return decision;
+        }
+
+        if self.selection.numbers.as_ref().is_some_and(|numbers| !numbers.contains(&number)) {
+            return Decision::BeforeRange;
+        }
+        if range.is_empty() {
+            return Decision::NoWorkItems;
+        }
+        if self.selection.unique && !self.claim_first_of_its_kind(claim, kernel, lineage, range.without_offset()) {
+            return Decision::Repeated;
+        }
+
+        let position = kernel.name.matched.fetch_add(1, Relaxed);
+        claim.counted = true;
+        if position < self.selection.skip {
+            Decision::Skipped
+        } else if position < self.end_position() {
+            Decision::Selected
+        } else {
+            Decision::CountReached
+        }
+    }
+
+    /// Why neither this dispatch nor any later one of its name is selected.
+    fn lasting_refusal(&self, name: &KernelName, number: u64) -> Option<Decision> {
+        if !name.wanted {
+            Some(Decision::OtherName)
+        } else if self.selection.numbers.as_ref().is_some_and(|numbers| number > *numbers.end()) {
+            Some(Decision::PastRange)
+        } else if name.matched.load(Relaxed) >= self.end_position() {
+            Some(Decision::CountReached)
+        } else {
+            None
+        }
+    }
+
+    /// The position, among the dispatches of one name, of the first that is too late for `--skip` and `--count`.
+    fn end_position(&self) -> u64 {
+        match self.selection.count {
+            Some(count) => count.saturating_add(self.selection.skip),
+            None => u64::MAX,
+        }
+    }
+
+    /// Notes a dispatch for `--unique`, and says whether it is the first with its program, kernel and range.
+    fn claim_first_of_its_kind(
+        &self,
+        claim: &mut Claim,
+        kernel: &mut KernelRecord,
+        lineage: &[Handle],
+        range: NdRange,
+    ) -> bool {
+        if lineage.is_empty() && !kernel.ranges_seen.insert(range) {
+            claim.never_again = Some(PassedOver::WithRange(range));
+            return false;
+        }
+
+        let key = UniqueKey { program: kernel.build_for(lineage).identity(), kernel: &claim.name.text, range };
+        let is_first = lock(&self.seen).insert(key);
+        if is_first {
+            claim.unique_key = Some(Box::new(key));
+        }
+        is_first
+    }
+
+    /// Undoes the claim of a dispatch that the driver rejected. `kernel` is its record, if that is still live.
+    pub fn give_back(&self, claim: &Claim, kernel: Option<&mut KernelRecord>) {
+        self.numbering.give_back(claim.number);
+        if claim.counted {
+            claim.name.matched.fetch_sub(1, Relaxed);
+        }
+        if let Some(key) = &claim.unique_key {
+            lock(&self.seen).remove(key);
+            if let Some(kernel) = kernel {
+                kernel.ranges_seen.remove(&key.range);
+            }
+        }
+    }
+}
