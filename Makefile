@@ -1,4 +1,4 @@
-CLREPLAY ?= target/release/clreplay
+CLREPLAY ?= target/debug/clreplay
 DEMO ?= target/demo
 
 demo: $(CLREPLAY)
@@ -7,7 +7,11 @@ demo: $(CLREPLAY)
 	$(CLREPLAY) capture -k blur -o $(DEMO)/capture --force -- $(DEMO)/blur
 	$(CLREPLAY) validate $(DEMO)/capture
 
-# Cargo knows best whether this is up to date.
+# Cargo knows best whether these are up to date.
+target/debug/clreplay: always
+	scripts/setup.sh demo
+	cargo build --locked
+
 target/release/clreplay: always
 	scripts/setup.sh demo
 	cargo build --release --locked
@@ -16,6 +20,10 @@ test:
 	scripts/setup.sh test
 	scripts/runtimes.sh || [ -z "$$CI" ]
 	cargo test --workspace --locked
+
+# The tests that need no OpenCL driver.
+test-quick:
+	cargo test --workspace --locked --lib --bins --test layout --test comparison --test source
 
 lint:
 	cargo fmt --all --check
@@ -28,7 +36,7 @@ bench: target/release/clreplay
 
 # The long runs of the tests that corrupt captures, kill clreplay, and use valgrind.
 soak:
-	CLREPLAY_TEST_SOAK=1 cargo test --locked --test cli -- --nocapture seeded_corruptions random_kills memory_error
+	CLREPLAY_TEST_SOAK=1 cargo test --workspace --locked --test cli -- --nocapture seeded_corruptions random_kills memory_error
 
 fuzz:
 	scripts/fuzz.sh
@@ -36,4 +44,4 @@ fuzz:
 dist: target/release/clreplay
 	scripts/dist.sh
 
-.PHONY: always demo test lint bench soak fuzz dist
+.PHONY: always demo test test-quick lint bench soak fuzz dist

@@ -24,7 +24,7 @@ for dump in ../tests/fixtures/intel-dumps/*/*/*/; do
     put dump < corpus/dump/new
 done
 printf '%s' '-I "a b" -Ic -D X="(1 + 2)" -DF(x)=x -U A -cl-std=CL3.0 -s file' > corpus/options/seed
-for file in ../tests/corpus/*.cl ../examples/*.cl ../examples/blur/kernels/* ../reflect/tests/source.rs ../target/tmp/corpus/*.spv; do
+for file in ../tests/corpus/*.cl ../examples/*.cl ../examples/blur/kernels/* ../reflect/tests/source/*.rs ../target/tmp/corpus/*.spv; do
     [ ! -f "$file" ] || put source < "$file"
 done
 for value in 1,2,3 zeros:4x4x4:CL_UNORM_INT8 range:1..9 local:4 linear,repeat 'float[2][3]'; do

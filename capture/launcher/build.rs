@@ -43,6 +43,10 @@ fn build_archive(out: &Path, profile: &str) -> PathBuf {
     cargo.args(["build", "--locked", "--package", "clreplay-layer", "--profile", profile, "--target", &target]);
     cargo.arg("--target-dir").arg(&folder);
     cargo.env("CARGO_BUILD_BUILD_DIR", &folder);
+    // The outer build has compiled zstd's C code already.
+    let zstd = format!("target.'{target}'.zstd");
+    cargo.args(["--config", &format!("{zstd}.rustc-link-lib = ['static=zstd']")]);
+    cargo.args(["--config", &format!("{zstd}.rustc-link-search = [{:?}]", variable("DEP_ZSTD_ROOT"))]);
     // Lints, coverage and sanitizers are for the outer build. None of them belongs inside an application.
     for name in ["RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
         cargo.env_remove(name);
