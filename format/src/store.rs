@@ -85,10 +85,11 @@ impl Store {
 
         match durability {
             Durability::Cached => {
-                let written = files::write_new(&path, bytes, durability);
                 // A file of this name is left over from two threads that raced for links; it has the same content.
-                if written.is_err() && !path.is_file() {
-                    written?;
+                if let Err(error) = files::write_new(&path, bytes, durability)
+                    && !path.is_file()
+                {
+                    return Err(error);
                 }
             }
             Durability::Synced => {

@@ -17,10 +17,6 @@ pub fn plain_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
-    bytes.starts_with(UTF16_LITTLE_ENDIAN_MARK) || bytes.starts_with(UTF16_BIG_ENDIAN_MARK)
-}
-
 fn from_utf16(bytes: &[u8], read_unit: fn([u8; 2]) -> u16) -> Vec<u8> {
     let (pairs, _odd_byte) = bytes.as_chunks();
     let units: Vec<u16> = pairs.iter().copied().map(read_unit).collect();
@@ -28,7 +24,7 @@ fn from_utf16(bytes: &[u8], read_unit: fn([u8; 2]) -> u16) -> Vec<u8> {
 }
 
 /// [`plain_bytes`] for text that is not UTF-16.
-pub(crate) fn without_mark_and_nuls(bytes: &[u8]) -> &[u8] {
+fn without_mark_and_nuls(bytes: &[u8]) -> &[u8] {
     let text = bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes);
     let length = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     &text[..length]

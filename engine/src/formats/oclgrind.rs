@@ -46,7 +46,7 @@ pub(crate) fn write(target: &ExportTarget) -> Result<Vec<String>> {
 
     // The macros go into the source, so that the file runs with no further flag.
     let macros: String = options::values(&program.options, "-D").iter().map(|value| define_directive(value)).collect();
-    target.write_file(Source::FILE, &[macros.as_bytes(), b"#line 1\n", source.file.text()].concat())?;
+    target.write_file(Source::FILE, &[macros.as_bytes(), b"#line 1\n", &source.file.text()].concat())?;
     for header in &source.headers {
         target.write_file(&header.path, &header.bytes)?;
     }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(super) fn ask_device(replayer: &Replayer, dispatch: &Dispatch, unit: usize, probe: &Probe) -> Option<Type> {
     let mut program = dispatch.program.clone();
     if let Code::Source(source) = &mut program.units_mut()[unit].code {
-        let text = [source.file.text(), probe.source.as_bytes()].concat();
+        let text = [&*source.file.text(), probe.source.as_bytes()].concat();
         source.file = ProgramFile::new(&source.file.path, text);
     }
     let probing = Dispatch::new(Origin::default(), dispatch.device.clone(), program, launch(probe));

@@ -3,7 +3,7 @@
 use super::dump::{DataFile, Dump};
 use super::fields;
 use super::file_names::{
-    ARGUMENT_TYPES, IMAGE, LOCAL, MemoryObject, POST, PRE, SAMPLER, SVM_OFFSET, VALUE, data_pattern,
+    ARGUMENT_TYPES, DumpedMemory, IMAGE, LOCAL, POST, PRE, SAMPLER, SVM_OFFSET, VALUE, data_pattern,
 };
 use crate::chunk::{Data, Hash};
 use crate::error::{Error, Result};
@@ -47,7 +47,7 @@ pub(super) struct DumpedArguments {
     /// The hints of each of `args`.
     pub hints: Vec<Hints>,
     pub allocations: Vec<Allocation>,
-    allocation_indices: HashMap<MemoryObject, usize>,
+    allocation_indices: HashMap<DumpedMemory, usize>,
 }
 
 pub(super) fn read_arguments(dump: &Dump, shared_objects: SharedObjects) -> Result<DumpedArguments> {

@@ -41,12 +41,12 @@ impl Numbered {
 /// What the name of a file in `Pre/` or `Post/` says.
 pub(super) struct DataName {
     pub arg: usize,
-    pub object: MemoryObject,
+    pub object: DumpedMemory,
 }
 
 /// A buffer or an image, which several arguments may share.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct MemoryObject {
+pub(super) struct DumpedMemory {
     pub is_image: bool,
     number: u64,
 }
@@ -63,7 +63,7 @@ impl DataName {
             [_, "Image", _, _extents, _bits] => true,
             _ => return None,
         };
-        let object = MemoryObject { is_image, number: words[2].parse().ok()? };
+        let object = DumpedMemory { is_image, number: words[2].parse().ok()? };
         Some(Self { arg: words[0].parse().ok()?, object })
     }
 }

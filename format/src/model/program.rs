@@ -3,7 +3,8 @@
 use crate::chunk::Hash;
 use crate::text;
 use serde::{Deserialize, Serialize};
-use std::sync::{Arc, OnceLock};
+use std::borrow::Cow;
+use std::sync::Arc;
 
 /// Code and the options of its last step. The inputs of a link are compiled, or linked as libraries.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -68,29 +69,16 @@ pub struct ProgramFile {
     /// The file as it is on disk. To change it, make a new file.
     #[serde(skip)]
     pub bytes: Arc<Vec<u8>>,
-    /// The UTF-8 of a text that is saved as UTF-16. Any other text is a part of `bytes`.
-    #[serde(skip)]
-    transcoded: Arc<OnceLock<Vec<u8>>>,
 }
 
 impl ProgramFile {
     pub fn new(path: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self {
-            path: path.into(),
-            blake3: blake3::hash(&bytes).to_string(),
-            bytes: Arc::new(bytes),
-            transcoded: Arc::default(),
-        }
+        Self { path: path.into(), blake3: blake3::hash(&bytes).to_string(), bytes: Arc::new(bytes) }
     }
 
-    /// A source or a header as a compiler should get it; see [`text::plain_bytes`]. UTF-16 is decoded at the first
-    /// call, for all clones, so a binary that happens to start like UTF-16 never is.
-    pub fn text(&self) -> &[u8] {
-        if text::is_utf16(&self.bytes) {
-            self.transcoded.get_or_init(|| text::plain_bytes(&self.bytes).into_owned())
-        } else {
-            text::without_mark_and_nuls(&self.bytes)
-        }
+    /// A source or a header as a compiler should get it; see [`text::plain_bytes`]. Only UTF-16 is copied.
+    pub fn text(&self) -> Cow<'_, [u8]> {
+        text::plain_bytes(&self.bytes)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::model::{Param, ParamKind, Program, ProgramFile, WorkSizes};
 fn a_text_is_decoded_and_the_bytes_stay_as_on_disk() {
     for bytes in [&b"int"[..], b"\xef\xbb\xbfint\0\0", b"\xff\xfei\0n\0t\0\0\0", b"\xfe\xff\0i\0n\0t"] {
         let file = ProgramFile::new("kernel.cl", bytes.into());
-        assert_eq!(file.text(), b"int");
+        assert_eq!(*file.text(), *b"int");
         assert_eq!(*file.bytes, bytes);
         assert_eq!(file.blake3, blake3::hash(bytes).to_string());
     }
@@ -17,13 +17,6 @@ fn a_text_is_decoded_and_the_bytes_stay_as_on_disk() {
 fn a_clean_text_is_not_copied() {
     let file = ProgramFile::new("kernel.cl", b"int".into());
     assert_eq!(file.text().as_ptr(), file.bytes.as_ptr());
-}
-
-#[test]
-fn clones_share_one_decoding() {
-    let file = ProgramFile::new("kernel.cl", b"\xff\xfei\0".into());
-    let clone = file.clone();
-    assert_eq!(clone.text().as_ptr(), file.text().as_ptr());
 }
 
 #[test]

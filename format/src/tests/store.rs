@@ -17,7 +17,7 @@ fn a_capture_comes_back_as_it_was_saved() {
 
     assert_eq!(capture.folder, parent.path().join("0000-scale"));
     assert_eq!(capture.dispatch.program.identity(), original.dispatch.program.identity());
-    assert_eq!(capture.dispatch.program.files()[0].text(), SOURCE.as_bytes());
+    assert_eq!(&*capture.dispatch.program.files()[0].text(), SOURCE.as_bytes());
     assert_eq!(capture.dispatch.launch.args[0].binding, original.dispatch.launch.args[0].binding);
     assert_eq!(read_all(&capture, 0, Side::Before), b"input");
     assert_eq!(read_all(&capture, 0, Side::After), b"INPUT");

@@ -149,7 +149,7 @@ impl Finder<'_> {
             }
             SearchRoot::Fallback => {
                 let header = self.search.fallback_header(&location.path)?;
-                Some(header.text().to_vec())
+                Some(header.text().into_owned())
             }
             SearchRoot::Folder(_) | SearchRoot::Absolute => {
                 let path = self.search.path_on_disk(location)?;

@@ -77,7 +77,7 @@ impl<'a> Preprocessor<'a> {
         let mut open = OpenFile { file, include_depth, branches: Vec::new() };
         self.fuel = self.fuel.saturating_sub(file.bytes.len() / FILE_BYTES_PER_FUEL);
 
-        for line in scanner::lines(file.text()) {
+        for line in scanner::lines(&file.text()) {
             self.fuel = self.fuel.saturating_sub(line.tokens.len());
             if self.fuel == 0 {
                 break;

@@ -115,7 +115,7 @@ impl Builder<'_> {
         let headers = StagedHeaders::of(source, self.scratch)?;
         let header_options = headers.as_ref().map_or("", StagedHeaders::options);
         let attempt = |prelude: &str, options: &str| {
-            let text = [prelude.as_bytes(), source.file.text()].concat();
+            let text = [prelude.as_bytes(), &source.file.text()].concat();
             let all_options = format!("{header_options} {options} {ARG_INFO}");
             DeviceProgram::from_source(self.device, &text)?.finish(self.device, step, all_options.trim())
         };

@@ -33,7 +33,7 @@ impl StagedHeaders {
     fn write(source: &Source, scratch: &Path) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let folder = tempfile::Builder::new().prefix("clreplay-headers-").tempdir_in(scratch)?;
         for header in &source.headers {
-            create_new(&folder.path().join(&header.path))?.write_all(header.text())?;
+            create_new(&folder.path().join(&header.path))?.write_all(&header.text())?;
         }
 
         // Some drivers' caches look at the source and the options, but not at the headers.
