@@ -58,7 +58,7 @@ pub struct Timing {
 }
 
 /// The work sizes of a timed dispatch.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TimedSizes {
     pub global: Vec<u64>,
     pub local: Option<Vec<u64>>,

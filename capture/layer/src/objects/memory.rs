@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// The memory objects that are live. The driver is asked for the rest when a dispatch is captured.
-pub static MEMORY_OBJECTS: Registry<MemoryObject> = Registry::new();
+pub static MEMORY_OBJECTS: Registry<KnownMemory> = Registry::new();
 /// Every sampler so far. A driver may keep one alive for a kernel, and does not say when it goes.
 pub static SAMPLERS: Registry<SamplerRecord> = Registry::new();
 /// The live SVM and USM allocations, by address.
@@ -19,7 +19,7 @@ static ADDRESSED: Mutex<BTreeMap<usize, Arc<AddressedMemory>>> = Mutex::new(BTre
 static CREATED: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Clone, Copy)]
-pub struct MemoryObject {
+pub struct KnownMemory {
     /// Tells this object from a later one with its handle, as the notice of its end may come late.
     pub generation: usize,
     /// Whether the layer added `CL_MEM_COPY_HOST_PTR` to fill it with zeros, and hides that from queries.
@@ -33,8 +33,8 @@ pub enum SamplerRecord {
     Vendor,
 }
 
-pub fn created(handle: Handle, hides_copy_flag: bool) -> MemoryObject {
-    let object = MemoryObject { generation: CREATED.fetch_add(1, Relaxed), hides_copy_flag };
+pub fn created(handle: Handle, hides_copy_flag: bool) -> KnownMemory {
+    let object = KnownMemory { generation: CREATED.fetch_add(1, Relaxed), hides_copy_flag };
     MEMORY_OBJECTS.insert(handle, object);
     object
 }

@@ -5,14 +5,14 @@ use crate::panics::lock;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
-pub const SHARDS: usize = 128;
+pub const STRIPES: usize = 128;
 
-/// Spreads handles evenly over the shards, although their low bits are much alike.
+/// Spreads handles evenly over the stripes, although their low bits are much alike.
 #[inline]
-pub fn shard_of(handle: Handle) -> usize {
+pub fn stripe_of(handle: Handle) -> usize {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let hash = (handle as u64).wrapping_mul(GOLDEN_RATIO);
-    hash.rotate_left(SHARDS.ilog2()) as usize % SHARDS
+    hash.rotate_left(STRIPES.ilog2()) as usize % STRIPES
 }
 
 struct Entry<T> {
@@ -22,31 +22,31 @@ struct Entry<T> {
 
 /// A part of a registry. It has a cache line of its own, so that threads with their own objects share nothing.
 #[repr(align(128))]
-struct Shard<T>(Mutex<BTreeMap<Handle, Entry<T>>>);
+struct Stripe<T>(Mutex<BTreeMap<Handle, Entry<T>>>);
 
 /// The records of one kind of object, each with a count of the application's references.
-pub struct Registry<T>([Shard<T>; SHARDS]);
+pub struct Registry<T>([Stripe<T>; STRIPES]);
 
 impl<T> Registry<T> {
     pub const fn new() -> Self {
-        Self([const { Shard(Mutex::new(BTreeMap::new())) }; SHARDS])
+        Self([const { Stripe(Mutex::new(BTreeMap::new())) }; STRIPES])
     }
 
-    fn shard(&self, handle: Handle) -> MutexGuard<'_, BTreeMap<Handle, Entry<T>>> {
-        lock(&self.0[shard_of(handle)].0)
+    fn stripe(&self, handle: Handle) -> MutexGuard<'_, BTreeMap<Handle, Entry<T>>> {
+        lock(&self.0[stripe_of(handle)].0)
     }
 
     /// Adds a record with one reference, in place of any record of an earlier object with the same handle.
     pub fn insert(&self, handle: Handle, record: T) {
-        let stale = self.shard(handle).insert(handle, Entry { references: 1, record });
+        let stale = self.stripe(handle).insert(handle, Entry { references: 1, record });
         // Dropping a record may call the driver, so the lock must be free by now.
         drop(stale);
     }
 
     /// Lends a record. `visit` runs under a lock, so it must not call the driver or write to the log.
     pub fn with<R>(&self, handle: Handle, visit: impl FnOnce(&mut T) -> R) -> Option<R> {
-        let mut shard = self.shard(handle);
-        let entry = shard.get_mut(&handle)?;
+        let mut stripe = self.stripe(handle);
+        let entry = stripe.get_mut(&handle)?;
         Some(visit(&mut entry.record))
     }
 
@@ -58,11 +58,11 @@ impl<T> Registry<T> {
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
-        self.shard(handle).contains_key(&handle)
+        self.stripe(handle).contains_key(&handle)
     }
 
     pub fn retain(&self, handle: Handle) {
-        if let Some(entry) = self.shard(handle).get_mut(&handle) {
+        if let Some(entry) = self.stripe(handle).get_mut(&handle) {
             entry.references += 1;
         }
     }
@@ -70,22 +70,22 @@ impl<T> Registry<T> {
     /// Takes a reference away, and returns the record if it was the last. Call it before the driver can reuse the
     /// handle.
     pub fn release(&self, handle: Handle) -> Option<T> {
-        let mut shard = self.shard(handle);
-        let entry = shard.get_mut(&handle)?;
+        let mut stripe = self.stripe(handle);
+        let entry = stripe.get_mut(&handle)?;
         entry.references -= 1;
         if entry.references > 0 {
             return None;
         }
-        Some(shard.remove(&handle)?.record)
+        Some(stripe.remove(&handle)?.record)
     }
 
     /// Removes a record, however many references it has.
     pub fn remove_if(&self, handle: Handle, condition: impl FnOnce(&T) -> bool) -> Option<T> {
-        let mut shard = self.shard(handle);
-        if !condition(&shard.get(&handle)?.record) {
+        let mut stripe = self.stripe(handle);
+        if !condition(&stripe.get(&handle)?.record) {
             return None;
         }
-        Some(shard.remove(&handle)?.record)
+        Some(stripe.remove(&handle)?.record)
     }
 }
 

@@ -129,7 +129,8 @@ fn start_recording(
     if may_block {
         ticket.wait(patience);
     }
-    if ticket.detach_unless_finished() {
+    let is_detached = ticket.detach();
+    if !is_detached {
         return Ok(None);
     }
 

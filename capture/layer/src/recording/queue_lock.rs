@@ -4,7 +4,7 @@
 
 use crate::boundary::types::Handle;
 use crate::log::debug;
-use crate::objects::registry::{SHARDS, shard_of};
+use crate::objects::registry::{STRIPES, stripe_of};
 use std::sync::atomic::Ordering::{Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
@@ -16,17 +16,17 @@ const BLOCKING_CALL: Duration = Duration::from_millis(50);
 const LONGEST_HOLD: Duration = Duration::from_secs(1);
 
 /// Queues share these by hash.
-static LOCKS: [QueueLock; SHARDS] = [const { QueueLock::new() }; SHARDS];
+static LOCKS: [QueueLock; STRIPES] = [const { QueueLock::new() }; STRIPES];
 
 /// Lets an ordinary enqueue in. Keep the result for the length of the call.
 #[inline]
 pub fn enter(queue: Handle) -> Inside<'static> {
-    LOCKS[shard_of(queue)].enter(LONGEST_HOLD)
+    LOCKS[stripe_of(queue)].enter(LONGEST_HOLD)
 }
 
 /// Keeps the other enqueues out, and waits for those that are under way.
 pub fn lock(queue: Handle) -> Exclusive<'static> {
-    LOCKS[shard_of(queue)].lock(LONGEST_HOLD, BLOCKING_CALL)
+    LOCKS[stripe_of(queue)].lock(LONGEST_HOLD, BLOCKING_CALL)
 }
 
 /// The lock of some queues. An ordinary enqueue only counts itself in and out.

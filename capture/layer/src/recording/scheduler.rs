@@ -108,16 +108,16 @@ impl Ticket {
         wait_until(patience, |schedule| *lock(&self.0) == TicketState::Finished || schedule.detached > 0);
     }
 
-    /// Says whether the recording has finished. If not, it goes on without the application.
-    pub fn detach_unless_finished(self) -> bool {
+    /// Lets an unfinished recording go on without the application. Returns whether there was one to detach.
+    pub fn detach(self) -> bool {
         change(|schedule| {
             let mut state = lock(&self.0);
             if *state == TicketState::Finished {
-                return true;
+                return false;
             }
             *state = TicketState::Detached;
             schedule.detached += 1;
-            false
+            true
         })
     }
 }
@@ -241,7 +241,7 @@ mod tests {
 
     fn finishes(ticket: Ticket) -> bool {
         ticket.wait(DEADLOCK);
-        ticket.detach_unless_finished()
+        !ticket.detach()
     }
 
     #[test]
@@ -273,7 +273,7 @@ mod tests {
         in_own_process(|| {
             let (ticket, release) = start_stuck(QUEUE);
             ticket.wait(Duration::ZERO);
-            assert!(!ticket.detach_unless_finished());
+            assert!(ticket.detach());
             assert!(any_detached());
 
             drop(release);

@@ -2,7 +2,7 @@
 
 use crate::boundary::types::Handle;
 use crate::objects::nd_range::NdRange;
-use crate::objects::registry::shard_of;
+use crate::objects::registry::stripe_of;
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -58,5 +58,5 @@ pub fn contains(kernel: Handle, range: impl FnOnce() -> Option<NdRange>) -> bool
 
 #[inline]
 fn slot_of(kernel: Handle) -> usize {
-    shard_of(kernel) % SLOT_COUNT
+    stripe_of(kernel) % SLOT_COUNT
 }
