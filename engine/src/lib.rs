@@ -17,7 +17,7 @@
 //! let capture = entry.open()?;
 //! let reader = Reader::default();
 //! let recorded = Outputs::recorded(&capture, &reader)?;
-//! let rules = Rules::from(Tolerance { ulp: Some(4), ..Tolerance::default() });
+//! let rules = Rules::with_tolerance(Tolerance { ulp: Some(4), ..Tolerance::default() })?;
 //! assert!(compare(&recorded, &ran.outputs, &rules)?.verdict().passes());
 //! # Ok(())
 //! # }
@@ -75,7 +75,7 @@ pub use basics::wording;
 pub use suite::entry::Entry;
 pub use suite::find::Suite;
 
-pub use rules::book::RuleBook;
+pub use rules::book::{EntryRules, RuleBook};
 pub use rules::criteria::Rules;
 pub use rules::numbers::{parse_non_negative, parse_share};
 pub use rules::options::{ArgName, ConfigChoice, RuleOptions};

@@ -44,8 +44,9 @@ pub fn run(args: Args) -> Result<Status> {
     let batch = inspect(&suite, &options, &mut Live(print))?;
 
     if args.json {
-        let inspections: Vec<_> = batch.results.iter().flatten().collect();
-        console::json(&serde_json::json!({ "version": 1, "dispatches": inspections }));
+        let mut report = serde_json::json!(batch);
+        report["version"] = 1.into();
+        console::json(&report);
     }
     Ok(batch.status())
 }

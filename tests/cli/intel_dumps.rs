@@ -235,3 +235,28 @@ fn a_binary_does_not_stand_in_for_a_source_whose_error_only_reads_like_a_missing
 fn a_binary_does_not_stand_in_for_a_broken_source() {
     dump_with_binaries("broken\n").exits(3, "cd d/* && clreplay validate .");
 }
+
+#[test]
+fn a_binary_stands_in_where_a_condition_needs_the_missing_header() {
+    let source = "#include \"gone.h\"\n#if VERSION_AT_LEAST(1, 2)\n#endif\n";
+    dump_with_binaries(source).ok("cd d/* && clreplay validate .").says("compiled form");
+}
+
+#[test]
+fn a_binary_does_not_stand_in_where_a_rare_directive_skips_the_missing_header() {
+    let sources = [
+        "#define A\n#if 0\n#elifdef A\n#else\n#include \"gone.h\"\n#endif\nbroken\n",
+        "#define A\n#pragma push_macro(\"A\")\n#undef A\n#pragma pop_macro(\"A\")\n\
+         #ifndef A\n#include \"gone.h\"\n#endif\nbroken\n",
+    ];
+    for source in sources {
+        dump_with_binaries(source).exits(3, "cd d/* && clreplay validate .");
+    }
+}
+
+#[test]
+fn a_larger_group_leaves_a_null_buffer_of_a_dump_null() {
+    let scene = with_dumps();
+    scene.ok("sed -i '2s/.*/2/' complete/null_buffer/*/worksizes.txt");
+    scene.ok("clreplay bench complete/null_buffer --local 4 --runs 1");
+}

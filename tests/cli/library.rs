@@ -95,7 +95,7 @@ fn two_runs_compare_under_a_tolerance() {
     let original = run(&mut worker, &entry, &Variant::default(), None).unwrap().outputs;
     let changed = run(&mut worker, &entry, &reordered, None).unwrap().outputs;
 
-    let rounding = Rules::from(Tolerance { ulp: Some(16), ..Tolerance::default() });
+    let rounding = Rules::with_tolerance(Tolerance { ulp: Some(16), ..Tolerance::default() }).unwrap();
     assert_eq!(compare(&original, &changed, &Rules::default()).unwrap().verdict(), Verdict::Different);
     assert_eq!(compare(&original, &changed, &rounding).unwrap().verdict(), Verdict::WithinTolerance);
 }

@@ -1,6 +1,6 @@
 //! Values and buffers from files: raw bytes, or `.npy` arrays of a type that fits.
 
-use super::npy_reader::{self, Array};
+use super::npy_reader::{self, NpyArray};
 use super::parameter::{Contents, Parameter, Slot, slots_of};
 use crate::basics::error::Result;
 use clreplay_compare::Type;
@@ -24,7 +24,7 @@ pub(super) fn read_file(parameter: &Parameter, name: &str) -> Result<Contents> {
     Ok(Contents::flat(bytes))
 }
 
-fn from_array(parameter: &Parameter, name: &str, array: Array) -> Result<Contents> {
+fn from_array(parameter: &Parameter, name: &str, array: NpyArray) -> Result<Contents> {
     let Some(element) = &parameter.ty else { return Ok(Contents::flat(array.bytes)) };
     if slots_of(element) == array.slots && element.size() == array.item_size {
         return Ok(Contents { bytes: array.bytes, shape: array.shape });
@@ -35,7 +35,7 @@ fn from_array(parameter: &Parameter, name: &str, array: Array) -> Result<Content
 }
 
 /// Plain numbers fill the lanes of vectors, and the fields of a struct that has only one kind.
-fn from_plain_numbers(array: Array, element: &Type) -> Option<Contents> {
+fn from_plain_numbers(array: NpyArray, element: &Type) -> Option<Contents> {
     let [Slot { offset: 0, scalar }] = array.slots[..] else { return None };
     let slots = slots_of(element);
     if slots.is_empty() || slots.iter().any(|slot| slot.scalar != scalar) {

@@ -10,7 +10,7 @@ use std::path::Path;
 const LARGEST_HEADER: u32 = 1 << 16;
 
 /// An array that is little-endian, and in C order.
-pub(super) struct Array {
+pub(super) struct NpyArray {
     pub shape: Vec<usize>,
     pub item_size: usize,
     /// The numbers in one item.
@@ -26,11 +26,11 @@ struct StoredNumber {
     big_endian: bool,
 }
 
-pub(super) fn read(path: &Path) -> error::Result<Array> {
+pub(super) fn read(path: &Path) -> error::Result<NpyArray> {
     parse(&read_limited(path, limits::MEMORY_BYTES)?).map_err(Error::at(path))
 }
 
-fn parse(file: &[u8]) -> Result<Array, String> {
+fn parse(file: &[u8]) -> Result<NpyArray, String> {
     // The library allocates whatever a header claims.
     if long_header_size(file).is_some_and(|size| size > LARGEST_HEADER) {
         return Err("its header is too large".into());
@@ -62,7 +62,7 @@ fn parse(file: &[u8]) -> Result<Array, String> {
         (DType::Plain(_), [only]) => numpy_name(only.scalar),
         _ => dtype.descr(),
     };
-    Ok(Array { shape, item_size, slots, type_name, bytes })
+    Ok(NpyArray { shape, item_size, slots, type_name, bytes })
 }
 
 /// The size of the header in versions 2 and 3, which count it in 32 bits.

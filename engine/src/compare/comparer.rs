@@ -13,7 +13,6 @@ use crate::types::resolver::{Authority, TypeResolver};
 use clreplay_compare::Type;
 use clreplay_format::pointers::Translation;
 use clreplay_format::{Dispatch, Region};
-use std::sync::Arc;
 
 /// Compares two sets of outputs of a kernel: from two runs, from two captures, or one of each.
 ///
@@ -39,7 +38,7 @@ impl Comparer {
         reporting: Reporting,
     ) -> Result<Comparison> {
         let mut comparison = self.compare_memory(expected, actual, rules, reporting)?;
-        comparison.add_overruns(&actual.overruns);
+        comparison.add_overruns(&expected.overruns, &actual.overruns);
         Ok(comparison)
     }
 
@@ -53,13 +52,12 @@ impl Comparer {
     ) -> Result<Comparison> {
         let pairing = Pairing::of(expected, actual).ok_or(Error::Incomparable)?;
         let dispatch = &*expected.dispatch;
-        let is_same_launch = Arc::ptr_eq(&expected.dispatch, &actual.dispatch);
 
         let mut args = Vec::new();
         for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual) {
             let mut criteria = rules.for_region(&dispatch.launch, region);
             // What is padding or a float on one side only must be compared exactly.
-            if !is_same_launch && self.types_disagree(dispatch, region, &actual.dispatch, counterpart)? {
+            if !pairing.is_same_launch && self.types_disagree(dispatch, region, &actual.dispatch, counterpart)? {
                 criteria.ty.get_or_insert(TypeSpec::flat(TypeSpec::BYTES));
             }
 
@@ -76,7 +74,7 @@ impl Comparer {
             };
             args.push(pair.compare(&self.types, &self.digests, reporting)?);
         }
-        Ok(Comparison { args, regions: pairing.expected })
+        Ok(Comparison { args, expected_regions: pairing.expected, actual_regions: pairing.actual })
     }
 
     fn types_disagree(

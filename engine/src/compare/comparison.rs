@@ -21,7 +21,8 @@ pub struct Reporting {
 pub struct Comparison {
     pub args: Vec<ArgResult>,
     /// One for each of `args`.
-    pub(super) regions: Vec<Region>,
+    pub(super) expected_regions: Vec<Region>,
+    pub(super) actual_regions: Vec<Region>,
 }
 
 impl Comparison {
@@ -30,18 +31,13 @@ impl Comparison {
         worst_verdict(&self.args)
     }
 
-    /// Fails the arguments that were written out of bounds, even those that are ignored.
-    pub(crate) fn add_overruns(&mut self, overruns: &[Overrun]) {
-        for overrun in overruns {
-            let owner = self.regions.iter().position(|region| region.view.allocation == overrun.allocation);
-            let Some(owner) = owner else { continue };
-
-            let view = self.regions[owner].view;
-            let first = overrun.offsets.0 - view.offset as i64;
-            let last = overrun.offsets.1 - view.offset as i64;
-            let size = view.size;
-            let note = format!("written out of bounds, in its guard zone: bytes {first} to {last}, and it has {size}");
-            self.args[owner].fail_beyond_tolerance(Verdict::Different, note);
+    /// Fails the arguments that either side wrote out of bounds, even those that are ignored.
+    pub(crate) fn add_overruns(&mut self, expected: &[Overrun], actual: &[Overrun]) {
+        for overrun in expected {
+            fail_owner(&mut self.args, &self.expected_regions, overrun);
+        }
+        for overrun in actual {
+            fail_owner(&mut self.args, &self.actual_regions, overrun);
         }
     }
 
@@ -58,4 +54,15 @@ impl Comparison {
             arg.fail_beyond_tolerance(Verdict::Nondeterministic, note);
         }
     }
+}
+
+fn fail_owner(args: &mut [ArgResult], regions: &[Region], overrun: &Overrun) {
+    let Some(owner) = regions.iter().position(|region| region.view.allocation == overrun.allocation) else { return };
+
+    let view = regions[owner].view;
+    let first = overrun.offsets.0 - view.offset as i64;
+    let last = overrun.offsets.1 - view.offset as i64;
+    let size = view.size;
+    let note = format!("written out of bounds, in its guard zone: bytes {first} to {last}, and it has {size}");
+    args[owner].fail_beyond_tolerance(Verdict::Different, note);
 }

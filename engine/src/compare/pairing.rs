@@ -11,6 +11,8 @@ pub(crate) struct Pairing {
     pub actual: Vec<Region>,
     /// Turns the addresses of the actual launch into those of the expected one.
     pub translation: Translation,
+    /// Whether both sides are of one launch, and so cannot differ in their types.
+    pub is_same_launch: bool,
 }
 
 impl Pairing {
@@ -22,7 +24,8 @@ impl Pairing {
         }
         // Intel's dumps hold an argument's whole allocation as that argument. A replay has translated its pointers.
         let regions = dispatch.launch.compared_regions(dispatch.origin.intel_dump);
-        Some(Self { expected: regions.clone(), actual: regions, translation: Translation::default() })
+        let translation = Translation::default();
+        Some(Self { expected: regions.clone(), actual: regions, translation, is_same_launch: true })
     }
 
     pub(crate) fn of_launches(expected_launch: &Launch, actual_launch: &Launch) -> Option<Self> {
@@ -43,7 +46,7 @@ impl Pairing {
                 moves.push(Move { from, to, size: origin.size });
             }
         }
-        Some(Self { expected, actual, translation: Translation::new(moves.into_iter()) })
+        Some(Self { expected, actual, translation: Translation::new(moves.into_iter()), is_same_launch: false })
     }
 }
 

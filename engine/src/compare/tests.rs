@@ -26,7 +26,7 @@ fn compare_captures(expected: &Capture, actual: &Capture, rules: &Rules) -> Resu
 }
 
 fn within_ulp(ulp: u64) -> Rules {
-    Rules::from(Tolerance { ulp: Some(ulp), ..Tolerance::default() })
+    Rules::with_tolerance(Tolerance { ulp: Some(ulp), ..Tolerance::default() }).unwrap()
 }
 
 fn rules_for(capture: &Capture, options: &RuleOptions) -> Rules {
@@ -97,4 +97,43 @@ fn a_write_out_of_bounds_fails_even_an_ignored_argument() {
     actual.overruns.push(Overrun { allocation: 0, offsets: (1, 1) });
 
     assert_eq!(compare(&expected, &actual, &rules_for(&capture, &options)).unwrap().verdict(), Verdict::Different);
+}
+
+#[test]
+fn a_write_out_of_bounds_fails_on_the_expected_side_too() {
+    let capture = wrote("char*", vec![1]);
+    let reader = Reader::default();
+    let mut expected = Outputs::recorded(&capture, &reader).unwrap();
+    let actual = Outputs::recorded(&capture, &reader).unwrap();
+    expected.overruns.push(Overrun { allocation: 0, offsets: (1, 1) });
+
+    assert_eq!(compare(&expected, &actual, &Rules::default()).unwrap().verdict(), Verdict::Different);
+}
+
+#[test]
+fn a_tolerance_that_excuses_everything_is_refused() {
+    let tolerances = [
+        Tolerance { outliers: Some(1.0), ..Tolerance::default() },
+        Tolerance { atol: Some(f64::INFINITY), ..Tolerance::default() },
+        Tolerance { rtol: Some(f64::NAN), ..Tolerance::default() },
+    ];
+    for tolerance in tolerances {
+        assert!(Rules::with_tolerance(tolerance).is_err());
+        assert!(RuleBook::open(&RuleOptions { tolerance, ..RuleOptions::default() }, &Suite::default()).is_err());
+    }
+}
+
+#[test]
+fn recorded_outputs_of_the_wrong_size_are_refused() {
+    let mut capture = wrote("char*", vec![1]);
+    capture.dispatch.launch.allocations[0].size = 2;
+    assert!(Outputs::recorded(&capture, &Reader::default()).is_err());
+}
+
+#[test]
+fn rules_are_given_only_for_the_suite_that_they_were_opened_for() {
+    let suite = Suite::of([Entry::in_memory(wrote("char*", vec![1]))]);
+    let book = RuleBook::open(&RuleOptions::default(), &suite).unwrap();
+    assert!(book.for_entry(&suite.entries[0]).is_ok());
+    assert!(book.for_entry(&Entry::in_folder("another")).is_err());
 }

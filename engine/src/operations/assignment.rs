@@ -9,7 +9,7 @@ use crate::rules::source::SourceRule;
 use crate::run::device::DeviceChoice;
 use crate::suite::entry::{Entry, SentEntry};
 use crate::worker::client::Answer;
-use crate::worker::devices::{Devices, OpenDevice};
+use crate::worker::devices::{Devices, ReadyDevice};
 use clreplay_format::{Capture, Reader};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -30,7 +30,7 @@ pub(super) struct SentAssignment {
 }
 
 impl SentAssignment {
-    pub(super) fn open(self, devices: &mut Devices) -> Result<(Capture, &OpenDevice, Rules)> {
+    pub(super) fn open(self, devices: &mut Devices) -> Result<(Capture, &ReadyDevice, Rules)> {
         let capture = self.entry.open()?;
         let device = devices.open(self.device.as_deref(), &capture.dispatch.device)?;
         Ok((capture, device, self.rules))

@@ -64,14 +64,13 @@ pub fn export(
     options: &ExportOptions,
     progress: &mut dyn Progress<Result<Exported>>,
 ) -> Result<Batch<Exported>> {
-    suite.report_warnings(progress);
-    let book = RuleBook::open(&options.rules, suite)?;
+    let (book, warnings) = RuleBook::open_reporting(&options.rules, suite, progress)?;
     let entries = suite.select(&options.kernels)?;
 
     let mut exporter =
         Exporter { options, reader: Reader::default(), types: TypeResolver::default(), taken: HashSet::new() };
     let batch =
-        Batch::collect(suite, &entries, progress, |entry| exporter.export(&entry.open()?, &book.rules_for(entry)));
+        Batch::collect(warnings, &entries, progress, |entry| exporter.export(&entry.open()?, &book.rules_for(entry)));
     if batch.status() == Status::Success && exporter.taken.is_empty() {
         return Err(Error::NoPicture);
     }

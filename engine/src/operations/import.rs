@@ -37,7 +37,7 @@ pub fn import(
     let store = Store::default();
     let reader = Reader::default();
 
-    Ok(Batch::collect(suite, &entries, progress, |entry| {
+    Ok(Batch::collect(suite.warnings.clone(), &entries, progress, |entry| {
         let capture = entry.open()?;
         let folder = store.save(&capture, &reader, output.path())?;
         Ok(Imported { folder, notes: edit_notes_with_paths(&capture) })

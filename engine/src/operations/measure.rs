@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 /// How often to run: `most_runs` times, or at least `least_runs` times and until `enough` time has passed.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Schedule {
+pub(super) struct RunCounts {
     /// The runs before those, which are not timed.
     pub warmup: u32,
     pub least_runs: u32,
@@ -28,7 +28,7 @@ pub(super) struct Schedule {
 pub(super) struct MeasureTask {
     pub assignment: SentAssignment,
     pub variants: Vec<Variant>,
-    pub schedule: Schedule,
+    pub counts: RunCounts,
     /// Whether to time a variant whose outputs are wrong.
     pub time_wrong: bool,
 }
@@ -65,7 +65,7 @@ impl Task for MeasureTask {
             let is_timed = self.time_wrong || findings.verdict().passes();
             contenders.push(Contender { prepared, findings, is_timed, nanoseconds: Vec::new() });
         }
-        time_in_turn(&mut contenders, self.schedule)?;
+        time_in_turn(&mut contenders, self.counts)?;
 
         let mut measured = Vec::new();
         for Contender { mut prepared, mut findings, nanoseconds, .. } in contenders {
@@ -88,22 +88,22 @@ impl Task for MeasureTask {
 }
 
 /// Runs them in turn, so that a change in the machine's load or clock falls on all alike.
-fn time_in_turn(contenders: &mut [Contender], schedule: Schedule) -> Result<()> {
+fn time_in_turn(contenders: &mut [Contender], counts: RunCounts) -> Result<()> {
     let mut timed: Vec<_> = contenders.iter_mut().filter(|contender| contender.is_timed).collect();
     if timed.is_empty() {
         return Ok(());
     }
-    let least_rounds = schedule.warmup.saturating_add(schedule.least_runs);
-    let most_rounds = schedule.warmup.saturating_add(schedule.most_runs);
+    let least_rounds = counts.warmup.saturating_add(counts.least_runs);
+    let most_rounds = counts.warmup.saturating_add(counts.most_runs);
 
     let start = Instant::now();
     for round in 0..most_rounds {
-        if round >= least_rounds && start.elapsed() >= schedule.enough {
+        if round >= least_rounds && start.elapsed() >= counts.enough {
             break;
         }
         for contender in &mut timed {
             let time = contender.prepared.time()?;
-            if round >= schedule.warmup {
+            if round >= counts.warmup {
                 contender.nanoseconds.push(time.as_nanos() as u64);
             }
         }

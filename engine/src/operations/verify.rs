@@ -9,13 +9,13 @@ use crate::rules::criteria::Rules;
 use crate::run::outputs::Outputs;
 use crate::run::prepared::Prepared;
 use crate::types::resolver::TypeResolver;
-use crate::worker::devices::OpenDevice;
+use crate::worker::devices::ReadyDevice;
 use clreplay_format::{Capture, Dispatch, Side};
 use std::sync::Arc;
 
 /// Runs `runs` times. The first run must match the capture under the rules, and the others must match the first.
 pub(super) fn verify(
-    device: &OpenDevice,
+    device: &ReadyDevice,
     prepared: &mut Prepared,
     rules: &Rules,
     reporting: Reporting,
@@ -41,7 +41,7 @@ pub(super) fn verify(
         for run in 2..=runs {
             let again = prepared.run()?;
             comparison.add_disagreements(&comparer.compare_memory(&first, &again, &exact, Reporting::default())?, run);
-            comparison.add_overruns(&again.overruns);
+            comparison.add_overruns(&[], &again.overruns);
         }
     }
 

@@ -2,11 +2,12 @@
 
 use super::config::Config;
 use super::criteria::Rules;
+use super::numbers::check_tolerance;
 use super::options::{ConfigChoice, RuleOptions};
 use super::section::Section;
 use super::source::SourceRule;
 use super::unmatched;
-use crate::basics::error::Result;
+use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::basics::warning::Warning;
 use crate::suite::entry::Entry;
@@ -23,14 +24,25 @@ pub struct RuleBook {
     /// The options' sections, the strongest first.
     given: Vec<Section>,
     configs: BTreeMap<PathBuf, Config>,
-    /// The file's path, by the dispatch's path.
-    config_paths: HashMap<PathBuf, PathBuf>,
+    /// The file's path, if one applies, by the path of each dispatch of the suite.
+    config_paths: HashMap<PathBuf, Option<PathBuf>>,
     warnings: Vec<Warning>,
+}
+
+/// What a [`RuleBook`] says about one dispatch.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct EntryRules {
+    /// How to [`compare`](crate::compare()) its outputs.
+    pub rules: Rules,
+    /// What to change in its program. A run without this is of the captured source, and not of today's.
+    pub source: SourceRule,
 }
 
 impl RuleBook {
     /// Reads the files that apply, and checks every rule against the whole suite.
     pub fn open(options: &RuleOptions, suite: &Suite) -> Result<Self> {
+        check_tolerance(&options.tolerance)?;
         options.source.check_files()?;
         let mut book = Self {
             given: options.sections(),
@@ -71,13 +83,13 @@ impl RuleBook {
             ConfigChoice::File(path) => Some(path.clone()),
             ConfigChoice::None => None,
         };
+        self.config_paths.insert(entry.path().into(), path.clone());
         let Some(path) = path else { return Ok(()) };
 
         if !self.configs.contains_key(&path) {
             log::debug!("reading {}", path.display());
             self.configs.insert(path.clone(), Config::read(&path)?);
         }
-        self.config_paths.insert(entry.path().into(), path);
         Ok(())
     }
 
@@ -86,8 +98,17 @@ impl RuleBook {
         &self.warnings
     }
 
+    /// The rules for a dispatch of the suite. Any other is refused, since its file has not been read.
+    pub fn for_entry(&self, entry: &Entry) -> Result<EntryRules> {
+        if !self.config_paths.contains_key(entry.path()) {
+            let path = entry.path().display();
+            return Err(Error::Usage(format!("{path} is not in the suite that the rules were opened for")));
+        }
+        Ok(EntryRules { rules: self.rules_for(entry), source: self.source_for(entry) })
+    }
+
     /// How to compare a dispatch's outputs.
-    pub fn rules_for(&self, entry: &Entry) -> Rules {
+    pub(crate) fn rules_for(&self, entry: &Entry) -> Rules {
         let mut rules: Vec<_> = self.sections_for(entry).flat_map(|section| section.rules.clone()).collect();
         if let Some(config) = self.config_for(entry) {
             rules.push(config.everywhere.clone());
@@ -96,7 +117,7 @@ impl RuleBook {
     }
 
     /// What to change in a dispatch's program.
-    pub fn source_for(&self, entry: &Entry) -> SourceRule {
+    pub(crate) fn source_for(&self, entry: &Entry) -> SourceRule {
         let mut source = SourceRule::default();
         for section in self.sections_for(entry) {
             source = source.or(&section.source);
@@ -105,8 +126,8 @@ impl RuleBook {
     }
 
     /// The file that applies to a dispatch.
-    pub fn config_path_for(&self, entry: &Entry) -> Option<&Path> {
-        self.config_paths.get(entry.path()).map(PathBuf::as_path)
+    pub(crate) fn config_path_for(&self, entry: &Entry) -> Option<&Path> {
+        self.config_paths.get(entry.path())?.as_deref()
     }
 
     fn config_for(&self, entry: &Entry) -> Option<&Config> {

@@ -1,6 +1,8 @@
 //! The rules for one kernel, and what they come to for each of its arguments.
 
+use super::numbers::check_tolerance;
 use super::type_spec::TypeSpec;
+use crate::basics::error::Result;
 use clreplay_compare::Tolerance;
 use clreplay_format::{Launch, Region};
 use serde::{Deserialize, Serialize};
@@ -54,14 +56,13 @@ pub struct Rules {
     pub(super) rules: Vec<Rule>,
 }
 
-impl From<Tolerance> for Rules {
-    /// One tolerance for all the memory.
-    fn from(tolerance: Tolerance) -> Self {
-        Self { rules: vec![Rule::for_all(tolerance)] }
-    }
-}
-
 impl Rules {
+    /// One tolerance for all the memory. It is an error if that would excuse every number.
+    pub fn with_tolerance(tolerance: Tolerance) -> Result<Self> {
+        check_tolerance(&tolerance)?;
+        Ok(Self { rules: vec![Rule::for_all(tolerance)] })
+    }
+
     pub(crate) fn for_region(&self, launch: &Launch, region: &Region) -> Criteria {
         let own = self.merged(|selector| names_region(selector, launch, region));
         if region.arg.is_some() {

@@ -1,5 +1,8 @@
 //! The numbers of a tolerance, as users write them.
 
+use crate::basics::error::Error;
+use clreplay_compare::Tolerance;
+
 /// Reads a bound such as `1e-6`.
 pub fn parse_non_negative(text: &str) -> Result<f64, String> {
     match text.parse::<f64>() {
@@ -18,4 +21,16 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
         return Err(format!("`{text}` would excuse every number; write a share such as 0.001 or 0.1%"));
     }
     Ok(share)
+}
+
+/// Holds a tolerance from a program to the limits of one that a user writes.
+pub(super) fn check_tolerance(tolerance: &Tolerance) -> Result<(), Error> {
+    let refusal = |cause| Error::Usage(format!("the tolerance is not valid: {cause}"));
+    for bound in [tolerance.rtol, tolerance.atol].into_iter().flatten() {
+        parse_non_negative(&bound.to_string()).map_err(refusal)?;
+    }
+    if let Some(share) = tolerance.outliers {
+        parse_share(&share.to_string()).map_err(refusal)?;
+    }
+    Ok(())
 }

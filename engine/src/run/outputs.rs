@@ -1,7 +1,8 @@
 //! All the memory of a dispatch at one moment.
 
 use super::memory::Memory;
-use crate::basics::error::Result;
+use crate::basics::error::{Error, Result};
+use crate::suite::entry::check_in_memory;
 use clreplay_format::{Capture, Dispatch, Reader, Side};
 use clreplay_replay::Overrun;
 use std::borrow::Cow;
@@ -21,9 +22,8 @@ pub struct Outputs<'a> {
 impl<'a> Outputs<'a> {
     /// The outputs that a capture holds. They are checked for damage, and stay on disk.
     pub fn recorded(capture: &'a Capture, reader: &'a Reader) -> Result<Self> {
-        if !capture.dispatch.outputs_recorded {
-            return Err(capture.lacks_outputs().into());
-        }
+        check_in_memory(&capture.dispatch)?;
+        require_outputs(capture)?;
         Self::stored(capture, Side::After, reader, Arc::new(capture.dispatch.clone()))
     }
 
@@ -69,4 +69,15 @@ impl<'a> Outputs<'a> {
         }
         Ok(Outputs { dispatch: Arc::clone(&self.dispatch), memory, overruns: self.overruns.clone(), time: self.time })
     }
+}
+
+/// Refuses a capture that does not hold all that its kernel wrote.
+pub(crate) fn require_outputs(capture: &Capture) -> Result<()> {
+    if let Some(cause) = capture.dispatch.unsupported.first() {
+        return Err(Error::NotCapturedInFull { path: capture.folder.display().to_string(), cause: cause.clone() });
+    }
+    if !capture.dispatch.outputs_recorded {
+        return Err(capture.lacks_outputs().into());
+    }
+    Ok(())
 }

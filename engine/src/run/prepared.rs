@@ -4,7 +4,7 @@ use super::memory::Memory;
 use super::outputs::Outputs;
 use super::signature::check_signature;
 use super::source::change_program;
-use super::variant::{Variant, check_local_size, set_local_size};
+use super::variant::{Variant, check_local_size, explicit, grow_local_memory};
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::basics::wording::one_line;
@@ -37,7 +37,7 @@ impl<'a> Prepared<'a> {
         let mut notes = edit_notes(stored, variant);
         if let Some(local) = &variant.local {
             check_local_size(&capture.dispatch.launch.work, local)?;
-            notes.extend(set_local_size(&mut capture.dispatch.launch, local));
+            capture.dispatch.launch.work.local = explicit(local);
         }
 
         if !variant.source.is_empty() || !stored.edited.is_empty() {
@@ -46,6 +46,14 @@ impl<'a> Prepared<'a> {
         }
         if stored.dispatch.program_variables && program_differs(stored, &capture.dispatch) {
             warnings.push(Warning::VariablesUnchecked);
+        }
+
+        if variant.local.is_some() {
+            if capture.intel_layout {
+                // Only the built kernel tells a dump's local arguments from its null buffers.
+                capture = replayer.prepare(capture, Options::default())?.capture().clone();
+            }
+            notes.extend(grow_local_memory(&mut capture.dispatch.launch, &stored.dispatch.launch.work));
         }
 
         let replay = replayer.prepare(capture, Options { guard: variant.guard })?;

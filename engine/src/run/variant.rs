@@ -27,17 +27,14 @@ pub(crate) fn check_local_size(work: &WorkSizes, local: &[u64]) -> Result<()> {
     WorkSizes { local: explicit(local), ..work.clone() }.check().map_err(Error::Usage)
 }
 
-fn explicit(local: &[u64]) -> Option<Vec<u64>> {
+pub(super) fn explicit(local: &[u64]) -> Option<Vec<u64>> {
     if local.is_empty() { None } else { Some(local.into()) }
 }
 
-/// Gives a launch another local size, and returns notes on what else that changed.
-pub(super) fn set_local_size(launch: &mut Launch, local: &[u64]) -> Vec<String> {
-    let growth = match &launch.work.local {
-        Some(old) => work_items(local).div_ceil(work_items(old).max(1)),
-        None => 1,
-    };
-    launch.work.local = explicit(local);
+/// Fits the local arguments to a launch's new local size, and returns notes on what that changed.
+pub(super) fn grow_local_memory(launch: &mut Launch, captured: &WorkSizes) -> Vec<String> {
+    let (Some(old), Some(new)) = (&captured.local, &launch.work.local) else { return Vec::new() };
+    let growth = work_items(new).div_ceil(work_items(old).max(1));
 
     // Applications size local memory for their own groups, so it grows with the group.
     let mut notes = Vec::new();
@@ -64,8 +61,9 @@ mod tests {
     fn with_local_size(local: &[u64]) -> Launch {
         let work = WorkSizes { global: vec![256], local: Some(vec![16]), offset: None };
         let args = vec![Arg::new(Binding::Local(64))];
-        let mut launch = Launch { kernel: "k".into(), work, args, allocations: Vec::new() };
-        set_local_size(&mut launch, local);
+        let mut launch = Launch { kernel: "k".into(), work: work.clone(), args, allocations: Vec::new() };
+        launch.work.local = explicit(local);
+        grow_local_memory(&mut launch, &work);
         launch
     }
 

@@ -28,7 +28,15 @@ impl Entry {
 
     /// A dispatch that was made or changed in memory. Whatever data it has not got as
     /// [`Data::Bytes`](clreplay_format::Data::Bytes) is read from its folder, which may otherwise be empty.
-    pub fn in_memory(capture: Capture) -> Self {
+    ///
+    /// Its source may have been changed, so no compiled form of the program ever stands in for that.
+    pub fn in_memory(mut capture: Capture) -> Self {
+        let dispatch = &mut capture.dispatch;
+        if dispatch.program.units().iter().all(|unit| unit.source().is_some()) {
+            dispatch.program_variables |= Reflection::of(&dispatch.program, &dispatch.device).has_variables;
+            dispatch.alternatives.clear();
+        }
+
         let kernel = Some(capture.dispatch.launch.kernel.clone());
         Self { path: capture.folder.clone(), kernel, in_memory: Some(Arc::new(capture)) }
     }
@@ -101,16 +109,21 @@ fn declared_params(dispatch: &Dispatch) -> Option<Vec<Option<Param>>> {
 }
 
 /// Holds a dispatch from memory to the rules that one from a folder has passed on opening.
-fn checked(capture: Capture) -> Result<Capture> {
+pub(crate) fn check_in_memory(dispatch: &Dispatch) -> Result<()> {
     let invalid = |cause: String| Error::Usage(format!("the dispatch in memory is not valid: {cause}"));
-    capture.dispatch.check().map_err(invalid)?;
-    for (data, size) in capture.dispatch.data() {
+    dispatch.check().map_err(invalid)?;
+    for (data, size) in dispatch.data() {
         if let Data::Bytes(bytes) = data
             && bytes.len() as u64 != size
         {
             return Err(invalid(format!("an allocation of {size} bytes is given {}", bytes.len())));
         }
     }
+    Ok(())
+}
+
+fn checked(capture: Capture) -> Result<Capture> {
+    check_in_memory(&capture.dispatch)?;
     Ok(capture)
 }
 

@@ -20,7 +20,8 @@ const LONGEST_PREPARATION: Duration = Duration::from_secs(3600);
 /// The process starts when it is first needed, and again after a fault. It keeps contexts, built programs and buffers
 /// from one dispatch to the next, and ends when this value is dropped. What kernels print goes to standard error.
 pub struct Worker {
-    program: PathBuf,
+    /// None stands for the calling program, whose file may be replaced while it runs.
+    program: Option<PathBuf>,
     process: Option<Process>,
     pub(crate) limits: TimeLimits,
 }
@@ -76,13 +77,13 @@ impl Worker {
     /// A worker that runs as `program`: the `clreplay` executable of this version, or any program that calls
     /// [`serve_worker`](crate::serve_worker) when its argument is [`WORKER_ARGUMENT`].
     pub fn new(program: impl Into<PathBuf>) -> Self {
-        let limits = TimeLimits { timeout: Self::DEFAULT_TIMEOUT, deadline: None };
-        Self { program: program.into(), process: None, limits }
+        Self { program: Some(program.into()), ..Self::of_this_program() }
     }
 
     /// A worker that runs as the calling program, which must then serve as one.
     pub fn of_this_program() -> Self {
-        Self::new(os::this_program())
+        let limits = TimeLimits { timeout: Self::DEFAULT_TIMEOUT, deadline: None };
+        Self { program: None, process: None, limits }
     }
 
     /// Gives up on a kernel after this long. Builds do not count.
@@ -113,7 +114,7 @@ impl Worker {
         loop {
             let mut process = match self.process.take() {
                 Some(process) => process,
-                None => Process::start(&self.program)?,
+                None => Process::start(&self.program.clone().unwrap_or_else(os::this_program))?,
             };
             *heard = Heard::default();
 

@@ -16,12 +16,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 /// A device that can run dispatches and compare their outputs.
-pub(crate) struct OpenDevice {
+pub(crate) struct ReadyDevice {
     pub replayer: Rc<Replayer>,
     pub comparer: Comparer,
 }
 
-impl OpenDevice {
+impl ReadyDevice {
     pub(crate) fn prepare(&self, capture: &Capture, variant: &Variant) -> Result<Prepared<'_>> {
         Prepared::new(capture, variant, &self.replayer, &self.comparer.types)
     }
@@ -45,7 +45,7 @@ impl Parent {
 pub(crate) struct Devices {
     found: clreplay_replay::Result<Vec<Device>>,
     /// By their index.
-    opened: HashMap<usize, OpenDevice>,
+    opened: HashMap<usize, ReadyDevice>,
     parent: Parent,
     scratch: PathBuf,
 }
@@ -61,7 +61,7 @@ impl Devices {
     }
 
     /// Opens the selected device, or else the capture's own, or else the first.
-    pub(crate) fn open(&mut self, selector: Option<&str>, captured: &DeviceRecord) -> Result<&OpenDevice> {
+    pub(crate) fn open(&mut self, selector: Option<&str>, captured: &DeviceRecord) -> Result<&ReadyDevice> {
         let choice = DeviceChoice::among(self.all()?, selector, captured)?;
         let index = choice.index;
         log::debug!("device {index}, \"{}\": {}", choice.name, choice.why());
@@ -74,7 +74,7 @@ impl Devices {
         Ok(&self.opened[&index])
     }
 
-    fn open_anew(&self, index: usize) -> Result<OpenDevice> {
+    fn open_anew(&self, index: usize) -> Result<ReadyDevice> {
         let parent = self.parent.clone();
         let tell_parent = move |phase| match phase {
             Phase::Running => parent.send(&News::KernelStarted),
@@ -84,6 +84,6 @@ impl Devices {
         let replayer = Rc::new(replayer.with_scratch(self.scratch.clone()).with_observer(tell_parent));
 
         let types = TypeResolver::with_device(Rc::clone(&replayer));
-        Ok(OpenDevice { replayer, comparer: Comparer { types, ..Comparer::default() } })
+        Ok(ReadyDevice { replayer, comparer: Comparer { types, ..Comparer::default() } })
     }
 }

@@ -5,12 +5,12 @@ use clreplay_format::{Code, Program, SpecConstant};
 
 /// Adds the statements, and returns the variable that holds the built program.
 pub(super) fn build(main: &mut Statements, program: &Program) -> String {
-    ProgramWriter { main, programs: 0 }.add(program, Step::Build)
+    ProgramWriter { main, programs: 0 }.add(program, BuildCall::Build)
 }
 
 /// An input of a link is only compiled.
 #[derive(Clone, Copy, PartialEq)]
-enum Step {
+enum BuildCall {
     Compile,
     Build,
 }
@@ -22,7 +22,7 @@ struct ProgramWriter<'a> {
 }
 
 impl ProgramWriter<'_> {
-    fn add(&mut self, program: &Program, step: Step) -> String {
+    fn add(&mut self, program: &Program, call: BuildCall) -> String {
         let options = options_literal(program);
         if let Code::Linked(inputs) = &program.code {
             return self.link(inputs, &options);
@@ -32,7 +32,7 @@ impl ProgramWriter<'_> {
             self.specialize(&name, constants);
         }
 
-        if step == Step::Build {
+        if call == BuildCall::Build {
             self.main.add(format!("check_build({name}, clBuildProgram({name}, 1, &device, {options}, NULL, NULL));"));
         } else if !matches!(program.code, Code::Binary(_)) {
             let compile = format!("clCompileProgram({name}, 1, &device, {options}, 0, NULL, NULL, NULL, NULL)");
@@ -75,7 +75,7 @@ impl ProgramWriter<'_> {
     fn link(&mut self, inputs: &[Program], options: &str) -> String {
         let mut compiled = Vec::new();
         for input in inputs {
-            compiled.push(self.add(input, Step::Compile));
+            compiled.push(self.add(input, BuildCall::Compile));
         }
         let name = self.new_variable();
         let list = format!("{}, (cl_program[]){{{}}}", compiled.len(), compiled.join(", "));

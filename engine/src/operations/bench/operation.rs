@@ -1,12 +1,12 @@
 //! The loop over the dispatches, and what it returns.
 
 use super::baseline::Baseline;
-use crate::basics::error::Result;
+use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::basics::status::Status;
 use crate::basics::warning::{Warning, texts_and_names};
 use crate::operations::assignment::Assignment;
-use crate::operations::measure::{MeasureTask, Measured, Schedule};
+use crate::operations::measure::{MeasureTask, Measured, RunCounts};
 use crate::operations::times::Times;
 use crate::results::dispatch::{Context, DispatchResult, Findings};
 use crate::rules::book::RuleBook;
@@ -50,6 +50,18 @@ impl Default for BenchOptions {
             baseline: None,
             max_slowdown: 10.0,
         }
+    }
+}
+
+impl BenchOptions {
+    fn check(&self) -> Result<()> {
+        if self.runs == Some(0) {
+            return Err(Error::Usage("a benchmark needs at least one run".into()));
+        }
+        if !self.max_slowdown.is_finite() {
+            return Err(Error::Usage(format!("a slowdown of {}% is no limit", self.max_slowdown)));
+        }
+        self.rules.source.check_files()
     }
 }
 
@@ -114,7 +126,7 @@ pub fn bench(
     options: &BenchOptions,
     progress: &mut dyn Progress<TimedDispatch>,
 ) -> Result<Benchmark> {
-    options.rules.source.check_files()?;
+    options.check()?;
     let for_original = RuleOptions { source: SourceRule::default(), ..options.rules.clone() };
     let (book, warnings) = RuleBook::open_reporting(&for_original, suite, progress)?;
     let baseline = options.baseline.as_deref().map(Baseline::read).transpose()?;
@@ -151,27 +163,33 @@ fn variants(configured: SourceRule, options: &BenchOptions) -> Vec<Variant> {
 }
 
 /// What came of one of [`variants`].
-struct Outcome {
+struct TimedVariant {
     context: Context,
     findings: Findings,
     times: Option<Times>,
 }
 
-fn measure(worker: &mut Worker, assignment: &Assignment, options: &BenchOptions) -> Result<Vec<Outcome>> {
-    let schedule = Schedule {
+impl TimedVariant {
+    fn into_result(self) -> CheckedTimes {
+        CheckedTimes { result: DispatchResult::new(self.context, self.findings), times: self.times }
+    }
+}
+
+fn measure(worker: &mut Worker, assignment: &Assignment, options: &BenchOptions) -> Result<Vec<TimedVariant>> {
+    let counts = RunCounts {
         warmup: options.warmup,
         least_runs: options.runs.unwrap_or(10),
         most_runs: options.runs.unwrap_or(200),
         enough: Duration::from_secs(1),
     };
     let variants = variants(assignment.source(), options);
-    let task = MeasureTask { assignment: assignment.to_sent()?, variants, schedule, time_wrong: true };
+    let task = MeasureTask { assignment: assignment.to_sent()?, variants, counts, time_wrong: true };
 
     let mut outcomes = Vec::new();
     for (answer, variant) in answer_for_each(worker, &task).into_iter().zip(&task.variants) {
         let times = answer.outcome.as_ref().ok().and_then(|measured| measured.times);
         let (context, findings) = assignment.conclude(&variant.source, answer.map(|measured| measured.findings));
-        outcomes.push(Outcome { context, findings, times });
+        outcomes.push(TimedVariant { context, findings, times });
     }
     Ok(outcomes)
 }
@@ -194,29 +212,33 @@ fn answer_for_each(worker: &mut Worker, task: &MeasureTask) -> Vec<Answer<Measur
     if original.outcome.is_ok() { vec![original, failure] } else { vec![original] }
 }
 
-fn conclude(mut outcomes: Vec<Outcome>, baseline: Option<&Baseline>, max_slowdown: f64) -> TimedDispatch {
-    let gated = outcomes.last().and_then(|outcome| outcome.times);
+fn conclude(mut outcomes: Vec<TimedVariant>, baseline: Option<&Baseline>, max_slowdown: f64) -> TimedDispatch {
     let mut original = outcomes.remove(0);
     let variant = outcomes.pop();
+    let todays_times = variant.as_ref().unwrap_or(&original).times;
 
-    let mut earlier = None;
-    if let Some(baseline) = baseline
-        && gated.is_some()
-    {
+    let mut earlier_times = None;
+    let mut too_slow = false;
+    if let (Some(baseline), Some(today)) = (baseline, todays_times) {
         match baseline.times_of(&original.context) {
-            Ok(times) => earlier = Some(times),
+            Ok(earlier) => {
+                too_slow = today.is_slower_than(&earlier, max_slowdown);
+                earlier_times = Some(earlier);
+            }
             Err(error) => original.findings.error = Some(error),
         }
     }
-    let too_slow = gated.zip(earlier).is_some_and(|(now, then)| now.is_slower_than(&then, max_slowdown));
-    let speedup = variant.as_ref().and_then(|variant| speedup(variant, &original));
 
-    let checked =
-        |Outcome { context, findings, times }| CheckedTimes { result: DispatchResult::new(context, findings), times };
-    TimedDispatch { original: checked(original), variant: variant.map(checked), speedup, baseline: earlier, too_slow }
+    TimedDispatch {
+        speedup: variant.as_ref().and_then(|variant| speedup(variant, &original)),
+        original: original.into_result(),
+        variant: variant.map(TimedVariant::into_result),
+        baseline: earlier_times,
+        too_slow,
+    }
 }
 
-fn speedup(variant: &Outcome, original: &Outcome) -> Option<f64> {
+fn speedup(variant: &TimedVariant, original: &TimedVariant) -> Option<f64> {
     if !variant.findings.verdict().passes() {
         return None;
     }

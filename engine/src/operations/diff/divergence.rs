@@ -1,6 +1,6 @@
 //! Compares one dispatch of two runs: its outputs, and whether its inputs explain them.
 
-use crate::basics::error::{Error, Result};
+use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::compare::comparer::Comparer;
 use crate::compare::comparison::{Comparison, Reporting};
@@ -8,7 +8,7 @@ use crate::compare::pairing::Pairing;
 use crate::results::dispatch::{Divergence, Findings};
 use crate::results::verdict::Verdict;
 use crate::rules::criteria::Rules;
-use crate::run::outputs::Outputs;
+use crate::run::outputs::{Outputs, require_outputs};
 use crate::types::resolver::{Authority, TypeResolver};
 use clreplay_compare::{Layout, Type};
 use clreplay_format::pointers::Translation;
@@ -18,13 +18,7 @@ use std::sync::Arc;
 /// Refuses a capture that is damaged, or that lacks something.
 pub(super) fn require_whole(capture: &Capture, reader: &Reader) -> Result<()> {
     reader.verify_all(capture)?;
-    if let Some(cause) = capture.dispatch.unsupported.first() {
-        return Err(Error::NotCapturedInFull { path: capture.folder.display().to_string(), cause: cause.clone() });
-    }
-    if !capture.dispatch.outputs_recorded {
-        return Err(capture.lacks_outputs().into());
-    }
-    Ok(())
+    require_outputs(capture)
 }
 
 pub(super) fn compare_captures(

@@ -1,7 +1,7 @@
 //! The loop over the dispatches of two runs.
 
 use super::divergence::{compare_captures, require_whole};
-use super::partners::{Pair, Side, pair_runs};
+use super::partners::{Pair, pair_runs};
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::compare::comparer::Comparer;
@@ -41,13 +41,13 @@ pub fn diff(
         Differ { comparer: Comparer::default(), reader: Reader::default(), book, reporting: options.reporting };
     let mut results = Vec::new();
     for pair in pairs {
-        let (Pair::Both(entry, _) | Pair::Alone(entry, _)) = pair;
+        let (Pair::Both(entry, _) | Pair::OnlyExpected(entry) | Pair::OnlyActual(entry)) = pair;
         progress.starting(&entry.path().display().to_string());
 
         let result = match pair {
             Pair::Both(entry, partner) => differ.compare(entry, partner),
-            Pair::Alone(entry, Side::Expected) => differ.without_partner(entry, actual),
-            Pair::Alone(entry, Side::Actual) => differ.without_partner(entry, expected),
+            Pair::OnlyExpected(entry) => differ.without_partner(entry, actual),
+            Pair::OnlyActual(entry) => differ.without_partner(entry, expected),
         };
         progress.finished(&result);
         results.push(result);

@@ -5,20 +5,15 @@ use clreplay_protocol::NameFilter;
 use std::collections::{HashMap, VecDeque};
 
 #[derive(Clone, Copy)]
-pub(super) enum Side {
-    Expected,
-    Actual,
-}
-
-#[derive(Clone, Copy)]
 pub(super) enum Pair<'a> {
     /// The expected dispatch, and the actual one.
     Both(&'a Entry, &'a Entry),
-    Alone(&'a Entry, Side),
+    OnlyExpected(&'a Entry),
+    OnlyActual(&'a Entry),
 }
 
 /// A dispatch at its place in a run.
-struct Step<'a> {
+struct Occurrence<'a> {
     entry: &'a Entry,
     /// Empty in a run of one process, whatever its label was.
     process: String,
@@ -32,46 +27,48 @@ pub(super) fn pair_runs<'a>(expected: &'a [Entry], actual: &'a [Entry], filter: 
     let actual = in_order(actual, filter);
 
     let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
-    for (index, step) in actual.iter().enumerate() {
-        if let Some(kernel) = step.entry.kernel() {
-            waiting.entry((&step.process, kernel)).or_default().push_back(index);
+    for (index, occurrence) in actual.iter().enumerate() {
+        if let Some(kernel) = occurrence.entry.kernel() {
+            waiting.entry((&occurrence.process, kernel)).or_default().push_back(index);
         }
     }
 
     let mut pairs = Vec::new();
     let mut is_paired = vec![false; actual.len()];
-    for step in &expected {
-        let queue = step.entry.kernel().and_then(|kernel| waiting.get_mut(&(&step.process, kernel)));
+    for occurrence in &expected {
+        let queue = occurrence.entry.kernel().and_then(|kernel| waiting.get_mut(&(&occurrence.process, kernel)));
         match queue.and_then(VecDeque::pop_front) {
             Some(index) => {
                 is_paired[index] = true;
-                pairs.push(Pair::Both(step.entry, actual[index].entry));
+                pairs.push(Pair::Both(occurrence.entry, actual[index].entry));
             }
-            None => pairs.push(Pair::Alone(step.entry, Side::Expected)),
+            None => pairs.push(Pair::OnlyExpected(occurrence.entry)),
         }
     }
-    for (step, is_paired) in actual.iter().zip(is_paired) {
+    for (occurrence, is_paired) in actual.iter().zip(is_paired) {
         if !is_paired {
-            pairs.push(Pair::Alone(step.entry, Side::Actual));
+            pairs.push(Pair::OnlyActual(occurrence.entry));
         }
     }
     pairs
 }
 
 /// The dispatches that the filter takes, in the order in which they ran.
-fn in_order<'a>(entries: &'a [Entry], filter: &NameFilter) -> Vec<Step<'a>> {
-    let mut steps = Vec::new();
+fn in_order<'a>(entries: &'a [Entry], filter: &NameFilter) -> Vec<Occurrence<'a>> {
+    let mut occurrences = Vec::new();
     for entry in entries {
         let origin = entry.manifest().map(|dispatch| dispatch.origin).unwrap_or_default();
-        steps.push(Step { entry, process: origin.process, number: origin.dispatch });
+        occurrences.push(Occurrence { entry, process: origin.process, number: origin.dispatch });
     }
-    steps.sort_by_cached_key(|step| (step.entry.path().parent(), step.process.clone(), step.number));
+    occurrences.sort_by_cached_key(|occurrence| {
+        (occurrence.entry.path().parent(), occurrence.process.clone(), occurrence.number)
+    });
 
-    if steps.iter().all(|step| step.process == steps[0].process) {
-        for step in &mut steps {
-            step.process.clear();
+    if occurrences.iter().all(|occurrence| occurrence.process == occurrences[0].process) {
+        for occurrence in &mut occurrences {
+            occurrence.process.clear();
         }
     }
-    steps.retain(|step| step.entry.may_match(filter));
-    steps
+    occurrences.retain(|occurrence| occurrence.entry.may_match(filter));
+    occurrences
 }

@@ -50,13 +50,12 @@ pub fn inspect(
     options: &InspectOptions,
     progress: &mut dyn Progress<Result<Inspection>>,
 ) -> Result<Batch<Inspection>> {
-    suite.report_warnings(progress);
-    let book = RuleBook::open(&options.rules, suite)?;
+    let (book, warnings) = RuleBook::open_reporting(&options.rules, suite, progress)?;
     let entries = suite.select(&options.kernels)?;
     let Comparer { types, digests } = &Comparer::default();
     let reader = &Reader::default();
 
-    Ok(Batch::collect(suite, &entries, progress, |entry| {
+    Ok(Batch::collect(warnings, &entries, progress, |entry| {
         let capture = &entry.open()?;
         reader.verify_all(capture)?;
         let summarizer =

@@ -13,7 +13,7 @@ use crate::run::source::change_unit;
 use crate::run::variant::Variant;
 use crate::suite::output_folder::{IfNotEmpty, OutputFolder};
 use crate::types::resolver::Authority;
-use crate::worker::devices::{Devices, OpenDevice};
+use crate::worker::devices::{Devices, ReadyDevice};
 use crate::worker::server::uninterrupted;
 use crate::worker::task::Task;
 use clreplay_compare::{Layout, Type};
@@ -109,7 +109,7 @@ impl Task for RunKernelTask {
 }
 
 impl RunKernelTask {
-    fn make_dispatch(&self, device: &OpenDevice, program: Program) -> Result<Dispatch> {
+    fn make_dispatch(&self, device: &ReadyDevice, program: Program) -> Result<Dispatch> {
         let kernel = choose_kernel(self.kernel.as_deref(), device.replayer.kernel_names(&program)?)?;
         let launch = Launch { kernel, work: self.work.clone(), args: Vec::new(), allocations: Vec::new() };
         let origin = Origin { application: "clreplay run".into(), ..Origin::of_this_tool() };
@@ -140,7 +140,7 @@ fn choose_kernel(asked: Option<&str>, known: Vec<String>) -> Result<String> {
 }
 
 /// The kernel's parameters as the driver tells them, or else as the program does.
-fn params_of(device: &OpenDevice, dispatch: &Dispatch) -> Result<Vec<Param>> {
+fn params_of(device: &ReadyDevice, dispatch: &Dispatch) -> Result<Vec<Param>> {
     let from_driver = device.replayer.params(&dispatch.program, &dispatch.launch.kernel)?;
     if let Some(params) = from_driver.into_iter().collect() {
         return Ok(params);
@@ -151,7 +151,7 @@ fn params_of(device: &OpenDevice, dispatch: &Dispatch) -> Result<Vec<Param>> {
 }
 
 /// The type of a parameter's value, or of what it points to.
-fn element_type(device: &OpenDevice, dispatch: &Dispatch, param: &Param) -> Option<Type> {
+fn element_type(device: &ReadyDevice, dispatch: &Dispatch, param: &Param) -> Option<Type> {
     if matches!(param.kind, ParamKind::Image | ParamKind::Sampler) {
         return None;
     }

@@ -111,7 +111,7 @@ pub fn tune(
     options: &TuneOptions,
     progress: &mut dyn Progress<Trial>,
 ) -> Result<Tuned> {
-    let deadline = Instant::now() + options.budget;
+    let deadline = Instant::now().checked_add(options.budget);
     let mut rules = options.rules.clone();
     let macros: Vec<_> = rules.source.define.drain(..).map(|define| alternatives(&define)).collect();
     let (book, mut warnings) = RuleBook::open_reporting(&rules, suite, progress)?;
@@ -140,7 +140,7 @@ pub fn tune(
 
     let callers_limits = search.worker.limits;
     let timeout = callers_limits.timeout.min(patience(&search.trials[0], options.budget));
-    search.worker.limits = TimeLimits { timeout, deadline: Some(deadline) };
+    search.worker.limits = TimeLimits { timeout, deadline };
     let finished = explore(&mut search, &macros, &locals_to_try(options, &work, measured.as_ref()));
     search.worker.limits.deadline = None;
     let winner = search.confirm_winner();

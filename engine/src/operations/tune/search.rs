@@ -4,7 +4,7 @@ use super::candidates::Candidate;
 use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::operations::assignment::SentAssignment;
-use crate::operations::measure::{MeasureTask, Measured, Schedule};
+use crate::operations::measure::{MeasureTask, Measured, RunCounts};
 use crate::operations::times::Times;
 use crate::results::verdict::Verdict;
 use crate::rules::source::SourceRule;
@@ -13,8 +13,9 @@ use crate::worker::client::{Answer, Worker};
 use serde::Serialize;
 use std::time::Duration;
 
-const BRIEFLY: Schedule = Schedule { warmup: 1, least_runs: 3, most_runs: 25, enough: Duration::from_millis(100) };
-const THOROUGHLY: Schedule = Schedule { warmup: 1, least_runs: 5, most_runs: 100, enough: Duration::from_millis(500) };
+const BRIEFLY: RunCounts = RunCounts { warmup: 1, least_runs: 3, most_runs: 25, enough: Duration::from_millis(100) };
+const THOROUGHLY: RunCounts =
+    RunCounts { warmup: 1, least_runs: 5, most_runs: 100, enough: Duration::from_millis(500) };
 
 /// What came of one candidate.
 #[derive(Debug, Clone, Serialize)]
@@ -66,9 +67,9 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn measure(&mut self, candidates: &[&Candidate], schedule: Schedule) -> Answer<Vec<Measured>> {
+    fn measure(&mut self, candidates: &[&Candidate], counts: RunCounts) -> Answer<Vec<Measured>> {
         let variants = candidates.iter().map(|candidate| self.variant(candidate)).collect();
-        self.worker.perform(&MeasureTask { assignment: self.assignment.clone(), variants, schedule, time_wrong: false })
+        self.worker.perform(&MeasureTask { assignment: self.assignment.clone(), variants, counts, time_wrong: false })
     }
 
     fn variant(&self, candidate: &Candidate) -> Variant {
@@ -104,7 +105,6 @@ impl Search<'_> {
 
     /// Puts the fastest first, and the dropped last.
     pub(super) fn rank(&mut self) {
-        let median = |trial: &Trial| trial.times.map_or(f64::INFINITY, |times| times.median_ns);
         self.trials.sort_by(|one, other| median(one).total_cmp(&median(other)));
     }
 
@@ -119,13 +119,12 @@ impl Search<'_> {
             let outcome = self.measure_against(&leader.candidate, original.as_ref());
             let confirmed = Trial::new(leader.candidate, outcome.as_ref().map(|all| &all[0]));
             self.trials[0] = confirmed.clone();
-            let (Some(leader_times), Ok(all)) = (confirmed.times, outcome) else { continue };
-
-            let Some(original) = original else { return Some(Winner { trial: confirmed, original: None }) };
-            let original_times = all.last().and_then(|measured| measured.times);
-            let original_wins = original_times.is_some_and(|times| times.median_ns < leader_times.median_ns);
-            let trial = if original_wins { Trial { times: original_times, ..original } } else { confirmed };
-            return Some(Winner { trial, original: original_times });
+            if let Ok(all) = outcome
+                && confirmed.times.is_some()
+            {
+                let original = original.map(|trial| Trial { times: all.last().and_then(|last| last.times), ..trial });
+                return Some(faster_of(confirmed, original));
+            }
         }
     }
 
@@ -139,4 +138,16 @@ impl Search<'_> {
         }
         self.measure(&candidates, THOROUGHLY).outcome
     }
+}
+
+/// A dropped trial counts as endless.
+fn median(trial: &Trial) -> f64 {
+    trial.times.map_or(f64::INFINITY, |times| times.median_ns)
+}
+
+fn faster_of(leader: Trial, original: Option<Trial>) -> Winner {
+    let Some(original) = original else { return Winner { trial: leader, original: None } };
+    let original_times = original.times;
+    let trial = if median(&original) < median(&leader) { original } else { leader };
+    Winner { trial, original: original_times }
 }
