@@ -8,6 +8,7 @@ use super::variant::{Variant, check_local_size, explicit, grow_local_memory};
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::basics::wording::one_line;
+use crate::suite::entry::adapt_to_new_program;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, Dispatch};
 use clreplay_replay::{Options, Replay, Replayer};
@@ -41,7 +42,8 @@ impl<'a> Prepared<'a> {
         }
 
         if !variant.source.is_empty() || !stored.edited.is_empty() {
-            adapt_to_new_program(&mut capture.dispatch, types);
+            let reflection = types.reflection(&capture.dispatch);
+            adapt_to_new_program(&mut capture.dispatch, &reflection);
             check_new_program(stored, &capture.dispatch, replayer, types)?;
         }
         if stored.dispatch.program_variables && program_differs(stored, &capture.dispatch) {
@@ -104,14 +106,6 @@ fn edit_note(file: impl std::fmt::Display) -> String {
 
 fn program_differs(stored: &Capture, today: &Dispatch) -> bool {
     !stored.edited.is_empty() || today.program.identity() != stored.dispatch.program.identity()
-}
-
-fn adapt_to_new_program(today: &mut Dispatch, types: &TypeResolver) {
-    if today.program.units().iter().all(|unit| unit.source().is_some()) {
-        // A new source may have gained variables, and they must start afresh in each run.
-        today.program_variables |= types.reflection(today).has_variables;
-        today.alternatives.clear();
-    }
 }
 
 fn check_new_program(stored: &Capture, today: &Dispatch, replayer: &Replayer, types: &TypeResolver) -> Result<()> {

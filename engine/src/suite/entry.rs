@@ -31,11 +31,8 @@ impl Entry {
     ///
     /// Its source may have been changed, so no compiled form of the program ever stands in for that.
     pub fn in_memory(mut capture: Capture) -> Self {
-        let dispatch = &mut capture.dispatch;
-        if dispatch.program.units().iter().all(|unit| unit.source().is_some()) {
-            dispatch.program_variables |= Reflection::of(&dispatch.program, &dispatch.device).has_variables;
-            dispatch.alternatives.clear();
-        }
+        let reflection = Reflection::of(&capture.dispatch.program, &capture.dispatch.device);
+        adapt_to_new_program(&mut capture.dispatch, &reflection);
 
         let kernel = Some(capture.dispatch.launch.kernel.clone());
         Self { path: capture.folder.clone(), kernel, in_memory: Some(Arc::new(capture)) }
@@ -92,6 +89,15 @@ impl Entry {
     /// Checks all its files.
     pub(crate) fn verify(&self, reader: &Reader) -> Result<()> {
         Ok(reader.verify_all(&self.open()?)?)
+    }
+}
+
+/// Brings what a dispatch knows of its program up to date, after the source may have changed.
+pub(crate) fn adapt_to_new_program(dispatch: &mut Dispatch, reflection: &Reflection) {
+    if dispatch.program.units().iter().all(|unit| unit.source().is_some()) {
+        // A new source may have gained variables, and they must start afresh in each run.
+        dispatch.program_variables |= reflection.has_variables;
+        dispatch.alternatives.clear();
     }
 }
 

@@ -4,7 +4,7 @@ use crate::basics::error::{Error, Result};
 use crate::basics::path_bytes;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use clreplay_format::{Capture, Code, Data, Dispatch, ProgramFile};
+use clreplay_format::{Capture, Data, Dispatch, ProgramFile};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,7 +34,7 @@ pub(crate) struct PackedCapture {
     dispatch: Dispatch,
     edited: Vec<String>,
     intel_layout: bool,
-    /// One for each of [`program_files`].
+    /// One for each of [`Dispatch::program_files_mut`].
     files: Vec<Blob>,
     /// One for each of [`memory_data`].
     data: Vec<PackedData>,
@@ -51,7 +51,7 @@ enum PackedData {
 impl PackedCapture {
     pub(crate) fn new(capture: Capture) -> Result<Self> {
         let Capture { folder, mut dispatch, edited, intel_layout } = capture;
-        let files = program_files(&mut dispatch).iter().map(|file| Blob(Arc::clone(&file.bytes))).collect();
+        let files = dispatch.program_files_mut().iter().map(|file| Blob(Arc::clone(&file.bytes))).collect();
 
         let mut data = Vec::new();
         for original in memory_data(&mut dispatch) {
@@ -68,7 +68,7 @@ impl PackedCapture {
 
     pub(crate) fn unpack(self) -> Capture {
         let Self { folder, mut dispatch, edited, intel_layout, files, data } = self;
-        for (file, Blob(bytes)) in program_files(&mut dispatch).into_iter().zip(files) {
+        for (file, Blob(bytes)) in dispatch.program_files_mut().into_iter().zip(files) {
             *file = ProgramFile::new(&file.path, Arc::unwrap_or_clone(bytes));
         }
         for (original, packed) in memory_data(&mut dispatch).into_iter().zip(data) {
@@ -88,22 +88,6 @@ fn absolute(path: &Path) -> Result<PathBuf> {
         return Ok(PathBuf::new());
     }
     std::path::absolute(path).map_err(Error::at(path))
-}
-
-fn program_files(dispatch: &mut Dispatch) -> Vec<&mut ProgramFile> {
-    let programs = std::iter::once(&mut dispatch.program).chain(&mut dispatch.alternatives);
-    let mut files = Vec::new();
-    for unit in programs.flat_map(|program| program.units_mut()) {
-        match &mut unit.code {
-            Code::Source(source) => {
-                files.push(&mut source.file);
-                files.extend(&mut source.headers);
-            }
-            Code::Spirv { file, .. } | Code::Binary(file) => files.push(file),
-            Code::Linked(_) | Code::Unknown => {}
-        }
-    }
-    files
 }
 
 /// The data of every allocation of every launch, before and after.

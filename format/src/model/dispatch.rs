@@ -59,6 +59,11 @@ impl Dispatch {
         [&mut self.program].into_iter().chain(&mut self.alternatives)
     }
 
+    /// The files of its program and of the alternatives.
+    pub fn program_files_mut(&mut self) -> Vec<&mut ProgramFile> {
+        self.programs_mut().flat_map(Program::units_mut).flat_map(Program::own_files_mut).collect()
+    }
+
     /// The files of every form of the program.
     pub(crate) fn program_files(&self) -> Vec<&ProgramFile> {
         self.programs().flat_map(Program::files).collect()
