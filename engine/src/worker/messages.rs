@@ -13,14 +13,13 @@ use std::path::PathBuf;
 /// The messages may change with any version, so both sides must have the same.
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The worker's first message.
+/// The worker's first messages.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Greeting {
+    /// It is about to make this temporary folder, which the parent removes if the worker cannot.
+    Scratch(#[serde(with = "path_bytes")] PathBuf),
     Ready {
         version: String,
-        /// The worker's temporary folder, which the parent removes if the worker cannot.
-        #[serde(with = "path_bytes")]
-        scratch: PathBuf,
     },
     Failed {
         cause: String,

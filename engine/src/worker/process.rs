@@ -45,18 +45,22 @@ impl Process {
         let (child, channel) = os::spawn_with_channel(command).map_err(|error| error.to_string())?;
         let mut process = Self { child, channel: BufReader::new(channel), scratch: None, has_run_kernels: false };
 
-        let line = process.receive(LONGEST_START).unwrap_or_default();
-        match decode(&line) {
-            Ok(Greeting::Ready { version, scratch }) => {
-                log::debug!("worker {} started, in {}", process.child.id(), scratch.display());
-                process.scratch = Some(scratch);
-                if version != VERSION {
+        loop {
+            let line = process.receive(LONGEST_START).unwrap_or_default();
+            match decode(&line) {
+                Ok(Greeting::Scratch(scratch)) => {
+                    log::debug!("worker {} started, in {}", process.child.id(), scratch.display());
+                    process.scratch = Some(scratch);
+                }
+                Ok(Greeting::Ready { version }) if version == VERSION => return Ok(process),
+                Ok(Greeting::Ready { version }) => {
                     return Err(format!("it has version {version}, and this engine has {VERSION}"));
                 }
-                Ok(process)
+                Ok(Greeting::Failed { cause }) => return Err(cause),
+                Err(_) => {
+                    return Err(format!("it did not answer as a clreplay worker, and ended with {}", process.end()));
+                }
             }
-            Ok(Greeting::Failed { cause }) => Err(cause),
-            Err(_) => Err(format!("it did not answer as a clreplay worker, and ended with {}", process.end())),
         }
     }
 

@@ -34,11 +34,12 @@ pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
     let parent = Parent(Rc::new(incoming.try_clone().map_err(no_parent)?));
 
     // The worker makes the folder itself: Ctrl-C may end the parent at any moment, but does not reach this process.
-    let scratch = PrivateFolder::new().unwrap_or_else(|error| {
+    let announce = |path: &Path| parent.send(&Greeting::Scratch(path.into()));
+    let scratch = PrivateFolder::announced(&announce).unwrap_or_else(|error| {
         parent.send(&Greeting::Failed { cause: format!("cannot make a temporary folder: {error}") });
         os::exit_now()
     });
-    parent.send(&Greeting::Ready { version: VERSION.into(), scratch: scratch.path().into() });
+    parent.send(&Greeting::Ready { version: VERSION.into() });
 
     // A thread of its own notices the parent's end even while a kernel runs for ever.
     let (sender, requests) = mpsc::channel();

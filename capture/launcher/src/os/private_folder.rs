@@ -19,9 +19,15 @@ pub struct PrivateFolder {
 impl PrivateFolder {
     /// Makes one in the first safe place, and prefers a place from which libraries can be loaded.
     pub fn new() -> io::Result<Self> {
+        Self::announced(&|_| {})
+    }
+
+    /// Like [`Self::new`], but `announce` gets each path before it is made. Another process can then remove the
+    /// folder whenever this one is killed.
+    pub fn announced(announce: &dyn Fn(&Path)) -> io::Result<Self> {
         let mut first_error = None;
         for parent in safe_parents() {
-            match Self::under(&parent) {
+            match Self::under(&parent, announce) {
                 Ok(folder) => return Ok(folder),
                 Err(error) => first_error = first_error.or(Some(error)),
             }
@@ -29,10 +35,19 @@ impl PrivateFolder {
         Err(first_error.unwrap_or_else(|| io::Error::other("no place is safe from other users; set TMPDIR")))
     }
 
-    fn under(parent: &Path) -> io::Result<Self> {
+    fn under(parent: &Path, announce: &dyn Fn(&Path)) -> io::Result<Self> {
         remove_abandoned(parent);
-        let owner_only = PermissionsExt::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix(PREFIX).permissions(owner_only).tempdir_in(parent)?;
+        let make = |path: &Path| {
+            // A name that is taken is never announced, or someone else's folder might be removed.
+            if path.exists() {
+                return Err(ErrorKind::AlreadyExists.into());
+            }
+            announce(path);
+            let name = path.file_name().unwrap_or_default();
+            let owner_only = PermissionsExt::from_mode(0o700);
+            tempfile::Builder::new().prefix(name).rand_bytes(0).permissions(owner_only).tempdir_in(parent)
+        };
+        let folder = tempfile::Builder::new().prefix(PREFIX).disable_cleanup(true).make_in(parent, make)?.into_file();
 
         let in_use = File::open(folder.path())?;
         // The mark comes after the lock, so a folder that has it and is not locked has lost its owner.
@@ -122,18 +137,30 @@ mod tests {
     #[test]
     fn a_new_folder_clears_away_only_those_that_lost_their_owner() {
         let parent = tempfile::tempdir().unwrap();
-        let in_use = PrivateFolder::under(parent.path()).unwrap();
+        let in_use = PrivateFolder::under(parent.path(), &|_| {}).unwrap();
         let abandoned = parent.path().join("clreplay-run-abandoned");
         fs::create_dir(&abandoned).unwrap();
         fs::write(abandoned.join(PREFIX), "").unwrap();
         let unmarked = parent.path().join("clreplay-run-of-the-user");
         fs::create_dir(&unmarked).unwrap();
 
-        PrivateFolder::under(parent.path()).unwrap();
+        PrivateFolder::under(parent.path(), &|_| {}).unwrap();
 
         assert!(in_use.path().exists());
         assert!(unmarked.exists());
         assert!(!abandoned.exists());
+    }
+
+    #[test]
+    fn a_folder_is_announced_before_it_is_made() {
+        let parent = tempfile::tempdir().unwrap();
+        let heard = std::cell::RefCell::new(Vec::new());
+        let announce = |path: &Path| heard.borrow_mut().push((path.to_owned(), path.exists()));
+
+        let folder = PrivateFolder::under(parent.path(), &announce).unwrap();
+
+        assert_eq!(*heard.borrow(), [(folder.path().to_owned(), false)]);
+        assert_eq!(folder.path().metadata().unwrap().mode() & 0o777, 0o700);
     }
 
     #[test]
