@@ -38,9 +38,9 @@ pub use files::{create_new, read_limited};
 pub use folder::{MANIFEST, folder_name};
 pub use manifest::parse_manifest;
 pub use model::{
-    Access, Addressing, Allocation, AllocationKind, Arg, Binding, ChannelOrder, ChannelType, Code, DeviceRecord,
-    Dispatch, FORMAT_VERSION, Filter, Image, ImageKind, Launch, Origin, Param, ParamKind, Program, ProgramFile, Region,
-    Sampler, Source, SpecConstant, View, WorkSizes,
+    Access, Addressing, Allocation, AllocationKind, Arg, Binding, ChannelOrder, ChannelType, Code, Compiler,
+    DeviceRecord, Dispatch, FORMAT_VERSION, Filter, Image, ImageKind, Launch, Origin, Param, ParamKind, Program,
+    ProgramFile, Region, Sampler, Source, SpecConstant, View, WorkSizes,
 };
 pub use reader::Reader;
 pub use remove::remove_capture;

@@ -18,3 +18,5 @@ pub const MEMORY_BYTES: u64 = 256 * 1024 * MIB;
 pub const EARLIER_DISPATCHES: usize = 1024;
 /// Dispatches under the paths of one command.
 pub const DISPATCHES: usize = 1_000_000;
+/// The ranges of one dispatch's memory that are recorded as never written.
+pub const UNWRITTEN_RANGES: usize = 65_536;

@@ -25,7 +25,9 @@ pub fn parse_manifest(bytes: &[u8]) -> Result<Dispatch, String> {
         return Err(invalid("there is no version 0"));
     }
 
-    let dispatch: Dispatch = serde_json::from_str(&text).map_err(invalid)?;
+    // Version 1 only lacks fields, and their defaults say that they were not recorded.
+    let mut dispatch: Dispatch = serde_json::from_str(&text).map_err(invalid)?;
+    dispatch.version = FORMAT_VERSION;
     dispatch.check().map_err(invalid)?;
     Ok(dispatch)
 }

@@ -113,7 +113,7 @@ fn hostile_manifests_are_refused_at_once() {
     let whole = scene.read(MANIFEST);
     let many_args = format!("\"args\": [{}", "{\"binding\": \"null\"},".repeat(5000));
     let cases = [
-        ("\"version\": 1", "\"version\": 2, \"new\": []", "newer"),
+        ("\"version\": 2", "\"version\": 3, \"new\": []", "newer"),
         ("\"kernel.cl\"", "\"../../k.cl\"", "leaves the capture"),
         ("\"kernel.cl\"", "\"/etc/passwd\"", "leaves the capture"),
         ("\"include/0\"", "\"include/0 -I /\"", "no folder of the capture"),

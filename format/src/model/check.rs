@@ -39,6 +39,15 @@ impl Dispatch {
         {
             return Err(format!("outputs are said to be recorded, but allocation {index} has none"));
         }
+        self.check_unwritten()
+    }
+
+    fn check_unwritten(&self) -> Result<(), String> {
+        let views = self.unwritten.as_deref().unwrap_or_default();
+        at_most(views.len(), limits::UNWRITTEN_RANGES, "ranges of unwritten memory")?;
+        for view in views {
+            self.launch.memory_of(*view).map_err(|cause| format!("unwritten memory: {cause}"))?;
+        }
         Ok(())
     }
 
@@ -153,14 +162,20 @@ impl Launch {
         Ok(())
     }
 
-    fn check_view(&self, binding: &Binding, view: View) -> Result<(), String> {
-        let View { allocation, offset, size } = view;
+    /// The allocation that a view lies within.
+    fn memory_of(&self, View { allocation, offset, size }: View) -> Result<&Allocation, String> {
         let Some(memory) = self.allocations.get(allocation) else {
             return Err(format!("there is no allocation {allocation}"));
         };
         if offset.checked_add(size).is_none_or(|end| end > memory.size) {
             return Err(format!("{size} bytes at offset {offset} do not fit its allocation of {}", memory.size));
         }
+        Ok(memory)
+    }
+
+    fn check_view(&self, binding: &Binding, view: View) -> Result<(), String> {
+        let View { allocation, offset, size } = view;
+        let memory = self.memory_of(view)?;
 
         let suits = match binding {
             Binding::Pointer(_) => memory.kind.is_addressed() && offset + size == memory.size,

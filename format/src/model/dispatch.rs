@@ -1,5 +1,7 @@
 //! A dispatch, with where it came from and the device that it ran on.
 
+use super::allocation::View;
+use super::compiler::Compiler;
 use super::launch::Launch;
 use super::program::{Program, ProgramFile};
 use crate::chunk::Data;
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::Not;
 
 /// The version of the manifests that this clreplay writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// One run of a kernel, with everything that it takes to repeat it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,6 +34,11 @@ pub struct Dispatch {
     /// The dispatches that may have set those variables, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<Launch>,
+    /// The memory of `launch` that nothing had written since it was allocated. None if that was not recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unwritten: Option<Vec<View>>,
+    #[serde(default, skip_serializing_if = "Compiler::is_unknown")]
+    pub compiler: Compiler,
 }
 
 impl Dispatch {
@@ -47,6 +54,8 @@ impl Dispatch {
             launch,
             program_variables: false,
             earlier: Vec::new(),
+            unwritten: None,
+            compiler: Compiler::default(),
         }
     }
 

@@ -3,6 +3,7 @@
 mod allocation;
 mod argument;
 mod check;
+mod compiler;
 mod dispatch;
 mod image;
 mod launch;
@@ -12,6 +13,7 @@ mod region;
 
 pub use allocation::{Allocation, AllocationKind, View};
 pub use argument::{Arg, Binding};
+pub use compiler::Compiler;
 pub use dispatch::{DeviceRecord, Dispatch, FORMAT_VERSION, Origin};
 pub use image::{Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler};
 pub use launch::{Launch, WorkSizes};

@@ -52,14 +52,14 @@ fn nest(dispatch: &mut Dispatch, levels: usize) {
 
 #[test]
 fn a_newer_version_asks_for_an_upgrade_whatever_its_fields() {
-    let cause = parse_manifest(br#"{"version": 2, "novelty": true}"#).unwrap_err();
-    assert_eq!(cause, "has format version 2, newer than this clreplay's 1; upgrade clreplay");
+    let cause = parse_manifest(br#"{"version": 3, "novelty": true}"#).unwrap_err();
+    assert_eq!(cause, "has format version 3, newer than this clreplay's 2; upgrade clreplay");
 }
 
 #[test]
 fn version_0_and_no_version_are_invalid() {
-    assert_eq!(refusal_after(r#""version":1"#, r#""version":0"#), "is not a valid manifest: there is no version 0");
-    assert!(refusal_after(r#""version":1,"#, "").contains("missing field `version`"));
+    assert_eq!(refusal_after(r#""version":2"#, r#""version":0"#), "is not a valid manifest: there is no version 0");
+    assert!(refusal_after(r#""version":2,"#, "").contains("missing field `version`"));
 }
 
 #[test]

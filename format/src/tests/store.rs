@@ -179,7 +179,7 @@ fn every_capture_of_version_1_opens_whole() {
 }
 
 #[test]
-fn a_capture_of_version_1_is_saved_byte_for_byte() {
+fn a_capture_of_version_1_is_saved_with_only_its_version_changed() {
     for name in ["compile_link", "compressed", "svm_list", "sampler_mirror"] {
         let original = open_fixture(&format!("format-v1/{name}"));
         let saved = OnDisk::save(&original);
@@ -187,7 +187,11 @@ fn a_capture_of_version_1_is_saved_byte_for_byte() {
         let files = files_under(&original.folder);
         assert_eq!(files_under(&saved.capture.folder), files);
         for file in files {
-            assert!(fs::read(saved.path(&file)).unwrap() == fs::read(original.folder.join(&file)).unwrap(), "{file}");
+            let mut expected = fs::read(original.folder.join(&file)).unwrap();
+            if file == crate::MANIFEST {
+                expected = String::from_utf8(expected).unwrap().replace("\"version\": 1,", "\"version\": 2,").into();
+            }
+            assert!(fs::read(saved.path(&file)).unwrap() == expected, "{file}");
         }
     }
 }

@@ -1,0 +1,1 @@
+//! Finding the captures and the configuration under a path.

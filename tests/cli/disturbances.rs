@@ -1,0 +1,1 @@
+//! What an application must not notice: forks, short memory, queues that block, and calls that fail.

@@ -1,0 +1,1 @@
+//! Dispatches that reach memory which nobody wrote.

@@ -1,0 +1,1 @@
+//! Headers are found as the driver finds them.

@@ -1,0 +1,1 @@
+//! What depends on the macros of a device's compiler.

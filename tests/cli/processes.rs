@@ -1,0 +1,1 @@
+//! Ranks, late children, signals, and processes that cannot reach the launcher.

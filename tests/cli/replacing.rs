@@ -1,0 +1,1 @@
+//! Nothing old goes before its replacement is whole.

@@ -1,0 +1,1 @@
+//! Reports that are written to files, and those that cannot be.

@@ -1,0 +1,1 @@
+//! Which memory a capture records as never written.
