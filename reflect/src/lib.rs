@@ -18,7 +18,10 @@ mod spirv;
 mod token;
 mod type_name;
 mod unit;
+mod unit_tokens;
+mod variable;
 
 pub use headers::{Gathered, HeaderSearch, gather_headers};
 pub use reflection::{Kernel, Reflection};
 pub use type_name::element_name;
+pub use variable::Variable;

@@ -3,9 +3,10 @@
 use crate::preprocess::{DeviceMacros, preprocess};
 use crate::token::UNCERTAIN;
 use crate::unit::Unit;
+use crate::variable::Variable;
 use crate::{declarations, options, spirv};
 use clreplay_compare::Type;
-use clreplay_format::{Code, DeviceRecord, Param, Program, Source};
+use clreplay_format::{Code, DeviceRecord, Dispatch, Param, Program, Source};
 use std::collections::{BTreeSet, HashMap};
 
 /// What a program declares.
@@ -18,6 +19,8 @@ pub struct Reflection {
     pub imprecise: BTreeSet<String>,
     /// Whether the program launches kernels from the device.
     pub enqueues_kernels: bool,
+    variables: Vec<Variable>,
+    may_have_other_variables: bool,
     /// The types that each translation unit declares, by name.
     types_by_unit: Vec<HashMap<String, Type>>,
 }
@@ -42,11 +45,18 @@ impl Reflection {
         reflection
     }
 
+    /// Reads a dispatch's program, with all that the dispatch records about the compiler.
+    pub fn of_dispatch(dispatch: &Dispatch) -> Self {
+        Self::of(&dispatch.program, &dispatch.device)
+    }
+
     fn add(&mut self, unit: Unit) {
         let index = self.types_by_unit.len();
         for (name, params) in unit.kernels {
             self.kernels.insert(name, Kernel { params, unit: index });
         }
+        self.variables.extend(unit.variables.into_iter().map(|variable| Variable { unit: index, ..variable }));
+        self.may_have_other_variables |= unit.may_have_other_variables;
         self.has_variables |= unit.has_variables;
         self.enqueues_kernels |= unit.enqueues_kernels;
         self.imprecise.extend(unit.imprecise);
@@ -55,6 +65,16 @@ impl Reflection {
 
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
         self.kernels.get(name)
+    }
+
+    /// The variables that outlive a dispatch and that a kernel can change, in the order of their definitions.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// Whether [`Self::variables`] may lack some: a unit cannot be read, or a macro that is not known may add one.
+    pub fn may_have_other_variables(&self) -> bool {
+        self.may_have_other_variables
     }
 
     /// Resolves a type's name as `kernel` sees it, by the layout rules of OpenCL C.
@@ -78,10 +98,11 @@ impl Reflection {
 }
 
 fn read_unit(unit: &Program, device: &DeviceRecord) -> Unit {
+    let unreadable = || Unit { may_have_other_variables: true, ..Unit::default() };
     match &unit.code {
         Code::Source(source) => read_source(source, &unit.options, device),
-        Code::Spirv { file, .. } => spirv::parse(&file.bytes).unwrap_or_default(),
-        _ => Unit::default(),
+        Code::Spirv { file, .. } => spirv::parse(&file.bytes).unwrap_or_else(unreadable),
+        _ => unreadable(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What is found in one translation unit, be it source or SPIR-V.
 
+use crate::variable::Variable;
 use clreplay_compare::Type;
 use clreplay_format::Param;
 use std::collections::{BTreeSet, HashMap};
@@ -11,7 +12,10 @@ pub(crate) struct Unit {
     pub kernels: HashMap<String, Vec<Param>>,
     /// The types, by the names that parameters use: `real`, `struct particle`.
     pub types: HashMap<String, Type>,
+    /// The variables that it defines. Their `unit` is not yet set.
+    pub variables: Vec<Variable>,
     pub has_variables: bool,
+    pub may_have_other_variables: bool,
     pub imprecise: BTreeSet<String>,
     pub enqueues_kernels: bool,
 }

@@ -7,26 +7,18 @@ use crate::unit::Unit;
 const HAVE_IMPRECISE_FORMS: [&str; 14] =
     ["cos", "divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "recip", "rsqrt", "sin", "sqrt", "tan"];
 
-/// Notes the static variables, the launches of kernels and the imprecise functions in a body.
+/// Notes the launches of kernels and the imprecise functions in a body.
 pub(crate) fn scan_body(body: &[Token], unit: &mut Unit) {
-    for statement in body.split(|token| token.is(";")) {
-        if mentions(statement, "static") && !mentions(statement, "constant") && !mentions(statement, "const") {
-            unit.has_variables = true;
+    for (name, next) in body.iter().zip(body.iter().skip(1)) {
+        if !next.is("(") {
+            continue;
         }
-        if mentions(statement, "enqueue_kernel") {
+        if name.is("enqueue_kernel") {
             unit.enqueues_kernels = true;
-        }
-        for (name, next) in statement.iter().zip(statement.iter().skip(1)) {
-            if next.is("(") && is_imprecise(&name.text) {
-                unit.imprecise.insert(name.text.to_string());
-            }
+        } else if is_imprecise(&name.text) {
+            unit.imprecise.insert(name.text.to_string());
         }
     }
-}
-
-/// Whether a statement has a word, with or without two underscores before it.
-fn mentions(statement: &[Token], word: &str) -> bool {
-    statement.iter().any(|token| token.text.trim_start_matches("__") == word)
 }
 
 fn is_imprecise(function: &str) -> bool {

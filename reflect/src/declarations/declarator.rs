@@ -25,16 +25,20 @@ pub(crate) fn parse_declarator<'a>(scope: &mut Scope, mut tokens: &'a [Token]) -
         let first = &item[0];
         let has_name = !declarator.name.is_empty();
         if first.is("=") {
+            declarator.has_initializer = true;
             break;
         } else if first.is("*") {
             declarator.pointers += 1;
+            declarator.is_fixed_pointer = false;
         } else if first.is("[") {
             declarator.extents.push(scope.evaluate_size(inside(item)));
         } else if first.is("(") && has_name && declarator.params.is_none() {
             declarator.params = Some(inside(item));
         } else if is_annotation(first) {
             take_attributes(scope, &mut tokens, &mut declarator.attributes);
-        } else if is_qualifier(&first.text) || first.is(UNCERTAIN) {
+        } else if is_qualifier(&first.text) {
+            declarator.is_fixed_pointer |= matches!(first.text.trim_matches('_'), "const" | "constant");
+        } else if first.is(UNCERTAIN) {
             continue;
         } else if first.is_name() && !has_name {
             declarator.name = first.text.to_string();

@@ -5,7 +5,7 @@ use crate::declarations::declarator::{parse_declarator, parse_declarators};
 use crate::declarations::groups::{Declaration, split, take_declaration};
 use crate::declarations::scope::Scope;
 use crate::declarations::specifiers::take_specifiers;
-use crate::declarations::syntax::{Declarator, Specifiers};
+use crate::declarations::variables::{note_file_variable, note_static_variables};
 use crate::token::{PACKING, Token};
 use crate::type_name::usual_spelling;
 use crate::unit::Unit;
@@ -43,23 +43,15 @@ fn parse_declaration(scope: &mut Scope, declaration: Declaration, unit: &mut Uni
             if specifiers.has("kernel") && declaration.body.is_some() {
                 unit.kernels.insert(declarator.name, parse_params(scope, params));
             }
-        } else if is_writable_variable(&specifiers, &declarator) {
-            unit.has_variables = true;
+        } else {
+            note_file_variable(scope, &specifiers, &declarator, unit);
         }
     }
 
     if let Some(body) = declaration.body {
+        note_static_variables(scope, body, unit);
         scan_body(body, unit);
     }
-}
-
-fn is_writable_variable(specifiers: &Specifiers, declarator: &Declarator) -> bool {
-    if declarator.name.is_empty() || specifiers.type_name.is_empty() {
-        return false;
-    }
-    let read_only = specifiers.has("constant") || specifiers.has("const") || specifiers.type_name == "sampler_t";
-    // The qualifiers of a pointer's specifiers are those of what it points to.
-    !read_only || declarator.is_pointer()
 }
 
 fn parse_params(scope: &mut Scope, list: &[Token]) -> Vec<Param> {

@@ -9,5 +9,6 @@ mod record;
 mod scope;
 mod specifiers;
 mod syntax;
+mod variables;
 
 pub(crate) use file::parse;

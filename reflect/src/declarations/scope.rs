@@ -16,10 +16,11 @@ struct Typedef {
     kind: ParamKind,
     /// The alignment that is asked for, or 0.
     align: usize,
+    is_read_only: bool,
 }
 
 /// The names that a file has defined so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Scope {
     /// The types, by the names that parameters use: `real`, `struct particle`.
     types: HashMap<String, Type>,
@@ -81,6 +82,18 @@ impl Scope {
         }
     }
 
+    /// Whether no kernel can change a variable that is declared so, or that uses a typedef which is.
+    pub(crate) fn is_read_only(&self, specifiers: &Specifiers, declarator: &Declarator) -> bool {
+        // The qualifiers of a pointer's specifiers are those of what it points to.
+        if declarator.is_pointer() {
+            return declarator.is_fixed_pointer;
+        }
+        specifiers.has("constant")
+            || specifiers.has("const")
+            || specifiers.type_name == "sampler_t"
+            || self.typedefs.get(&specifiers.type_name).is_some_and(|typedef| typedef.is_read_only)
+    }
+
     /// The value of an array's size or of an alignment. None if it is not understood, or out of bounds.
     pub(crate) fn evaluate_size(&self, tokens: &[Token]) -> Option<usize> {
         let size = usize::try_from(self.evaluate(tokens)?).ok()?;
@@ -131,7 +144,8 @@ impl Scope {
         self.has_odd_layout |= lowers_align;
 
         let kind = self.param_kind(specifiers, declarator);
-        self.typedefs.insert(name.clone(), Typedef { kind, align });
+        let is_read_only = self.is_read_only(specifiers, declarator);
+        self.typedefs.insert(name.clone(), Typedef { kind, align, is_read_only });
         if let Some(ty) = declared_type(specifiers, declarator) {
             self.types.insert(name.clone(), renamed(ty, name));
         }

@@ -38,11 +38,14 @@ pub(crate) struct Declarator<'a> {
     /// The name, which may be empty.
     pub name: String,
     pub pointers: usize,
+    /// Whether `const` or `constant` follows the last `*`.
+    pub is_fixed_pointer: bool,
     /// The sizes of an array, outermost first. None for a size that could not be evaluated.
     pub extents: Vec<Option<usize>>,
     /// The parameters, if this is a function.
     pub params: Option<&'a [Token]>,
     pub attributes: Attributes,
+    pub has_initializer: bool,
     /// Whether it has syntax that is not understood here, such as a bit-field.
     pub has_unknown_syntax: bool,
 }

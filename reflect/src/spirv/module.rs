@@ -7,6 +7,7 @@ use crate::spirv::words::{
 };
 use crate::type_name::element_name;
 use crate::unit::Unit;
+use crate::variable::Variable;
 use clreplay_format::{Param, ParamKind};
 use std::collections::HashMap;
 
@@ -22,7 +23,8 @@ pub(crate) fn parse(bytes: &[u8]) -> Option<Unit> {
         module.annotations.read(&instruction);
         module.types.read(&instruction, &module.annotations);
         module.read_function_part(&instruction);
-        note_flags(&instruction, &module.annotations, &mut unit);
+        module.note_variable(&instruction, &mut unit);
+        note_flags(&instruction, &mut unit);
     }
 
     for entry_point in &module.entry_points {
@@ -31,14 +33,9 @@ pub(crate) fn parse(bytes: &[u8]) -> Option<Unit> {
     Some(unit)
 }
 
-/// Notes a writable variable, an imprecise function or the launch of a kernel.
-fn note_flags(instruction: &Instruction, annotations: &Annotations, unit: &mut Unit) {
+/// Notes an imprecise function or the launch of a kernel.
+fn note_flags(instruction: &Instruction, unit: &mut Unit) {
     match (instruction.opcode, instruction.operands) {
-        (op::VARIABLE, &[_, id, storage::CROSS_WORKGROUP, ..]) => {
-            let read_only = annotations.is_decorated(id, decoration::CONSTANT)
-                || annotations.is_decorated(id, decoration::BUILT_IN);
-            unit.has_variables |= !read_only;
-        }
         (op::EXTENDED_INSTRUCTION, [_, _, _, number, ..]) if IMPRECISE_INSTRUCTIONS.contains(number) => {
             unit.imprecise.insert("native_* or half_* functions".into());
         }
@@ -72,6 +69,23 @@ struct Module {
 }
 
 impl Module {
+    /// Notes what an instruction declares, if that is a variable which a kernel can change.
+    fn note_variable(&self, instruction: &Instruction, unit: &mut Unit) {
+        let (op::VARIABLE, &[type_id, id, storage::CROSS_WORKGROUP, ..]) = (instruction.opcode, instruction.operands)
+        else {
+            return;
+        };
+        let is_decorated = |decoration| self.annotations.is_decorated(id, decoration);
+        if is_decorated(decoration::CONSTANT) || is_decorated(decoration::BUILT_IN) {
+            return;
+        }
+
+        let name = self.annotations.name(id).unwrap_or_default().into();
+        let ty = self.types.element_type(type_id).cloned();
+        unit.has_variables = true;
+        unit.variables.push(Variable { name, unit: 0, ty, can_be_named: false });
+    }
+
     fn read_function_part(&mut self, instruction: &Instruction) {
         match (instruction.opcode, instruction.operands) {
             (op::ENTRY_POINT, &[_, function, ref name @ ..]) => {
