@@ -16,6 +16,7 @@ mod manifest;
 mod model;
 pub mod names;
 mod open;
+mod original;
 pub mod os;
 pub mod parallel;
 pub mod pointers;
@@ -39,8 +40,8 @@ pub use folder::{MANIFEST, folder_name};
 pub use manifest::parse_manifest;
 pub use model::{
     Access, Addressing, Allocation, AllocationKind, Arg, Binding, ChannelOrder, ChannelType, Code, Compiler,
-    DeviceRecord, Dispatch, FORMAT_VERSION, Filter, Image, ImageKind, Launch, Origin, Param, ParamKind, Program,
-    ProgramFile, Region, Sampler, Source, SpecConstant, View, WorkSizes,
+    DeviceRecord, Dispatch, FORMAT_VERSION, Filter, Image, ImageKind, Launch, Origin, Original, Param, ParamKind,
+    Program, ProgramFile, Region, Sampler, Source, SpecConstant, View, WorkSizes,
 };
 pub use reader::Reader;
 pub use remove::remove_capture;

@@ -22,6 +22,16 @@ fn at_most<T: PartialOrd + Display>(count: T, limit: T, what: &str) -> Result<()
     Ok(())
 }
 
+fn check_chunks(data: &Data, size: u64) -> Result<(), String> {
+    let chunks = size.div_ceil(CHUNK_SIZE as u64);
+    if let Data::Chunks(names) = data
+        && names.len() as u64 != chunks
+    {
+        return Err(format!("has {size} bytes, which need {chunks} chunks"));
+    }
+    Ok(())
+}
+
 impl Dispatch {
     /// Checks the rules and limits that every manifest keeps. Opening a capture has done that already.
     pub fn check(&self) -> Result<(), String> {
@@ -39,7 +49,14 @@ impl Dispatch {
         {
             return Err(format!("outputs are said to be recorded, but allocation {index} has none"));
         }
+        self.check_original()?;
         self.check_unwritten()
+    }
+
+    fn check_original(&self) -> Result<(), String> {
+        let Some(original) = &self.original else { return Ok(()) };
+        at_most(original.size, limits::PROGRAM_BYTES + limits::MANIFEST_BYTES, "bytes in the original program")?;
+        check_chunks(&original.data, original.size).map_err(|cause| format!("the original program {cause}"))
     }
 
     fn check_unwritten(&self) -> Result<(), String> {
@@ -131,13 +148,8 @@ impl Launch {
             return Err(format!("allocation {index} runs past the last address"));
         }
 
-        let chunks = memory.size.div_ceil(CHUNK_SIZE as u64);
         for data in memory.data() {
-            if let Data::Chunks(names) = data
-                && names.len() as u64 != chunks
-            {
-                return Err(format!("allocation {index} has {} bytes, which need {chunks} chunks", memory.size));
-            }
+            check_chunks(data, memory.size).map_err(|cause| format!("allocation {index} {cause}"))?;
         }
 
         if !memory.kind.is_addressed() && self.args_on(index).next().is_none() {

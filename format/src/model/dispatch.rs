@@ -39,6 +39,17 @@ pub struct Dispatch {
     pub unwritten: Option<Vec<View>>,
     #[serde(default, skip_serializing_if = "Compiler::is_unknown")]
     pub compiler: Compiler,
+    /// The program as it was before any edit. A writer fills this in where it is None.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<Original>,
+}
+
+/// A stored copy of a program; see [`Capture::original_program`](crate::Capture::original_program).
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Original {
+    pub size: u64,
+    pub data: Data,
 }
 
 impl Dispatch {
@@ -56,6 +67,7 @@ impl Dispatch {
             earlier: Vec::new(),
             unwritten: None,
             compiler: Compiler::default(),
+            original: None,
         }
     }
 
@@ -87,10 +99,11 @@ impl Dispatch {
         self.earlier.iter_mut().chain([&mut self.launch])
     }
 
-    /// Every piece of recorded memory, with its size.
+    /// Every piece of stored data, with its size: the recorded memory, and the original program.
     pub fn data(&self) -> impl Iterator<Item = (&Data, u64)> {
         let allocations = self.launches().flat_map(|launch| &launch.allocations);
-        allocations.flat_map(|memory| memory.data().map(|data| (data, memory.size)))
+        let memory = allocations.flat_map(|memory| memory.data().map(|data| (data, memory.size)));
+        memory.chain(self.original.iter().map(|original| (&original.data, original.size)))
     }
 }
 
