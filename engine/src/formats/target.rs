@@ -2,7 +2,7 @@
 
 use crate::basics::error::{Error, Result};
 use clreplay_compare::Layout;
-use clreplay_format::{Capture, Content, Reader, Region, Side, Source, create_new};
+use clreplay_format::{Capture, Content, Reader, Region, Side, Source, create_new, text};
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
@@ -22,7 +22,7 @@ impl ExportTarget<'_> {
     }
 
     pub(super) fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        write_new(&self.folder.join(name), bytes)
+        write_new(&self.folder.join(text::to_path(name)), bytes)
     }
 
     /// Makes the folders that a source is built with, as a compiler may mind one that is missing.

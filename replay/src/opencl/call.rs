@@ -1,6 +1,7 @@
 //! Calling the loader, and reading its answers.
 
 use crate::error::{Error, Result};
+use clreplay_format::text::to_bytes;
 use opencl_sys::{CL_INVALID_OPERATION, CL_SUCCESS};
 use opencl3::error_codes::error_text;
 use std::ffi::{CString, c_void};
@@ -49,5 +50,5 @@ pub(super) fn query_string(query: impl Query) -> Option<String> {
 }
 
 pub(super) fn c_string(text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| Error::Replay(format!("{text:?} holds a NUL")))
+    CString::new(to_bytes(text)).map_err(|_| Error::Replay(format!("{text:?} holds a NUL")))
 }

@@ -17,7 +17,7 @@ pub unsafe fn slice<'a, T>(items: *const T, count: usize) -> &'a [T] {
     unsafe { std::slice::from_raw_parts(items, count) }
 }
 
-/// A string, which is empty for NULL.
+/// A string that keeps every byte. It is empty for NULL.
 ///
 /// # Safety
 /// `string` must be NULL, or end in a NUL.
@@ -26,7 +26,7 @@ pub unsafe fn text(string: *const u8) -> String {
         return String::new();
     }
     // SAFETY: by the caller's promise.
-    unsafe { CStr::from_ptr(string.cast()) }.to_string_lossy().into()
+    clreplay_format::text::from_bytes(unsafe { CStr::from_ptr(string.cast()) }.to_bytes())
 }
 
 /// A list of names and values, with its closing zero. It is empty for NULL.

@@ -1,5 +1,7 @@
 //! Pieces of C.
 
+use clreplay_format::text::to_bytes;
+
 use clreplay_format::Image;
 
 /// The statements of `main`.
@@ -27,7 +29,7 @@ pub(super) fn string_literal(text: &str) -> String {
         b' '..=b'~' if byte != b'*' => (byte as char).to_string(),
         _ => format!("\\{byte:03o}"),
     };
-    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+    format!("\"{}\"", to_bytes(text).into_iter().map(escape).collect::<String>())
 }
 
 /// Text that is safe inside a comment.
