@@ -1,6 +1,6 @@
 //! Whatever was skipped, assumed or hidden on the way to a result.
 
-use super::wording::{count, one_line};
+use super::wording::{count, one_line, shell_word};
 use clreplay_protocol::Limitation;
 use clreplay_replay::BuildWarning;
 use serde::ser::SerializeStruct;
@@ -14,6 +14,11 @@ pub enum Warning {
     /// A link to a folder may hide captures.
     SkippedLink {
         path: String,
+    },
+    /// A `clreplay.toml` above a link's target gave way to one above the link.
+    ShadowedConfig {
+        config: String,
+        applied: String,
     },
     /// A `[[kernel]]` table matches no capture.
     UnmatchedKernelRule {
@@ -32,6 +37,10 @@ pub enum Warning {
         captured: String,
         used: String,
     },
+    /// All devices were asked for, and the capture's own is not among them.
+    OwnDeviceMissing {
+        captured: String,
+    },
     /// The build departed from the capture.
     Build(BuildWarning),
     /// A header of today's source could not be read.
@@ -42,12 +51,40 @@ pub enum Warning {
     StaleHeaders {
         headers: Vec<String>,
     },
-    /// The program has changed, and has program-scope variables.
-    VariablesUnchecked,
-    /// The recorded outputs equal the inputs.
+    /// Neither the driver nor the source tells the parameters of today's kernel.
+    SignatureUnchecked,
+    /// The outputs depend on memory that nobody wrote.
+    ReadsUnwritten {
+        args: Vec<String>,
+        /// How the run on another fill ended, if not with outputs.
+        failure: Option<String>,
+    },
+    /// Some fresh memory stays untouched, and it is not known whether the captured program wrote it.
+    StoresUnchecked {
+        cause: String,
+    },
+    /// What the kernel leaves in program-scope variables was not compared.
+    VariablesUnchecked {
+        cause: String,
+    },
+    /// What the kernel prints was not compared.
+    PrintUnchecked {
+        cause: String,
+    },
+    /// Padding differs, and it is not known whether the kernel keeps data there.
+    PaddingUnchecked {
+        arg: String,
+    },
+    /// Unordered arguments came in orders that do not go together.
+    PairingUnchecked {
+        args: Vec<String>,
+    },
+    /// The recorded inputs would pass for the outputs.
     NoChange {
         some_ignored: bool,
     },
+    /// The outputs differ from the inputs, but by no more than the rules allow.
+    NoChangeBeyondTolerance,
     /// Two runs of a dispatch were not compared at all.
     AllIgnored,
     /// The outputs that were accepted do not repeat.
@@ -72,6 +109,15 @@ pub enum Warning {
     ApplicationFailed {
         status: String,
     },
+    /// Processes of the application that had made no OpenCL call were still running when clreplay stopped listening.
+    StillRunning {
+        processes: String,
+    },
+    /// Ranks of a job that ran wholly on this host were never heard from.
+    SilentRanks {
+        ranks: String,
+        size: u64,
+    },
     /// A profile lacks some times.
     Untimed {
         dispatches: usize,
@@ -88,15 +134,24 @@ impl Warning {
     pub fn name(&self) -> &'static str {
         match self {
             Self::SkippedLink { .. } => "skipped_link",
+            Self::ShadowedConfig { .. } => "shadowed_config",
             Self::UnmatchedKernelRule { .. } => "unmatched_kernel_rule",
             Self::UnmatchedArgumentRule { .. } => "unmatched_argument_rule",
-            Self::OtherDevice { .. } => "other_device",
+            Self::OtherDevice { .. } | Self::OwnDeviceMissing { .. } => "other_device",
             Self::Build(BuildWarning::OptionDropped { .. }) => "option_dropped",
             Self::Build(BuildWarning::CompiledFormUsed) => "compiled_form_used",
+            #[allow(unreachable_patterns)]
+            Self::Build(_) => "headers_left_out",
             Self::UnreadableHeader { .. } => "unreadable_header",
             Self::StaleHeaders { .. } => "stale_headers",
-            Self::VariablesUnchecked => "variables_unchecked",
-            Self::NoChange { .. } | Self::NothingWritten => "no_change",
+            Self::SignatureUnchecked => "signature_unchecked",
+            Self::ReadsUnwritten { .. } => "reads_unwritten",
+            Self::StoresUnchecked { .. } => "stores_unchecked",
+            Self::VariablesUnchecked { .. } => "variables_unchecked",
+            Self::PrintUnchecked { .. } => "print_unchecked",
+            Self::PaddingUnchecked { .. } => "padding_unchecked",
+            Self::PairingUnchecked { .. } => "pairing_unchecked",
+            Self::NoChange { .. } | Self::NoChangeBeyondTolerance | Self::NothingWritten => "no_change",
             Self::AllIgnored => "all_ignored",
             Self::UnstableBaseline => "unstable_baseline",
             Self::Limited { limitation: Limitation::Unsupported { .. }, .. } => "unsupported",
@@ -104,6 +159,8 @@ impl Warning {
             Self::InputsOnly { .. } | Self::ExportedWithoutOutputs { .. } => "inputs_only",
             Self::SizeLimitReached => "size_limit_reached",
             Self::ApplicationFailed { .. } => "application_failed",
+            Self::StillRunning { .. } => "still_running",
+            Self::SilentRanks { .. } => "silent_ranks",
             Self::Untimed { .. } => "untimed",
             Self::SummaryNotWritten { .. } => "summary_not_written",
         }
@@ -114,8 +171,17 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::SkippedLink { path } => {
-                write!(f, "{} is a link, and is not followed; name it to include it", one_line(path))
+                let path = one_line(path);
+                write!(
+                    f,
+                    "{path} is a link to a folder above it, and is not followed; name it to include the captures there"
+                )
             }
+            Self::ShadowedConfig { config, applied } => write!(
+                f,
+                "{config} names a source, which is not tested, since {applied} applies in its place; choose one with \
+                 --config"
+            ),
             Self::UnmatchedKernelRule { config, kernels } => {
                 write!(f, "{config}: no captured kernel matches `{kernels}`")
             }
@@ -125,6 +191,7 @@ impl fmt::Display for Warning {
             Self::OtherDevice { captured, used } => {
                 write!(f, "its own device, \"{captured}\", is not here, so it ran on \"{used}\"")
             }
+            Self::OwnDeviceMissing { captured } => write!(f, "its own device, \"{captured}\", is not among those here"),
             Self::Build(warning) => warning.fmt(f),
             Self::UnreadableHeader { problem } => f.write_str(problem),
             Self::StaleHeaders { headers } => {
@@ -135,8 +202,35 @@ impl fmt::Display for Warning {
                     "took {taken} from the capture, such as `{first}`; to test today's, name their folder with -I"
                 )
             }
-            Self::VariablesUnchecked => {
-                f.write_str("the program has changed, and what it leaves in its variables cannot be checked")
+            Self::SignatureUnchecked => f.write_str(
+                "the types of the new kernel's parameters are unknown, so a changed signature would go unnoticed",
+            ),
+            Self::ReadsUnwritten { args, failure } => {
+                write!(f, "the result depends on memory in {} that the application never wrote", quoted(args))?;
+                match failure {
+                    Some(failure) => write!(f, ": with other bytes there, {failure}"),
+                    None => Ok(()),
+                }
+            }
+            Self::StoresUnchecked { cause } => {
+                write!(f, "the kernel leaves some fresh memory unwritten, and a lost store would not show: {cause}")
+            }
+            Self::VariablesUnchecked { cause } => {
+                write!(f, "what it leaves in its program-scope variables is not compared: {cause}")
+            }
+            Self::PrintUnchecked { cause } => write!(f, "what the kernel prints is not compared: {cause}"),
+            Self::PaddingUnchecked { arg } => {
+                write!(f, "the padding of `{arg}` differs, and without a source it is not known whether that is data")
+            }
+            Self::PairingUnchecked { args } => write!(
+                f,
+                "{} are each compared in any order, and their pairing is not checked; if they go together, say \
+                 --unordered {}",
+                quoted(args),
+                shell_word(args.join(","))
+            ),
+            Self::NoChangeBeyondTolerance => {
+                f.write_str("the rules excuse all that the dispatch changed, so an empty kernel would pass it")
             }
             Self::NoChange { some_ignored } => {
                 let that = if *some_ignored { " that is compared" } else { "" };
@@ -154,10 +248,22 @@ impl fmt::Display for Warning {
             Self::ExportedWithoutOutputs { cause } => f.write_str(cause),
             Self::SizeLimitReached => f.write_str("--max-size was reached, so later dispatches were not captured"),
             Self::ApplicationFailed { status } => write!(f, "the application ended with {status}"),
+            Self::StillRunning { processes } => {
+                let processes = one_line(processes);
+                write!(f, "the application left {processes} running; clreplay does not see what that dispatches later")
+            }
+            Self::SilentRanks { ranks, size } => {
+                write!(f, "{ranks} of {size} made no OpenCL call that clreplay could see")
+            }
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
             Self::SummaryNotWritten { path, cause } => write!(f, "cannot write the step summary to {path}: {cause}"),
         }
     }
+}
+
+fn quoted(names: &[String]) -> String {
+    let names: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+    names.join(", ")
 }
 
 /// For `#[serde(flatten, serialize_with)]`: writes `warnings`, their texts, and `warning_names`, in the same order.

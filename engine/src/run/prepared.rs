@@ -44,10 +44,10 @@ impl<'a> Prepared<'a> {
         if !variant.source.is_empty() || !stored.edited.is_empty() {
             let reflection = types.reflection(&capture.dispatch);
             adapt_to_new_program(&mut capture.dispatch, &reflection);
-            check_new_program(stored, &capture.dispatch, replayer, types)?;
+            warnings.extend(check_new_program(stored, &capture.dispatch, replayer, types)?);
         }
         if stored.dispatch.program_variables && program_differs(stored, &capture.dispatch) {
-            warnings.push(Warning::VariablesUnchecked);
+            warnings.push(Warning::VariablesUnchecked { cause: "the program has changed".into() });
         }
 
         if variant.local.is_some() {
@@ -108,16 +108,25 @@ fn program_differs(stored: &Capture, today: &Dispatch) -> bool {
     !stored.edited.is_empty() || today.program.identity() != stored.dispatch.program.identity()
 }
 
-fn check_new_program(stored: &Capture, today: &Dispatch, replayer: &Replayer, types: &TypeResolver) -> Result<()> {
+fn check_new_program(
+    stored: &Capture,
+    today: &Dispatch,
+    replayer: &Replayer,
+    types: &TypeResolver,
+) -> Result<Option<Warning>> {
     // A dump's arguments are not fitted yet, and an unsupported capture is about to be refused for its own cause.
     if stored.intel_layout || !today.unsupported.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let params = replayer.params(&today.program, &today.launch.kernel)?;
     if params.len() != stored.dispatch.launch.args.len() {
-        return Ok(());
+        return Ok(None);
     }
-    check_signature(types, &stored.dispatch, today, &params)
+    check_signature(types, &stored.dispatch, today, &params)?;
+
+    let is_source = today.program.units().iter().all(|unit| unit.source().is_some());
+    let lacks_a_type = params.iter().any(|param| param.as_ref().is_none_or(|param| param.type_name.is_none()));
+    Ok(if is_source && lacks_a_type { Some(Warning::SignatureUnchecked) } else { None })
 }
 
 /// The dispatch with the types that the driver reports. The arguments keep their names, since rules use them.
