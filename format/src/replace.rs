@@ -4,11 +4,10 @@ use crate::capture::Capture;
 use crate::cleanup::{STAGING_PREFIX, remove_unused, remove_with_empty_parents};
 use crate::error::{Error, Result};
 use crate::files::{self, Durability};
-use crate::folder::DATA_FOLDER;
 use crate::limits;
 use crate::model::{Dispatch, ProgramFile};
 use crate::store::Store;
-use crate::writer::Writer;
+use crate::writer::{Writer, sync_folder};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -119,14 +118,7 @@ fn unstaged(path: &str) -> &str {
 }
 
 fn commit_synced(writer: &Writer, dispatch: &Dispatch) -> Result<()> {
-    sync_folder(&writer.folder().join(DATA_FOLDER));
     writer.commit(dispatch)?;
     sync_folder(writer.folder());
     Ok(())
-}
-
-fn sync_folder(path: &Path) {
-    if let Ok(folder) = File::open(path) {
-        let _ = folder.sync_all();
-    }
 }

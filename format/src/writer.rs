@@ -6,11 +6,11 @@ use crate::error::{Error, Result};
 use crate::files::{self, Durability};
 use crate::folder::{DATA_FOLDER, MANIFEST, folder_name, write_our_mark};
 use crate::manifest::render_manifest;
-use crate::model::{Dispatch, Program};
-use crate::parallel;
+use crate::model::{Dispatch, Original, Program};
 use crate::reader::Reader;
 use crate::store::{DISK_BLOCK, Store};
-use std::fs;
+use crate::{original, parallel};
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -57,6 +57,13 @@ fn create_unused_folder(parent: &Path, name: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Makes the names in a folder survive a power cut, where the file system can.
+pub(crate) fn sync_folder(path: &Path) {
+    if let Ok(folder) = File::open(path) {
+        let _ = folder.sync_all();
+    }
+}
+
 /// A writer into one dispatch's folder.
 pub struct Writer<'a> {
     store: &'a Store,
@@ -93,12 +100,27 @@ impl<'a> Writer<'a> {
     /// Replaces the manifest in one step. Nothing is written that [`Capture::open`] would refuse.
     pub fn commit(&self, dispatch: &Dispatch) -> Result<()> {
         let path = self.folder.join(MANIFEST);
-        let text = render_manifest(dispatch).map_err(Error::at(&path))?;
+        let text = self.prepare_manifest(dispatch)?;
 
         let old_size = path.metadata().map_or(0, |old| old.len() as usize);
         let already_charged = old_size.next_multiple_of(DISK_BLOCK);
         self.store.charge(&path, text.len().saturating_sub(already_charged))?;
         files::replace(&path, &text, self.durability)
+    }
+
+    /// The text of the manifest, once the copy of the original program that it names is stored.
+    pub(crate) fn prepare_manifest(&self, dispatch: &Dispatch) -> Result<Vec<u8>> {
+        let mut dispatch = dispatch.clone();
+        if dispatch.original.is_none()
+            && let Some(packed) = original::pack(&dispatch.program)
+        {
+            let data = Data::Chunks(self.store(&packed)?);
+            dispatch.original = Some(Original { size: packed.len() as u64, data });
+        }
+        if self.durability == Durability::Synced {
+            sync_folder(&self.folder.join(DATA_FOLDER));
+        }
+        render_manifest(&dispatch).map_err(Error::at(&self.folder.join(MANIFEST)))
     }
 
     /// Removes a folder that [`Store::create`] made.
@@ -124,6 +146,12 @@ impl<'a> Writer<'a> {
             if let Some(after) = &mut memory.after {
                 *after = self.copy_content(capture.content(after, memory.size), reader)?;
             }
+        }
+        if let Some(kept) = dispatch.original.take()
+            && !original::holds(&kept, &dispatch.program)
+        {
+            let data = self.copy_content(capture.content(&kept.data, kept.size), reader)?;
+            dispatch.original = Some(Original { data, ..kept });
         }
         self.commit(&dispatch)
     }

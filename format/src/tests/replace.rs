@@ -14,6 +14,7 @@ fn accept(old: &Capture, program: Program) -> Result<()> {
     replace_capture(old, |writer| {
         let mut dispatch = old.dispatch.clone();
         dispatch.program = program;
+        dispatch.original = None;
         dispatch.launch.allocations[0].after = Some(Data::Chunks(writer.store(b"newer")?));
         Ok(dispatch)
     })

@@ -93,7 +93,7 @@ fn only_a_large_chunk_that_halves_is_compressed() {
 #[test]
 fn equal_chunks_of_one_capture_are_one_file() {
     let saved = OnDisk::save(&in_memory(b"same", b"same"));
-    assert_eq!(files_under(&saved.path("data")).len(), 1);
+    assert_eq!(files_under(&saved.path("data")).len(), 2, "the memory, and the original program");
 }
 
 #[test]
@@ -179,19 +179,25 @@ fn every_capture_of_version_1_opens_whole() {
 }
 
 #[test]
-fn a_capture_of_version_1_is_saved_with_only_its_version_changed() {
+fn a_capture_of_version_1_is_saved_with_only_a_new_version_and_its_original_program() {
     for name in ["compile_link", "compressed", "svm_list", "sampler_mirror"] {
-        let original = open_fixture(&format!("format-v1/{name}"));
-        let saved = OnDisk::save(&original);
+        let old = open_fixture(&format!("format-v1/{name}"));
+        let saved = OnDisk::save(&old);
+        let mut dispatch = saved.capture.dispatch.clone();
+        let original = dispatch.original.take().unwrap();
 
-        let files = files_under(&original.folder);
-        assert_eq!(files_under(&saved.capture.folder), files);
+        let mut files = files_under(&saved.capture.folder);
+        files.retain(|file| *file != format!("data/{}", original.data.chunks()[0]));
+        assert_eq!(files, files_under(&old.folder));
+
         for file in files {
-            let mut expected = fs::read(original.folder.join(&file)).unwrap();
+            let mut expected = fs::read(old.folder.join(&file)).unwrap();
+            let mut found = fs::read(saved.path(&file)).unwrap();
             if file == crate::MANIFEST {
                 expected = String::from_utf8(expected).unwrap().replace("\"version\": 1,", "\"version\": 2,").into();
+                found = crate::manifest::render_manifest(&dispatch).unwrap();
             }
-            assert!(fs::read(saved.path(&file)).unwrap() == expected, "{file}");
+            assert!(found == expected, "{file}");
         }
     }
 }
