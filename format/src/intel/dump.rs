@@ -1,13 +1,16 @@
 //! The files in a dump's folder.
 
 use super::fields::{self, Parsed};
-use super::file_names::{DataName, Numbered};
+use super::file_names::{DataName, Numbered, POST, PRE, is_in_layout};
 use crate::error::{Error, Result};
 use crate::files;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 const MOST_TEXT_BYTES: u64 = 1 << 20;
+/// The longest pause between two files while a dump is written, copied or checked out.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 /// A dump's folder, with the names in it.
 pub(super) struct Dump<'a> {
@@ -34,6 +37,16 @@ impl<'a> Dump<'a> {
     /// The numbers for which there is a file of this kind.
     pub(super) fn numbers(&self, kind: Numbered) -> impl Iterator<Item = usize> {
         self.sorted_names.iter().filter_map(move |name| kind.number(name))
+    }
+
+    /// Whether a file was written well after all the rest. A dump has no hashes, so nothing else shows an edit.
+    pub(super) fn was_changed_later(&self, name: &str) -> bool {
+        let time_of = |name: &str| self.folder.join(name).symlink_metadata().and_then(|file| file.modified()).ok();
+        let others = self.sorted_names.iter().map(String::as_str).filter(|&other| other != name && is_in_layout(other));
+        let newest_other = others.chain([PRE, POST]).filter_map(time_of).max();
+
+        let (Some(time), Some(newest_other)) = (time_of(name), newest_other) else { return false };
+        time.duration_since(newest_other).is_ok_and(|pause| pause > LONGEST_PAUSE)
     }
 
     /// Parses a text file that must be there.

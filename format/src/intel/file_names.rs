@@ -54,6 +54,10 @@ pub(super) struct DumpedMemory {
 impl DataName {
     /// Reads a name from the end, since a kernel's name may itself contain `_Arg_`.
     pub(super) fn parse(name: &str) -> Option<Self> {
+        // macOS keeps a file's attributes in one whose name only adds `._` in front.
+        if name.starts_with('.') {
+            return None;
+        }
         let stem = name.strip_suffix(".bin").or(name.strip_suffix(".raw"))?;
         let (_, tail) = stem.rsplit_once("_Arg_")?;
         let words: Vec<&str> = tail.split('_').collect();

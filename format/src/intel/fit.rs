@@ -3,7 +3,8 @@
 
 use super::arguments::{Hints, LACKING, SharedObjects, read_arguments};
 use super::dump::Dump;
-use super::file_names::{LOCAL, PRE, SAMPLER, VALUE, data_pattern};
+use super::file_names::{IMAGE, LOCAL, PRE, SAMPLER, VALUE, data_pattern};
+use super::image_kind::fit_image;
 use crate::capture::Capture;
 use crate::error::{Error, Result};
 use crate::model::{Arg, Binding, Launch, Param, ParamKind};
@@ -38,10 +39,14 @@ pub fn fit_arguments(capture: &mut Capture, params: Option<&[Option<Param>]>) ->
     for (index, arg) in launch.args.iter_mut().enumerate() {
         let Some(hints) = &hints[index] else { continue };
         let param = params.and_then(|params| params[index].as_ref());
+        let listed_type = arg.type_name.clone();
         if let Err(file_name) = fit_argument(arg, index, hints, param) {
             let cause = format!("is missing, so the dump lacks argument {index}");
             return Err(Error::new(capture.folder.join(file_name), cause));
         }
+
+        let fitted = fit_image(arg, listed_type.as_deref(), &mut launch.allocations);
+        fitted.map_err(Error::at(&capture.folder.join(IMAGE.name(index))))?;
     }
 
     drop_unbound_allocations(launch);

@@ -5,6 +5,7 @@ mod dump;
 mod fields;
 mod file_names;
 mod fit;
+mod image_kind;
 mod read;
 mod remove;
 mod write;

@@ -32,7 +32,10 @@ pub(crate) fn read(folder: &Path) -> Result<Dispatch> {
     };
 
     let mut dispatch = Dispatch::new(origin, DeviceRecord::default(), program, launch);
-    dispatch.alternatives = programs.collect();
+    // The compiled forms are of the source as it was dumped, and would pass an edit untested.
+    if dispatch.program.source().is_none() || !dump.was_changed_later(SOURCE) {
+        dispatch.alternatives = programs.collect();
+    }
     dispatch.outputs_recorded = true;
     dispatch.check().map_err(Error::at(folder))?;
     Ok(dispatch)

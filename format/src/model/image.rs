@@ -95,6 +95,21 @@ opencl_enum!(Filter {
     Linear = 0x1141 "CL_FILTER_LINEAR",
 });
 
+impl ImageKind {
+    /// The kind that a parameter of this type takes, as in `image1d_t` or `read_only image2d_depth_t`.
+    pub fn from_type_name(type_name: &str) -> Option<Self> {
+        match type_name.rsplit(' ').next()? {
+            "image1d_t" => Some(Self::OneD),
+            "image1d_array_t" => Some(Self::OneDArray),
+            "image1d_buffer_t" => Some(Self::OneDBuffer),
+            "image2d_t" | "image2d_depth_t" => Some(Self::TwoD),
+            "image2d_array_t" | "image2d_array_depth_t" => Some(Self::TwoDArray),
+            "image3d_t" => Some(Self::ThreeD),
+            _ => None,
+        }
+    }
+}
+
 impl ChannelOrder {
     /// One letter for each channel, in memory order.
     pub fn letters(self) -> &'static str {
