@@ -3,6 +3,7 @@
 //! Safety, for all of this module: handles go only to the driver that gave them.
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
+pub mod access;
 pub mod addressed;
 pub mod api;
 pub mod device;

@@ -3,7 +3,7 @@
 use super::extensions::lookup;
 use super::hooks::commands::counted;
 use super::hooks::{addressed, buffers, dispatches, events, images, kernels, linking, memory_objects};
-use super::hooks::{programs, queues, samplers};
+use super::hooks::{programs, queues, samplers, writes};
 use crate::boundary::table::FunctionTable;
 use crate::recording::recorder;
 
@@ -17,14 +17,9 @@ pub fn hook_table() -> FunctionTable {
     hook!(addressed: clSVMAlloc clSVMFree clEnqueueSVMFree);
     hook!(buffers: clCreateBuffer clCreateBufferWithProperties clCreateSubBuffer);
     hook!(counted:
-        clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueFillBuffer
-        clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
-        clEnqueueReadImage clEnqueueWriteImage clEnqueueCopyImage clEnqueueFillImage
-        clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
-        clEnqueueMapBuffer clEnqueueMapImage clEnqueueUnmapMemObject clEnqueueMigrateMemObjects
-        clEnqueueNativeKernel clEnqueueMarker clEnqueueWaitForEvents clEnqueueBarrier
-        clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
-        clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMigrateMem);
+        clEnqueueUnmapMemObject clEnqueueMigrateMemObjects clEnqueueSVMUnmap clEnqueueSVMMigrateMem
+        clEnqueueMarker clEnqueueWaitForEvents clEnqueueBarrier
+        clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects);
     hook!(dispatches: clEnqueueNDRangeKernel clEnqueueTask);
     hook!(events:
         clCreateUserEvent clSetUserEventStatus clSetEventCallback clRetainEvent clReleaseEvent
@@ -40,6 +35,12 @@ pub fn hook_table() -> FunctionTable {
         clCreateProgramWithSource clCreateProgramWithBinary clCreateProgramWithIL clCreateProgramWithBuiltInKernels
         clSetProgramSpecializationConstant clBuildProgram clCompileProgram clRetainProgram clReleaseProgram);
     hook!(samplers: clCreateSampler clCreateSamplerWithProperties);
+    hook!(writes:
+        clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueFillBuffer
+        clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
+        clEnqueueReadImage clEnqueueWriteImage clEnqueueCopyImage clEnqueueFillImage
+        clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage clEnqueueMapBuffer clEnqueueMapImage
+        clEnqueueNativeKernel clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap);
     if recorder::is_profiling() {
         hook!(queues:
             clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo clFinish clWaitForEvents);

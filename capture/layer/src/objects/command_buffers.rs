@@ -3,6 +3,7 @@
 use super::kernels::KernelRecord;
 use super::nd_range::NdRange;
 use super::registry::Registry;
+use super::writes::Write;
 use crate::boundary::types::Handle;
 
 pub static COMMAND_BUFFERS: Registry<CommandBuffer> = Registry::new();
@@ -32,6 +33,8 @@ pub struct BufferedCommand {
     /// The command buffer that holds this command alone.
     pub alone: Option<Handle>,
     pub dispatch: Option<BufferedDispatch>,
+    /// What it writes, apart from what `dispatch` does.
+    pub write: Write,
 }
 
 #[derive(Clone)]

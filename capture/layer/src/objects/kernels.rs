@@ -46,6 +46,14 @@ pub enum RawArg {
     Pointer(usize),
 }
 
+impl RawArg {
+    /// Its value, if that has the size of a handle.
+    pub fn as_handle(&self) -> Option<Handle> {
+        let Self::Bytes(bytes) = self else { return None };
+        Some(Handle::from_ne_bytes(bytes.as_slice().try_into().ok()?))
+    }
+}
+
 /// What `clSetKernelExecInfo` said that the kernel may reach, apart from its arguments.
 #[derive(Clone, Default)]
 pub struct IndirectAccess {

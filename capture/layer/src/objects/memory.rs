@@ -1,5 +1,6 @@
 //! Buffers, images, samplers, and SVM and USM allocations.
 
+use super::fresh::{self, Fresh, FreshObject};
 use super::registry::Registry;
 use crate::boundary::addressed::AddressedMemory;
 use crate::boundary::types::Handle;
@@ -18,12 +19,13 @@ static ADDRESSED: Mutex<BTreeMap<usize, Arc<AddressedMemory>>> = Mutex::new(BTre
 /// Counts memory objects and allocations.
 static CREATED: AtomicUsize = AtomicUsize::new(0);
 
-#[derive(Clone, Copy)]
 pub struct KnownMemory {
     /// Tells this object from a later one with its handle, as the notice of its end may come late.
     pub generation: usize,
     /// Whether the layer added `CL_MEM_COPY_HOST_PTR` to fill it with zeros, and hides that from queries.
     pub hides_copy_flag: bool,
+    /// Its memory, while that may have bytes that nobody wrote.
+    pub fresh: Option<FreshObject>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,24 +35,49 @@ pub enum SamplerRecord {
     Vendor,
 }
 
-pub fn created(handle: Handle, hides_copy_flag: bool) -> KnownMemory {
-    let object = KnownMemory { generation: CREATED.fetch_add(1, Relaxed), hides_copy_flag };
-    MEMORY_OBJECTS.insert(handle, object);
-    object
+/// Notes a new object, and returns its generation.
+pub fn created(handle: Handle, hides_copy_flag: bool) -> usize {
+    let generation = CREATED.fetch_add(1, Relaxed);
+    MEMORY_OBJECTS.insert(handle, KnownMemory { generation, hides_copy_flag, fresh: None });
+    generation
+}
+
+pub fn set_fresh(handle: Handle, memory: Fresh) {
+    MEMORY_OBJECTS.with(handle, |object| object.fresh = Some(FreshObject::new(handle, memory)));
+}
+
+/// An object's memory, if that may have bytes that nobody wrote.
+pub fn fresh(handle: Handle) -> Option<Fresh> {
+    if !fresh::may_be_object(handle) {
+        return None;
+    }
+    MEMORY_OBJECTS.with(handle, |object| Some(object.fresh.as_ref()?.memory.clone()))?
+}
+
+/// Stops following the writes to an object once they no longer matter, so that they cost nothing.
+pub fn forget_if_settled(handle: Handle) {
+    MEMORY_OBJECTS.with(handle, |object| object.fresh.take_if(|fresh| fresh.memory.is_settled()));
 }
 
 pub fn hides_copy_flag(handle: Handle) -> bool {
-    MEMORY_OBJECTS.get(handle).is_some_and(|object| object.hides_copy_flag)
+    MEMORY_OBJECTS.with(handle, |object| object.hides_copy_flag).unwrap_or(false)
 }
 
 pub fn allocated(context: Handle, address: usize, size: usize, kind: AllocationKind) {
+    fresh::remove_allocation(address);
     let sequence = CREATED.fetch_add(1, Relaxed);
     let allocation = AddressedMemory { address, size, kind, context, sequence, freed: Mutex::new(false) };
     lock(&ADDRESSED).insert(address, Arc::new(allocation));
 }
 
+/// Takes back an allocation that was forgotten for a free that did not happen. It keeps its place in the order.
+pub fn restore(allocation: Arc<AddressedMemory>) {
+    lock(&ADDRESSED).insert(allocation.address, allocation);
+}
+
 /// Forgets an allocation, but leaves it readable: a free in a queue comes after the dispatches before it.
 pub fn forget(address: usize) -> Option<Arc<AddressedMemory>> {
+    fresh::remove_allocation(address);
     lock(&ADDRESSED).remove(&address)
 }
 

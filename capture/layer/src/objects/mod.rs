@@ -2,9 +2,13 @@
 
 pub mod build;
 pub mod command_buffers;
+pub mod contents;
 pub mod events;
+pub mod fresh;
+pub mod kernel_writes;
 pub mod kernels;
 pub mod memory;
 pub mod nd_range;
 pub mod programs;
 pub mod registry;
+pub mod writes;

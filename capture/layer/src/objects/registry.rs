@@ -7,12 +7,17 @@ use std::sync::{Mutex, MutexGuard};
 
 pub const STRIPES: usize = 128;
 
-/// Spreads handles evenly over the stripes, although their low bits are much alike.
 #[inline]
 pub fn stripe_of(handle: Handle) -> usize {
+    hash_of(handle, STRIPES)
+}
+
+/// Spreads handles evenly over a power of two of buckets, although their low bits are much alike.
+#[inline]
+pub fn hash_of(handle: Handle, buckets: usize) -> usize {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let hash = (handle as u64).wrapping_mul(GOLDEN_RATIO);
-    hash.rotate_left(STRIPES.ilog2()) as usize % STRIPES
+    hash.rotate_left(buckets.ilog2()) as usize % buckets
 }
 
 struct Entry<T> {

@@ -10,7 +10,9 @@ use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
 use crate::log::debug;
 use crate::objects::command_buffers::{COMMAND_BUFFERS, CommandBuffer};
+use crate::objects::contents;
 use crate::objects::events::ApplicationEvent;
+use crate::panics::catch_panic;
 use crate::selection::numbering::NUMBERING;
 use opencl_sys::CL_SUCCESS;
 
@@ -37,6 +39,7 @@ pub fn submit_buffer(
 ) -> i32 {
     let intel_number = NUMBERING.count_enqueue();
     let Some(plan) = with_recorder(|recorder| BufferPlan::new(recorder, handle, queue, intel_number)).flatten() else {
+        contents::all_written();
         return enqueue(handle, wait_list, event);
     };
 
@@ -86,6 +89,16 @@ impl BufferPlan {
 
     /// Runs the application's own buffer. A selected dispatch in it gets a capture that says why it has no data.
     fn submit_whole(&self, wait_list: &[Handle], event: Option<&mut Handle>, enqueue: impl EnqueueBuffer) -> i32 {
+        if self.buffer.unfaithful.is_some() {
+            contents::all_written();
+        }
+        for (command, plan) in self.buffer.commands.iter().zip(&self.plans) {
+            catch_panic(|| command.write.note(Some(self.queue.handle)));
+            if let Some(plan) = plan {
+                plan.note_writes(self.queue.handle, &[]);
+            }
+        }
+
         let status =
             forward(self.queue.handle, wait_list, event, |wait_list, event| enqueue(self.handle, wait_list, event));
         conclude_all(&self.plans, status);
@@ -121,8 +134,14 @@ impl BufferPlan {
             };
             let call = |wait_list: &[Handle], event: Option<&mut Handle>| enqueue(part, wait_list, event);
 
+            let plan = self.plans[index].as_ref();
+            catch_panic(|| self.buffer.commands[index].write.note(Some(self.queue.handle)));
+            if let Some(plan) = plan {
+                plan.note_writes_unless_recorded(self.queue.handle);
+            }
+
             let mut part_event = 0;
-            let status = submit(self.plans[index].as_ref(), self.queue.handle, wait_list, Some(&mut part_event), call);
+            let status = submit(plan, self.queue.handle, wait_list, Some(&mut part_event), call);
             if status != CL_SUCCESS {
                 conclude_all(&self.plans[index + 1..], status);
                 return status;

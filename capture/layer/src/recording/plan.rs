@@ -4,8 +4,11 @@ use super::recorder::{self, Recorder};
 use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
 use crate::log::debug;
+use crate::objects::contents::Watch;
+use crate::objects::kernel_writes::KernelWrites;
 use crate::objects::kernels::{KERNELS, KernelRecord};
 use crate::objects::nd_range::NdRange;
+use crate::panics::catch_panic;
 use crate::selection::passed_over;
 use crate::selection::selector::Claim;
 use clreplay_protocol::Event;
@@ -20,6 +23,7 @@ pub struct Plan {
     /// The kernel as it is now, if the dispatch is to be recorded or timed.
     pub kernel: Option<Box<KernelRecord>>,
     kernel_handle: Handle,
+    writes: Option<KernelWrites>,
 }
 
 impl Plan {
@@ -35,7 +39,8 @@ impl Plan {
         let is_recorded = recorder.is_capturing() && (claim.is_selected() || sets_variables());
 
         let frozen = if is_recorded || recorder.is_profiling() { Some(kernel.frozen()) } else { None };
-        Self { claim, range, kernel: frozen, kernel_handle: kernel.handle }
+        let writes = if range.is_empty() { None } else { KernelWrites::of(kernel) };
+        Self { claim, range, kernel: frozen, kernel_handle: kernel.handle, writes }
     }
 
     /// Plans a dispatch of a live kernel object. None if the kernel or the queue is unknown.
@@ -56,6 +61,20 @@ impl Plan {
         // The driver cannot be asked under the registry's lock.
         let lineage = Queue::query(queue).ok()?.lineage();
         KERNELS.with(kernel, |record| Self::new(recorder, record, &lineage, range, intel_number))
+    }
+
+    /// Notes what the dispatch may write. One that is recorded must first see the memory as it was.
+    pub fn note_writes_unless_recorded(&self, queue: Handle) {
+        if self.kernel.is_none() {
+            self.note_writes(queue, &[]);
+        }
+    }
+
+    /// Notes what the dispatch may write, for all but itself. Only the first call counts.
+    pub fn note_writes(&self, queue: Handle, own: &[Watch]) {
+        if let Some(writes) = &self.writes {
+            catch_panic(|| writes.note(queue, own));
+        }
     }
 
     /// Logs the decision. This is apart from planning, which holds the registry's lock.

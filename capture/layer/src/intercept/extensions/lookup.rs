@@ -4,6 +4,7 @@ use super::{buffered_commands, command_buffers, enqueues, objects};
 use crate::boundary::pointers::text;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
+use crate::objects::contents;
 use crate::recording::recorder;
 
 pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const u8) -> VoidPointer {
@@ -25,6 +26,9 @@ unsafe fn wrap_if_known(name: *const u8, address: VoidPointer) -> VoidPointer {
     }
     if name.starts_with("clCommand") {
         command_buffers::note_unknown_command();
+    }
+    if name.starts_with("clEnqueue") {
+        contents::stop_tracking();
     }
     address
 }

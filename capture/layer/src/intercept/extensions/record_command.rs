@@ -5,6 +5,7 @@ use crate::boundary::pointers::list_pointer;
 use crate::boundary::types::Handle;
 use crate::intercept::hooks::tracking::if_accepted;
 use crate::objects::command_buffers::{BufferedCommand, BufferedDispatch, COMMAND_BUFFERS, CommandBufferSetup};
+use crate::objects::writes::Write;
 use opencl_sys::CL_SUCCESS;
 
 /// How many arguments at the end of every command are its sync points and its mutable handle.
@@ -16,7 +17,8 @@ type OnBuffer = unsafe extern "C" fn(Handle) -> i32;
 pub enum CommandKind {
     /// It runs a kernel, which the layer may not know. It has a property list in every version of the extension.
     Dispatch(Option<BufferedDispatch>),
-    Other,
+    /// It runs none. The function finds what it writes from its own arguments, which follow any properties.
+    Other(unsafe fn(&[usize]) -> Write),
 }
 
 /// Records a command. `call` makes the application's call for any buffer, with the arguments that follow the buffer.
@@ -35,11 +37,12 @@ pub unsafe fn record_command<const N: usize>(
         args[arg_count - SYNC_ARGS..].fill(0);
         let alone = buffer_with_one_command(&setup, |alone| call(alone, args));
 
-        let dispatch = match kind {
-            CommandKind::Dispatch(dispatch) => dispatch,
-            CommandKind::Other => None,
+        let (dispatch, write) = match kind {
+            CommandKind::Dispatch(None) => (None, Write::Anything),
+            CommandKind::Dispatch(dispatch) => (dispatch, Write::Nothing),
+            CommandKind::Other(write) => (None, write(if has_properties { &args[2..] } else { &args[1..] })),
         };
-        COMMAND_BUFFERS.with(buffer, |record| record.commands.push(BufferedCommand { alone, dispatch }));
+        COMMAND_BUFFERS.with(buffer, |record| record.commands.push(BufferedCommand { alone, dispatch, write }));
     })
 }
 

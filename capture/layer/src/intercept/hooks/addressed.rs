@@ -6,9 +6,12 @@ use super::zero_fill::clear_addressed;
 use crate::boundary::pointers::slice;
 use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
+use crate::boundary::{access, device};
+use crate::objects::fresh::{self, Fresh, Layout};
 use crate::objects::memory;
 use crate::panics::catch_panic;
 use crate::recording::recorder;
+use crate::selection::passed_over;
 use clreplay_format::AllocationKind;
 use opencl_sys::*;
 
@@ -26,8 +29,19 @@ pub unsafe fn track_addressed(
             let device = if device == 0 { None } else { Some(device) };
             clear_addressed(context, device, address, size, kind);
         }
+
+        if !recorder::is_profiling() && takes_a_call_to_write(context, kind) {
+            fresh::add_allocation(address as usize, Fresh::new(size, Layout::Bytes, false));
+            // A kernel may reach it with no further call.
+            passed_over::forget_all();
+        }
     });
     address
+}
+
+fn takes_a_call_to_write(context: Handle, kind: AllocationKind) -> bool {
+    let on_device = matches!(kind, AllocationKind::Svm | AllocationKind::UsmDevice);
+    on_device && !device::all_in(context).into_iter().any(access::shares_host_memory)
 }
 
 pub unsafe extern "C" fn clSVMAlloc(context: Handle, flags: u64, size: usize, alignment: u32) -> VoidPointer {
@@ -73,7 +87,7 @@ pub unsafe extern "C" fn clEnqueueSVMFree(
     let status = other_command(queue, enqueue);
     if status != CL_SUCCESS {
         for kept in forgotten {
-            memory::allocated(kept.context, kept.address, kept.size, kept.kind);
+            memory::restore(kept);
         }
     }
     status

@@ -1,12 +1,16 @@
 //! Creating buffers.
 
 use super::events::in_callback;
-use super::memory_objects::track_memory;
-use super::zero_fill::{clear_buffer, create_from_zeros, needs_zeros};
+use super::memory_objects::{note_lent, track_fresh, track_memory, track_view};
+use super::zero_fill::{clear_buffer, create_from_zeros, starts_undefined};
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
+use crate::objects::fresh::Layout;
 use crate::objects::memory;
+use crate::objects::writes::Write;
 use crate::panics::catch_panic;
+use crate::recording::recorder;
+use opencl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region};
 use std::ptr::null;
 
 /// A larger buffer is filled on the device, since some drivers keep a host copy of whatever it was created from.
@@ -23,20 +27,29 @@ pub struct NewBuffer {
 
 /// Creates a buffer. `create` makes the application's call, with these flags and this host memory.
 pub unsafe fn create_buffer(new: NewBuffer, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {
-    let NewBuffer { context, properties, flags, size, host } = new;
-    let needs_zeros = needs_zeros(properties, flags, host);
+    let NewBuffer { properties, flags, size, host, .. } = new;
+    if !starts_undefined(properties, flags, host) {
+        note_lent(flags, host);
+        return track_memory(create(flags, host), false);
+    }
+
+    let buffer =
+        if recorder::zero_fills() { create_cleared(new, create) } else { track_memory(create(flags, host), false) };
+    track_fresh(buffer, size, Layout::Bytes, flags);
+    buffer
+}
+
+unsafe fn create_cleared(new: NewBuffer, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {
+    let NewBuffer { context, flags, size, host, .. } = new;
     // Drivers differ in what they report for no flags at all, so those are best left alone.
     let by_copying = (size <= LARGEST_COPIED && flags != 0) || in_callback();
 
-    if needs_zeros
-        && by_copying
-        && let Some(buffer) = create_from_zeros(size, flags, &create)
-    {
+    if by_copying && let Some(buffer) = create_from_zeros(size, flags, &create) {
         return buffer;
     }
 
     let buffer = track_memory(create(flags, host), false);
-    if buffer != 0 && needs_zeros && !by_copying {
+    if buffer != 0 && !by_copying {
         catch_panic(|| clear_buffer(context, buffer, size));
     }
     buffer
@@ -73,5 +86,13 @@ pub unsafe extern "C" fn clCreateSubBuffer(
     status: *mut i32,
 ) -> Handle {
     let buffer = next::clCreateSubBuffer(parent, flags, kind, region, status);
-    track_memory(buffer, memory::hides_copy_flag(parent))
+    track_memory(buffer, memory::hides_copy_flag(parent));
+
+    if buffer != 0 && kind == CL_BUFFER_CREATE_TYPE_REGION {
+        let cl_buffer_region { origin, size } = *region.cast();
+        track_view(buffer, parent, origin..origin.saturating_add(size), Layout::Bytes, flags);
+    } else if buffer != 0 {
+        catch_panic(|| Write::Object(parent).note(None));
+    }
+    buffer
 }

@@ -1,8 +1,10 @@
 //! The enqueues that run a kernel.
 
+use super::tracking::if_accepted;
 use crate::boundary::pointers::{event_pointer, list_pointer, slice};
 use crate::boundary::table::next;
 use crate::boundary::types::Handle;
+use crate::objects::contents;
 use crate::objects::nd_range::NdRange;
 use crate::recording::plan::Plan;
 use crate::recording::queue_lock;
@@ -90,12 +92,13 @@ unsafe fn plan_and_submit(
     enqueue: impl FnOnce(EventArgs) -> i32,
 ) -> i32 {
     let intel_number = NUMBERING.count_enqueue();
-    let Some(range) = range else { return enqueue(events) };
-    let Some(wait_list) = events.valid_wait_list() else { return enqueue(events) };
+    let Some(range) = range else { return unplanned(enqueue(events)) };
+    let Some(wait_list) = events.valid_wait_list() else { return unplanned(enqueue(events)) };
 
     let plan = with_recorder(|recorder| Plan::for_handle(recorder, queue, kernel, range, intel_number)).flatten();
     if let Some(plan) = &plan {
         plan.log();
+        plan.note_writes_unless_recorded(queue);
     }
 
     // Applications do pass one variable both as the wait list and as the place for the new event.
@@ -106,7 +109,15 @@ unsafe fn plan_and_submit(
     if new_event != 0 {
         *events.event = new_event;
     }
-    status
+
+    let Some(plan) = plan else { return unplanned(status) };
+    // A recording that could not start has not noted them.
+    if_accepted(status, || plan.note_writes(queue, &[]))
+}
+
+/// Takes the status of a dispatch that the layer knows nothing about, and which may have written anywhere.
+fn unplanned(status: i32) -> i32 {
+    if_accepted(status, contents::all_written)
 }
 
 pub unsafe extern "C" fn clEnqueueNDRangeKernel(

@@ -1,11 +1,13 @@
 //! Creating images.
 
-use super::memory_objects::track_memory;
-use super::zero_fill::{create_from_zeros, needs_zeros};
+use super::memory_objects::{note_lent, track_fresh, track_memory, track_view};
+use super::zero_fill::{create_from_zeros, starts_undefined};
 use crate::boundary::image_info::ImageShape;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, ImageDesc, ImageFormat, VoidPointer};
+use crate::objects::fresh::Layout;
 use crate::objects::memory;
+use crate::recording::recorder;
 use opencl_sys::*;
 use std::ptr::null;
 
@@ -55,20 +57,26 @@ impl ImageLayout {
 unsafe fn create_image(new: NewImage, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {
     let NewImage { properties, flags, format, host, layout } = new;
     if let ImageLayout::Packed(shape) = layout
-        && needs_zeros(properties, flags, host)
+        && starts_undefined(properties, flags, host)
         && let Some(format) = format.as_ref()
         && let Some(image) = shape.image(format, flags)
-        && let Some(object) = create_from_zeros(image.size() as usize, flags, &create)
     {
+        let size = image.size() as usize;
+        let cleared = if recorder::zero_fills() { create_from_zeros(size, flags, &create) } else { None };
+        let object = cleared.unwrap_or_else(|| track_memory(create(flags, host), false));
+
+        let slice_size = image.row_size().saturating_mul(image.region[1]);
+        let sizes = [image.pixel_size(), image.row_size(), slice_size].map(|size| size as usize);
+        track_fresh(object, size, Layout::Pixels(sizes), flags);
         return object;
     }
 
+    note_lent(flags, host);
     let object = create(flags, host);
-    let hides_copy_flag = match layout {
-        ImageLayout::ViewOf(parent) => memory::hides_copy_flag(parent),
-        ImageLayout::Packed(_) | ImageLayout::Other => false,
-    };
-    track_memory(object, hides_copy_flag)
+    let ImageLayout::ViewOf(parent) = layout else { return track_memory(object, false) };
+    track_memory(object, memory::hides_copy_flag(parent));
+    track_view(object, parent, 0..usize::MAX, Layout::Unknown, flags);
+    object
 }
 
 pub unsafe extern "C" fn clCreateImage(

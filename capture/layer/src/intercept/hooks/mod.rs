@@ -17,4 +17,5 @@ pub mod programs;
 pub mod queues;
 pub mod samplers;
 pub mod tracking;
+pub mod writes;
 mod zero_fill;

@@ -7,7 +7,6 @@ use crate::boundary::side_queue::SideQueue;
 use crate::boundary::types::{Handle, VoidPointer};
 use crate::boundary::{device, host_memory};
 use crate::log::debug;
-use crate::recording::recorder;
 use clreplay_format::AllocationKind;
 use opencl_sys::*;
 
@@ -15,10 +14,10 @@ const DEVICE_ACCESS: u64 = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_O
 const HOST_ACCESS: u64 = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 const ORDINARY_FLAGS: u64 = DEVICE_ACCESS | HOST_ACCESS | CL_MEM_ALLOC_HOST_PTR;
 
-/// Whether a new object is to be filled: it has undefined content, and nothing unusual about it.
-pub unsafe fn needs_zeros(properties: *const u64, flags: u64, host: VoidPointer) -> bool {
+/// Whether a new object has undefined content, and nothing unusual about it.
+pub unsafe fn starts_undefined(properties: *const u64, flags: u64, host: VoidPointer) -> bool {
     let is_ordinary = flags & !ORDINARY_FLAGS == 0 && property_list(properties).len() <= 1;
-    host.is_null() && is_ordinary && recorder::zero_fills()
+    host.is_null() && is_ordinary
 }
 
 /// Creates an object from zeros. If that fails, the application's own call gives it the error that it is due.

@@ -3,6 +3,7 @@
 use super::allocations::allocate;
 use super::arguments::ArgumentBinder;
 use super::indirect::add_indirect_memory;
+use super::unwritten::Unwritten;
 use crate::boundary::device_memory::DeviceMemory;
 use crate::boundary::queue::Queue;
 use crate::boundary::{device, program};
@@ -21,6 +22,8 @@ pub struct Description {
     pub dispatch: Dispatch,
     /// The memory behind each allocation.
     pub memory: Vec<DeviceMemory>,
+    /// Follows that memory until the inputs are stored, and then has the last word on `dispatch.unwritten`.
+    pub unwritten: Unwritten,
     pub build: Arc<Build>,
     /// Whether it gets a capture. Otherwise it only goes into its program's history.
     pub selected: bool,
@@ -53,14 +56,21 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         let cause = "its program has no code that can be recorded, as with a device's built-in kernels";
         dispatch.unsupported.push(cause.into());
     }
-    Description { dispatch, memory: Vec::new(), build, selected: plan.claim.is_selected() }
+    dispatch.unwritten = Some(Vec::new());
+    Description {
+        dispatch,
+        memory: Vec::new(),
+        unwritten: Unwritten::default(),
+        build,
+        selected: plan.claim.is_selected(),
+    }
 }
 
 /// Describes a dispatch with its arguments, and all the memory that it can reach.
 pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Description> {
     let kernel = kernel_of(plan);
     let mut description = outline(recorder, plan, queue);
-    let Description { dispatch, memory, build, .. } = &mut description;
+    let Description { dispatch, memory, unwritten, build, .. } = &mut description;
 
     let params = find_params(kernel, build, &dispatch.device);
     if build.program.units().into_iter().any(may_enqueue) && build.reflection(&dispatch.device).enqueues_kernels {
@@ -81,6 +91,10 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
         dispatch.unsupported.push(cause.into());
     }
     *memory = allocate(footprint, &mut dispatch.launch)?;
+
+    *unwritten = Unwritten::watch(kernel, &dispatch.launch, memory, queue, recorder.settings.zero_fill);
+    plan.note_writes(queue.handle, unwritten.watches());
+    dispatch.unwritten = Some(unwritten.views());
     Ok(description)
 }
 

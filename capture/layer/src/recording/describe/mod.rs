@@ -5,5 +5,6 @@ mod arguments;
 mod description;
 mod footprint;
 mod indirect;
+mod unwritten;
 
 pub use description::{Description, describe, outline};
