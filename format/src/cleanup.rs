@@ -5,11 +5,20 @@ use crate::files;
 use crate::folder::DATA_FOLDER;
 use crate::model::Dispatch;
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
-/// The start of the name of a folder that holds a program while it is being replaced.
+/// The start of the name of a folder that held a program while it was replaced, in format version 1.
 pub(crate) const STAGING_PREFIX: &str = ".clreplay-staging-";
+
+/// Waits until no other process is replacing or removing a capture, and keeps them out while the result lives.
+pub(crate) fn lock(folder: &Path) -> io::Result<File> {
+    let opened = File::open(folder)?;
+    // Some network file systems have no locks; only two writers at once need one.
+    let _ = opened.lock();
+    Ok(opened)
+}
 
 /// Removes the chunks and the unfinished files that `kept` does not use.
 pub(crate) fn remove_unused(folder: &Path, kept: Option<&Dispatch>) {

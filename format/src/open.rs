@@ -2,9 +2,10 @@
 
 use crate::capture::Capture;
 use crate::error::{Error, Result};
-use crate::folder::{DATA_FOLDER, MANIFEST};
+use crate::folder::DATA_FOLDER;
 use crate::manifest::parse_manifest;
 use crate::model::{Program, ProgramFile};
+use crate::replace::pending;
 use crate::{files, intel, limits};
 use std::path::Path;
 
@@ -20,7 +21,8 @@ impl Capture {
 
     /// Opens a folder like [`Self::open`], but may leave the program's files unread.
     pub fn open_manifest(folder: &Path) -> Result<Self> {
-        let manifest = folder.join(MANIFEST);
+        let name = pending::manifest_in_use(folder);
+        let manifest = folder.join(name);
         if !files::is_taken(&manifest) {
             if intel::is_dump(folder) {
                 return Ok(Self { intel_layout: true, ..Self::new(folder, intel::read(folder)?) });
@@ -28,7 +30,7 @@ impl Capture {
             return Err(Error::new(manifest, "is missing: the capture is incomplete"));
         }
 
-        let bytes = files::read_inside(folder, MANIFEST, limits::MANIFEST_BYTES)?;
+        let bytes = files::read_inside(folder, name, limits::MANIFEST_BYTES)?;
         // Refuses a link in place of the folder.
         files::inside(folder, DATA_FOLDER)?;
         let dispatch = parse_manifest(&bytes).map_err(Error::at(&manifest))?;
@@ -40,7 +42,8 @@ impl Capture {
         for unit in self.dispatch.programs_mut().flat_map(Program::units_mut) {
             let is_editable = unit.source().is_some();
             for file in unit.own_files_mut() {
-                let bytes = files::read_inside(&self.folder, &file.path, bytes_left)?;
+                let successor = pending::successor(&self.folder, &file.path);
+                let bytes = files::read_inside(&self.folder, successor.as_ref().unwrap_or(&file.path), bytes_left)?;
                 bytes_left -= bytes.len() as u64;
 
                 let on_disk = ProgramFile::new(&file.path, bytes);
@@ -54,5 +57,13 @@ impl Capture {
             }
         }
         Ok(())
+    }
+}
+
+impl ProgramFile {
+    /// A file of a capture as it is on disk, if it is there and can be read.
+    pub(crate) fn read(folder: &Path, path: &str) -> Option<Self> {
+        let bytes = files::read_inside(folder, path, limits::PROGRAM_BYTES).ok()?;
+        Some(Self::new(path, bytes))
     }
 }

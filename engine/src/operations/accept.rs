@@ -171,6 +171,7 @@ fn new_baseline(replay: &Replay, device: &DeviceRecord) -> Dispatch {
 
 fn is_same_setting(old: &Capture, new: &Dispatch) -> bool {
     old.edited.is_empty()
+        && !old.is_partly_replaced()
         && new.device == old.dispatch.device
         && new.program.identity() == old.dispatch.program.identity()
 }

@@ -86,3 +86,13 @@ fn what_an_interrupted_replacement_left_is_repaired() {
     assert_eq!(fs::read(saved.path("kernel.cl")).unwrap(), b"another");
     assert!(files_under(&saved.capture.folder).iter().all(|file| !file.contains("clreplay")));
 }
+
+#[test]
+fn an_edit_made_since_the_capture_was_opened_is_backed_up() {
+    let saved = OnDisk::small();
+    write_file(&saved.path("kernel.cl"), "edited");
+    accept(&saved.capture, source_program("another")).unwrap();
+
+    let backup = format!("kernel.cl.edited-{:.8}", blake3::hash(b"edited").to_hex());
+    assert_eq!(fs::read(saved.path(&backup)).unwrap(), b"edited");
+}
