@@ -7,7 +7,8 @@ use super::warning::BuildWarning;
 use crate::error::{Error, Result};
 use crate::opencl::{DeviceProgram, OpenDevice, Step};
 use crate::requirements::lacks;
-use clreplay_format::{Code, Program, Source};
+use clreplay_format::{Code, Program, Source, text};
+use clreplay_reflect::{Reflection, options};
 use log::debug;
 use std::path::Path;
 
@@ -27,15 +28,15 @@ pub(crate) struct Build {
 ///
 /// Headers are put under `scratch` while the compiler reads them.
 pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&Program]) -> Result<Build> {
-    let mut builder = Builder { device, scratch, warnings: Vec::new() };
     let mut first_error = None;
     for (position, form) in forms.iter().enumerate() {
-        let error = match builder.build(form, Step::Build) {
-            Ok(program) => {
+        let error = match build_form(device, scratch, form) {
+            Ok((program, mut warnings)) => {
                 if first_error.is_some() && forms[0].source().is_some() {
-                    builder.warnings.push(BuildWarning::CompiledFormUsed);
+                    warnings.push(BuildWarning::CompiledFormUsed);
                 }
-                return Ok(builder.finish(program));
+                let warning_texts = warnings.iter().map(BuildWarning::to_string).collect();
+                return Ok(Build { program, warnings, warning_texts });
             }
             Err(error) => error,
         };
@@ -52,22 +53,38 @@ pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&
     Err(first_error.unwrap_or_else(|| Error::Replay("there is no program".into())))
 }
 
+/// Builds a program with argument info, or without if the driver cannot. NVIDIA's fails on a kernel with no arguments.
+fn build_form(device: &OpenDevice, scratch: &Path, form: &Program) -> Result<(DeviceProgram, Vec<BuildWarning>)> {
+    let mut builder = Builder { device, scratch, arg_info: true, warnings: Vec::new() };
+    let error = match builder.build(form, Step::Build) {
+        Ok(program) => return Ok((program, builder.warnings)),
+        Err(error) => error,
+    };
+    if form.source().is_none() && !matches!(form.code, Code::Linked(_)) {
+        return Err(error);
+    }
+
+    // All the units are compiled again, since a driver may only fail in the link.
+    debug!("building again without {ARG_INFO}, after: {error}");
+    let mut builder = Builder { device, scratch, arg_info: false, warnings: Vec::new() };
+    let program = builder.build(form, Step::Build)?;
+    Ok((program.with_declarations(Reflection::of(form, &device.info.record)), builder.warnings))
+}
+
 fn builds(device: &OpenDevice, scratch: &Path, source: &Source, options: &str) -> bool {
-    Builder { device, scratch, warnings: Vec::new() }.build_source(source, options, Step::Build).is_ok()
+    let mut builder = Builder { device, scratch, arg_info: false, warnings: Vec::new() };
+    builder.build_source(source, options, Step::Build).is_ok()
 }
 
 struct Builder<'a> {
     device: &'a OpenDevice,
     scratch: &'a Path,
+    /// Whether the driver is asked to keep the names and types of parameters.
+    arg_info: bool,
     warnings: Vec<BuildWarning>,
 }
 
 impl Builder<'_> {
-    fn finish(self, program: DeviceProgram) -> Build {
-        let warning_texts = self.warnings.iter().map(BuildWarning::to_string).collect();
-        Build { program, warnings: self.warnings, warning_texts }
-    }
-
     fn build(&mut self, program: &Program, step: Step) -> Result<DeviceProgram> {
         let options = &program.options;
         match &program.code {
@@ -103,21 +120,25 @@ impl Builder<'_> {
 
         // PoCL keeps argument info only if the link asks for it too, and Intel rejects the option there.
         if self.device.info.is_pocl() && step == Step::Build {
-            match DeviceProgram::link(self.device, &compiled, format!("{options} {ARG_INFO}").trim()) {
-                Ok(linked) => return Ok(linked),
-                Err(error) => debug!("linking again without {ARG_INFO}, after: {error}"),
-            }
+            return DeviceProgram::link(self.device, &compiled, &self.with_our_choice_of_arg_info(options));
         }
-        DeviceProgram::link(self.device, &compiled, options.trim())
+        DeviceProgram::link(self.device, &compiled, options.trim_ascii())
+    }
+
+    /// The application may have asked for argument info too, on a driver that could give it.
+    fn with_our_choice_of_arg_info(&self, given: &str) -> String {
+        let others = options::without(given, |option| option.flag == ARG_INFO);
+        let ours = if self.arg_info { ARG_INFO } else { "" };
+        format!("{others} {ours}").trim_ascii().into()
     }
 
     fn build_source(&mut self, source: &Source, options: &str, step: Step) -> Result<DeviceProgram> {
         let headers = StagedHeaders::of(source, self.scratch)?;
         let header_options = headers.as_ref().map_or("", StagedHeaders::options);
         let attempt = |prelude: &str, options: &str| {
-            let text = [prelude.as_bytes(), &source.file.text()].concat();
-            let all_options = format!("{header_options} {options} {ARG_INFO}");
-            DeviceProgram::from_source(self.device, &text)?.finish(self.device, step, all_options.trim())
+            let code = [&text::to_bytes(prelude), &*source.file.text()].concat();
+            let all_options = self.with_our_choice_of_arg_info(&format!("{header_options} {options}"));
+            DeviceProgram::from_source(self.device, &code)?.finish(self.device, step, &all_options)
         };
 
         let error = match attempt("", options) {

@@ -19,6 +19,8 @@ pub(crate) struct Kernel {
     object: Object,
     /// What the arguments refer to, apart from the allocations.
     argument_objects: Vec<Object>,
+    /// Its parameters by the program's code, for when the driver keeps none.
+    declared_params: Option<Vec<Param>>,
 }
 
 impl Kernel {
@@ -27,17 +29,21 @@ impl Kernel {
             let Ok(spelling) = c_string(&spelling) else { continue };
             let create = |status: &mut i32| call!(clCreateKernel(program.handle(), spelling.as_ptr(), status));
             if let Ok(object) = Object::create(create, |kernel| call!(clReleaseKernel(kernel)), "creating a kernel") {
-                return Ok(Self { object, argument_objects: Vec::new() });
+                let declared_params = program.declared_params(name);
+                return Ok(Self { object, argument_objects: Vec::new(), declared_params });
             }
         }
         Err(Error::Replay(format!("the program has no kernel `{name}`; it has: {}", program.kernel_names().join(", "))))
     }
 
-    /// Its parameters, with None for each that the driver says nothing about.
+    /// Its parameters, with None for each that nothing is known about.
     pub(crate) fn params(&self) -> Vec<Option<Param>> {
         let kernel = self.object.handle();
         let count = query_value(|room, out, size| call!(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, room, out, size)));
-        (0..count.unwrap_or(0)).map(|index| self.param(index)).collect()
+        let count: u32 = count.unwrap_or(0);
+
+        let declared = self.declared_params.as_ref().filter(|declared| declared.len() == count as usize);
+        (0..count).map(|index| self.param(index).or_else(|| Some(declared?[index as usize].clone()))).collect()
     }
 
     fn param(&self, index: u32) -> Option<Param> {

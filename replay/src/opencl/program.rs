@@ -4,7 +4,8 @@ use super::call::{Raw, c_string, call, check, query_string};
 use super::object::Object;
 use super::open_device::OpenDevice;
 use crate::error::{Error, Result};
-use clreplay_format::{SpecConstant, names};
+use clreplay_format::{Param, SpecConstant, names};
+use clreplay_reflect::Reflection;
 use log::debug;
 use opencl_sys::*;
 use std::ptr::{null, null_mut};
@@ -14,6 +15,8 @@ type CreateWithIl = unsafe extern "C" fn(Raw, *const u8, usize, *mut i32) -> Raw
 
 pub(crate) struct DeviceProgram {
     object: Object,
+    /// What its code declares, if it had to be built without argument info.
+    declarations: Option<Reflection>,
 }
 
 /// How far a program is taken.
@@ -31,7 +34,16 @@ fn release(program: Raw) -> Option<i32> {
 
 impl DeviceProgram {
     fn create(make: impl FnOnce(&mut i32) -> Option<Raw>, what: &str) -> Result<Self> {
-        Ok(Self { object: Object::create(make, release, what)? })
+        Ok(Self { object: Object::create(make, release, what)?, declarations: None })
+    }
+
+    pub(crate) fn with_declarations(self, declarations: Reflection) -> Self {
+        Self { declarations: Some(declarations), ..self }
+    }
+
+    /// The parameters that its code gives a kernel, where those stand in for the driver's argument info.
+    pub(super) fn declared_params(&self, kernel: &str) -> Option<Vec<Param>> {
+        Some(self.declarations.as_ref()?.kernel(kernel)?.params.clone())
     }
 
     pub(super) fn handle(&self) -> Raw {
@@ -134,7 +146,7 @@ impl DeviceProgram {
         if handle.is_null() {
             check(status, "the link")?;
         }
-        let linked = Self { object: Object::adopt(handle, release) };
+        let linked = Self { object: Object::adopt(handle, release), declarations: None };
         linked.check_with_build_log(device, status, "the link")?;
         Ok(linked)
     }
