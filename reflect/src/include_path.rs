@@ -29,6 +29,11 @@ pub(crate) fn normalize(path: &str) -> String {
     parts.join("/")
 }
 
+/// The path that a name leads to from the folder of `file`.
+pub(crate) fn beside(file: &str, name: &str) -> String {
+    normalize(&format!("{file}/../{name}"))
+}
+
 /// The way from the folder `start` to `path`.
 pub(crate) fn relative(start: &str, path: &str) -> String {
     let start: Vec<&str> = start.split('/').filter(|part| !part.is_empty()).collect();

@@ -21,7 +21,7 @@ mod unit;
 mod unit_tokens;
 mod variable;
 
-pub use headers::{Gathered, HeaderSearch, gather_headers};
+pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use reflection::{Kernel, Reflection};
 pub use type_name::element_name;
 pub use variable::Variable;

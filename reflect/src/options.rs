@@ -36,7 +36,7 @@ fn words(options: &str) -> Vec<Word> {
     let mut words = Vec::new();
     let mut characters = options.char_indices().peekable();
     while let Some(&(start, first)) = characters.peek() {
-        if first.is_whitespace() {
+        if first.is_ascii_whitespace() {
             characters.next();
             continue;
         }
@@ -50,7 +50,8 @@ fn words(options: &str) -> Vec<Word> {
 fn take_word(characters: &mut Peekable<CharIndices>) -> String {
     let mut word = String::new();
     let mut open_quote = None;
-    while let Some((_, character)) = characters.next_if(|(_, next)| open_quote.is_some() || !next.is_whitespace()) {
+    while let Some((_, character)) = characters.next_if(|(_, next)| open_quote.is_some() || !next.is_ascii_whitespace())
+    {
         if character == '\\'
             && let Some((_, escaped)) = characters.next_if(|(_, next)| matches!(next, '"' | ' '))
         {
@@ -104,7 +105,7 @@ pub fn without(options: &str, unwanted: impl Fn(&BuildOption) -> bool) -> String
             kept.replace_range(option.span, "");
         }
     }
-    if kept.len() == options.len() { kept } else { kept.trim().into() }
+    if kept.len() == options.len() { kept } else { kept.trim_ascii().into() }
 }
 
 /// Sets a macro, given as `NAME` or `NAME=value`, in place of any earlier definition.
@@ -156,6 +157,11 @@ mod tests {
     #[test]
     fn removing_options_leaves_the_others_as_they_were_spelt() {
         assert_eq!(without(SPELLINGS, |option| option.flag == "-I"), r#"-DX="(1 + 2)" -cl-std=CL3.0"#);
+    }
+
+    #[test]
+    fn only_a_blank_of_ascii_ends_a_value() {
+        assert_eq!(values("-I a\u{3000}b -Ic\u{a0}d", "-I"), ["a\u{3000}b", "c\u{a0}d"]);
     }
 
     #[test]

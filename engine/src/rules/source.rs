@@ -2,6 +2,7 @@
 
 use crate::basics::error::{Error, Result};
 use crate::basics::path_bytes;
+use clreplay_format::text;
 use clreplay_reflect::options;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -40,7 +41,7 @@ impl SourceRule {
     /// captured one.
     pub(crate) fn absolute(mut self) -> Self {
         let in_options = options::values(self.options.as_deref().unwrap_or_default(), "-I");
-        self.include.extend(in_options.into_iter().map(PathBuf::from));
+        self.include.extend(in_options.iter().map(|folder| text::to_path(folder)));
         for path in self.file.iter_mut().chain(&mut self.include) {
             if let Ok(absolute) = std::path::absolute(&path) {
                 *path = absolute;

@@ -1,7 +1,8 @@
 //! Replaces the absolute folders in directives and options, so that a capture builds on any machine.
 
-use crate::headers::finder::FoundHeaders;
+use crate::headers::found::FoundHeaders;
 use crate::scanner;
+use clreplay_format::text::{from_bytes, to_bytes};
 use std::ops::Range;
 
 /// An absolute folder, and the relative one that stands for it in the capture.
@@ -12,18 +13,20 @@ pub(crate) struct FolderReplacement {
 
 /// For each absolute name, the longest of its folders that the options or a directive spell out. Longest first.
 pub(crate) fn absolute_folders(found: &FoundHeaders, source: &[u8], build_options: &str) -> Vec<String> {
-    if found.absolute_names.is_empty() {
+    let names = found.resolved().map(|(reference, _)| &reference.name);
+    let names: Vec<_> = names.filter(|name| name.is_absolute()).collect();
+    if names.is_empty() {
         return Vec::new();
     }
 
     let mut spelt = build_options.to_owned();
-    for text in found.texts.values().map(Vec::as_slice).chain([source]) {
+    for text in found.headers.iter().map(|header| header.text.as_slice()).chain([source]) {
         for span in directive_spans(text) {
-            spelt += &String::from_utf8_lossy(&text[span]);
+            spelt += &from_bytes(&text[span]);
         }
     }
 
-    let mut folders: Vec<_> = found.absolute_names.iter().filter_map(|name| longest_folder_in(&spelt, name)).collect();
+    let mut folders: Vec<_> = names.iter().filter_map(|name| longest_folder_in(&spelt, &name.path)).collect();
     folders.sort_by(|left, right| right.len().cmp(&left.len()).then(left.cmp(right)));
     folders.dedup();
     folders
@@ -32,7 +35,8 @@ pub(crate) fn absolute_folders(found: &FoundHeaders, source: &[u8], build_option
 /// The longest of the folders above `path` that occurs in the text.
 fn longest_folder_in(text: &str, path: &str) -> Option<String> {
     let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
-    let longest = folders.find(|folder| !folder.is_empty() && occurrences(text.as_bytes(), folder).next().is_some())?;
+    let longest = folders
+        .find(|folder| !folder.is_empty() && occurrences(text.as_bytes(), folder.as_bytes()).next().is_some())?;
     Some(longest.to_owned())
 }
 
@@ -51,10 +55,16 @@ pub(crate) fn replace_in_directives(text: &[u8], replacements: &[FolderReplaceme
     rewritten
 }
 
-pub(crate) fn replace_folders(text: &[u8], replacements: &[FolderReplacement]) -> Vec<u8> {
+/// Build options or a name, with the folders replaced.
+pub(crate) fn replace_in_string(text: &str, replacements: &[FolderReplacement]) -> String {
+    from_bytes(&replace_folders(&to_bytes(text), replacements))
+}
+
+fn replace_folders(text: &[u8], replacements: &[FolderReplacement]) -> Vec<u8> {
     let mut text = text.to_vec();
     for FolderReplacement { absolute, relative } in replacements {
-        let starts: Vec<usize> = occurrences(&text, absolute).collect();
+        let absolute = to_bytes(absolute);
+        let starts: Vec<usize> = occurrences(&text, &absolute).collect();
         // Occurrences may overlap, and then the later one wins.
         let mut untouched = text.len();
         for start in starts.into_iter().rev() {
@@ -73,14 +83,14 @@ fn directive_spans(text: &[u8]) -> Vec<Range<usize>> {
 }
 
 /// Where `folder` stands in the text as the start of a path, and not as a part of a longer name.
-fn occurrences(text: &[u8], folder: &str) -> impl Iterator<Item = usize> {
+fn occurrences(text: &[u8], folder: &[u8]) -> impl Iterator<Item = usize> {
     (0..text.len()).filter(move |&at| {
-        text[at..].starts_with(folder.as_bytes())
+        text[at..].starts_with(folder)
             && !text[..at].last().is_some_and(is_in_file_name)
             && !text.get(at + folder.len()).is_some_and(is_in_file_name)
     })
 }
 
 fn is_in_file_name(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_.-".contains(byte)
+    byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_.-".contains(byte)
 }

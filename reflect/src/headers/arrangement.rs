@@ -1,60 +1,158 @@
 //! Gives each root of the search a folder of the capture, and each header its paths in there.
 
 use crate::headers::absolute::FolderReplacement;
-use crate::headers::finder::FoundHeaders;
-use crate::headers::search::{HeaderLocation, SearchRoot};
-use crate::include_path::{normalize, relative};
-use std::collections::BTreeMap;
+use crate::headers::found::{FoundHeaders, Reference, Target};
+use crate::headers::lookup::{SearchRoot, Way};
+use crate::include_path::{beside, normalize};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
 /// Where the headers go in a capture.
 #[derive(Default)]
-pub(crate) struct Arrangement<'a> {
+pub(crate) struct Arrangement {
     pub include_dirs: Vec<String>,
-    /// The headers, by their paths in the capture.
-    pub headers: BTreeMap<String, &'a HeaderLocation>,
+    /// The index of the header that each path of the capture leads to.
+    pub paths: BTreeMap<String, usize>,
+    /// For each header, the path that has its text. Its other paths only include that one.
+    pub homes: HashMap<usize, String>,
+    /// The folders that a name enters, only to leave them with `..`.
+    pub passed_folders: BTreeSet<String>,
     pub replacements: Vec<FolderReplacement>,
 }
 
-impl<'a> Arrangement<'a> {
-    pub(crate) fn new(found: &'a FoundHeaders, absolute_folders: &[String]) -> Self {
-        let mut arrangement = Self::default();
-        let locations: Vec<&HeaderLocation> = found.texts.keys().collect();
-        for same_root in locations.chunk_by(|left, right| left.root == right.root) {
-            let mut include_dir = format!("include/{}", arrangement.include_dirs.len());
-            if same_root[0].root == SearchRoot::Absolute {
-                arrangement.add_absolute(&include_dir, absolute_folders, same_root);
-            } else {
-                let padding = arrangement.add(&include_dir, "", same_root);
-                include_dir += &padding;
+/// What a folder of the capture stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Base {
+    Root(SearchRoot),
+    /// An index into the absolute folders.
+    Absolute(usize),
+}
+
+/// A base, and the way from there, which may climb out of it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Location {
+    base: Base,
+    path: String,
+}
+
+/// The locations of the headers, before the bases have their folders.
+#[derive(Default)]
+struct Placement {
+    occupants: HashMap<Location, usize>,
+    homes: HashMap<usize, Location>,
+    passed_folders: Vec<Location>,
+}
+
+impl Placement {
+    /// Puts a header where a reference will look for it.
+    fn place(&mut self, found: &FoundHeaders, reference: &Reference, target: Target, absolute_folders: &[String]) {
+        for spelt in self.spelt_locations(reference, target.way, absolute_folders) {
+            let parts: Vec<&str> = spelt.path.split('/').collect();
+            for climb in (0..parts.len()).filter(|&at| parts[at] == "..") {
+                self.passed_folders.push(Location { base: spelt.base, path: normalize(&parts[..climb].join("/")) });
             }
-            arrangement.include_dirs.push(include_dir);
+
+            let location = Location { base: spelt.base, path: normalize(&spelt.path) };
+            let occupant = *self.occupants.entry(location.clone()).or_insert(target.header);
+            if found.are_one_file(occupant, target.header) {
+                self.homes.entry(target.header).or_insert(location);
+            }
         }
-        arrangement
+
+        // Through a link, a path can lead elsewhere than it seems to, and so seem to be that of another header.
+        if !self.homes.contains_key(&target.header) {
+            let path = format!("displaced{}/{}", target.header, reference.name.file_name());
+            let location = Location { base: Base::Root(SearchRoot::Embedded), path };
+            self.occupants.insert(location.clone(), target.header);
+            self.homes.insert(target.header, location);
+        }
     }
 
-    /// Puts the headers that have absolute paths under a folder of `include_dir` for each of the absolute folders.
-    fn add_absolute(&mut self, include_dir: &str, absolute_folders: &[String], locations: &[&'a HeaderLocation]) {
-        for (index, absolute) in absolute_folders.iter().enumerate() {
-            let name = format!("absolute{index}");
-            let padding = self.add(&format!("{include_dir}/{name}"), &normalize(absolute), locations);
-            self.replacements.push(FolderReplacement { absolute: absolute.clone(), relative: name + &padding });
+    /// Where a reference looks, with each `..` that it has.
+    fn spelt_locations(&self, reference: &Reference, way: Way, absolute_folders: &[String]) -> Vec<Location> {
+        let name = reference.name.path.replace('\\', "/");
+        match way {
+            Way::From(root) => vec![Location { base: Base::Root(root), path: name }],
+            Way::BesideIncluder => {
+                let includer = &self.homes[&reference.directive.includer.expect("only a header has neighbours")];
+                vec![Location { base: includer.base, path: format!("{}/{name}", beside(&includer.path, "")) }]
+            }
+            // A macro may put the name together from any of its folders.
+            Way::Absolute => {
+                let under = |(index, folder): (usize, &String)| {
+                    let path = name.strip_prefix(folder.as_str())?.strip_prefix('/')?;
+                    Some(Location { base: Base::Absolute(index), path: path.into() })
+                };
+                absolute_folders.iter().enumerate().filter_map(under).collect()
+            }
         }
     }
 
-    /// Puts headers under `folder`, which stands for `start`. Returns the `_` folders that must be added to it, so
-    /// that the paths which climb out of `start` with `..` stay inside.
-    fn add(&mut self, folder: &str, start: &str, locations: &[&'a HeaderLocation]) -> String {
-        let paths: Vec<String> = locations.iter().map(|location| relative(start, &location.path)).collect();
-        let highest_climb = paths.iter().map(|path| levels_climbed(path)).max().unwrap_or(0);
-        let padding = "/_".repeat(highest_climb);
-
-        for (path, location) in paths.iter().zip(locations) {
-            self.headers.insert(normalize(&format!("{folder}{padding}/{path}")), location);
-        }
-        padding
+    /// The `_` folders that a base needs, so that the paths which climb out of it stay inside. None if it is unused.
+    fn padding(&self, base: Base) -> Option<String> {
+        let locations = self.occupants.keys().filter(|location| location.base == base);
+        let highest_climb = locations.map(|location| levels_climbed(&location.path)).max()?;
+        Some("/_".repeat(highest_climb))
     }
 }
 
 fn levels_climbed(path: &str) -> usize {
     path.split('/').take_while(|part| *part == "..").count()
+}
+
+impl Arrangement {
+    pub(crate) fn new(found: &FoundHeaders, roots: &[SearchRoot], absolute_folders: &[String]) -> Self {
+        let mut placement = Placement::default();
+        for (reference, target) in found.resolved() {
+            placement.place(found, reference, target, absolute_folders);
+        }
+
+        let mut arrangement = Self::default();
+        let folders = arrangement.add_folders(&placement, roots, absolute_folders);
+        let path_of = |location: &Location| normalize(&format!("{}/{}", folders[&location.base], location.path));
+
+        arrangement.paths = placement.occupants.iter().map(|(location, &header)| (path_of(location), header)).collect();
+        arrangement.homes = placement.homes.iter().map(|(&header, location)| (header, path_of(location))).collect();
+        arrangement.passed_folders = placement.passed_folders.iter().map(path_of).collect();
+        arrangement
+    }
+
+    /// Gives a folder to each base that holds a header.
+    fn add_folders(
+        &mut self,
+        placement: &Placement,
+        roots: &[SearchRoot],
+        absolute: &[String],
+    ) -> HashMap<Base, String> {
+        let mut folders = HashMap::new();
+        for base in roots.iter().copied().map(Base::Root) {
+            if let Some(padding) = placement.padding(base) {
+                let folder = self.next_include_dir() + &padding;
+                self.include_dirs.push(folder.clone());
+                folders.insert(base, folder);
+            }
+        }
+
+        let shared = self.next_include_dir();
+        for (index, folder) in absolute.iter().enumerate() {
+            let base = Base::Absolute(index);
+            let relative = format!("absolute{index}{}", placement.padding(base).unwrap_or_default());
+            folders.insert(base, format!("{shared}/{relative}"));
+            self.replacements.push(FolderReplacement { absolute: folder.clone(), relative });
+        }
+        if !absolute.is_empty() {
+            self.include_dirs.push(shared);
+        }
+        folders
+    }
+
+    pub(crate) fn next_include_dir(&self) -> String {
+        format!("include/{}", self.include_dirs.len())
+    }
+
+    /// Whether a folder will exist, as it holds a header or a folder that is searched.
+    pub(crate) fn has_folder(&self, folder: &str) -> bool {
+        let mut paths = self.paths.keys().chain(&self.include_dirs);
+        paths.any(|path| Path::new(path).starts_with(folder))
+    }
 }

@@ -1,6 +1,6 @@
 //! Every definition of every macro, and the headers that an `#include` may name through them.
 
-use crate::include_path::include_name;
+use crate::headers::name::HeaderName;
 use crate::preprocess::{Expander, Macro};
 use crate::token::Token;
 use std::collections::HashMap;
@@ -33,8 +33,8 @@ impl Definitions {
     }
 
     /// Every name that a directive can stand for, over all choices among the definitions of its macros.
-    pub(crate) fn include_names(&mut self, tokens: &[Token]) -> Vec<String> {
-        if let Some(name) = include_name(tokens) {
+    pub(crate) fn include_names(&mut self, tokens: &[Token]) -> Vec<HeaderName> {
+        if let Some(name) = HeaderName::spelt_by(tokens) {
             return vec![name];
         }
 
@@ -43,7 +43,7 @@ impl Definitions {
         for _ in 0..MOST_COMBINATIONS {
             let mut lookup = |name: &str| combination.choose(name, self.by_name.get(name)?);
             let expanded = Expander::new(&mut lookup, &mut self.fuel).expand(tokens);
-            if let Some(name) = include_name(&expanded) {
+            if let Some(name) = HeaderName::spelt_by(&expanded) {
                 names.push(name);
             }
             if !combination.advance() {

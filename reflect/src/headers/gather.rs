@@ -1,18 +1,24 @@
-//! Makes a program that needs nothing outside itself from a source and the headers that are found for it.
+//! Makes a program that needs no file outside itself.
 
-use crate::headers::absolute::{absolute_folders, replace_folders, replace_in_directives};
+use crate::headers::absolute::{absolute_folders, replace_in_directives, replace_in_string};
 use crate::headers::arrangement::Arrangement;
-use crate::headers::finder::{FoundHeaders, find_headers};
-use crate::headers::search::{HeaderSearch, SearchRoot};
-use crate::include_path::{normalize, relative};
+use crate::headers::doubts::first_disagreement;
+use crate::headers::finder::find_headers;
+use crate::headers::found::FoundHeaders;
+use crate::headers::lookup::{Lookup, Origin};
+use crate::headers::pins::Pins;
+use crate::headers::rules::{HeaderRules, SPECIFIED, SearchOrder};
+use crate::headers::search::HeaderSearch;
+use crate::include_path::{beside, normalize, relative};
 use crate::options;
-use clreplay_format::{Code, Program, ProgramFile, Source};
-use std::collections::HashMap;
+use clreplay_format::{Code, Program, ProgramFile, Source, text};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 /// A program with its headers.
 pub struct Gathered {
     pub program: Program,
-    /// Why some headers are left out.
+    /// Why some headers are left out, or may be the wrong ones.
     pub problems: Vec<String>,
     /// The headers that were taken from the fallback.
     pub borrowed: Vec<String>,
@@ -22,6 +28,23 @@ pub struct Gathered {
 ///
 /// The result has no `-I` option left, and no absolute path to a header: the folders of the capture stand for both.
 pub fn gather_headers(source: Vec<u8>, build_options: &str, search: &HeaderSearch) -> Gathered {
+    gather(source, build_options, Lookup { search, order: &SPECIFIED, working_folder: Path::new(".") }, &[])
+}
+
+impl HeaderRules {
+    /// Like [`gather_headers`], but searches as the driver does, in an application with this working folder.
+    pub fn gather(
+        self,
+        source: Vec<u8>,
+        build_options: &str,
+        search: &HeaderSearch,
+        working_folder: &Path,
+    ) -> Gathered {
+        gather(source, build_options, Lookup { search, order: self.likeliest, working_folder }, self.possible)
+    }
+}
+
+fn gather(source: Vec<u8>, build_options: &str, lookup: Lookup, other_orders: &[SearchOrder]) -> Gathered {
     // `-s` names the source file for a debugger.
     let build_options = options::without(build_options, |option| matches!(option.flag.as_str(), "-I" | "-s"));
     if !mentions_include(&source) {
@@ -29,51 +52,69 @@ pub fn gather_headers(source: Vec<u8>, build_options: &str, search: &HeaderSearc
         return Gathered { program, problems: Vec::new(), borrowed: Vec::new() };
     }
 
-    let found = find_headers(&source, &build_options, search);
-    let arrangement = Arrangement::new(&found, &absolute_folders(&found, &source, &build_options));
+    let found = find_headers(&source, &build_options, lookup);
+    let doubt = other_orders.iter().find_map(|order| {
+        let other = find_headers(&source, &build_options, Lookup { order, ..lookup });
+        let name = &first_disagreement(&found, &other)?.path;
+        Some(format!(
+            "the header {name:?}: it depends on the order of the search, which is unknown for this driver; \
+             keep one header of that name, in a folder that -I names"
+        ))
+    });
 
-    let mut captured = Source::new(replace_in_directives(&source, &arrangement.replacements));
-    captured.headers = header_files(&found, &arrangement, search);
+    let mut arrangement = Arrangement::new(&found, &lookup.roots(), &absolute_folders(&found, &source, &build_options));
+    let pins = Pins::add_to(&mut arrangement, &found, &source);
+
+    let mut captured = Source::new(replace_in_directives(&pins.apply(None, &source), &arrangement.replacements));
+    captured.headers = header_files(&found, &arrangement, &pins);
     captured.include_dirs = arrangement.include_dirs;
-    let options = replace_folders(build_options.as_bytes(), &arrangement.replacements);
-    let program = Program { options: String::from_utf8_lossy(&options).into_owned(), code: Code::Source(captured) };
+    let options = replace_in_string(&build_options, &arrangement.replacements);
 
-    let from_fallback = found.texts.into_keys().filter(|location| location.root == SearchRoot::Fallback);
-    let borrowed = from_fallback.map(|location| location.path).collect();
-    Gathered { program, problems: Vec::from_iter(found.problem), borrowed }
+    let borrowed = borrowed_names(&found);
+    let problems = [found.problem, doubt, pins.problem].into_iter().flatten().collect();
+    Gathered { program: Program { options, code: Code::Source(captured) }, problems, borrowed }
 }
 
 fn mentions_include(source: &[u8]) -> bool {
-    const WORD: &[u8] = b"include";
-    source.windows(WORD.len()).any(|window| window == WORD)
+    let mentions = |word: &[u8]| source.windows(word.len()).any(|window| window == word);
+    mentions(b"include") || mentions(b"import")
+}
+
+/// A name for each header that comes from the fallback.
+fn borrowed_names(found: &FoundHeaders) -> Vec<String> {
+    let mut names = BTreeMap::new();
+    for (reference, target) in found.resolved() {
+        if let Origin::Fallback(index) = found.headers[target.header].origin {
+            names.entry(index).or_insert_with(|| normalize(&reference.name.path));
+        }
+    }
+    names.into_values().collect()
 }
 
 /// The headers as files of the capture.
 ///
-/// A file that was reached by two ways must stay one file, for `#pragma once` and for whoever edits it. So its first
-/// path gets its text, and the others only include that one.
-fn header_files(found: &FoundHeaders, arrangement: &Arrangement, search: &HeaderSearch) -> Vec<ProgramFile> {
+/// A file that was reached by two ways must stay one file, for `#pragma once` and for whoever edits it. So one path
+/// gets its text, and the others only include that one.
+fn header_files(found: &FoundHeaders, arrangement: &Arrangement, pins: &Pins) -> Vec<ProgramFile> {
     let mut files = Vec::new();
-    let mut first_paths = HashMap::new();
-    for (path, &location) in &arrangement.headers {
-        let real_path = search.path_on_disk(location).and_then(|on_disk| on_disk.canonicalize().ok());
-        let first_path = match real_path {
-            Some(real_path) => *first_paths.entry(real_path).or_insert(path),
-            None => path,
-        };
-
-        let text = if first_path == path {
-            replace_in_directives(&found.texts[location], &arrangement.replacements)
+    for (path, &header) in &arrangement.paths {
+        let home = &arrangement.homes[&header];
+        let text = if home == path {
+            replace_in_directives(&pins.apply(Some(header), &found.headers[header].text), &arrangement.replacements)
         } else {
-            forwarding_header(path, first_path)
+            forwarding_header(path, home)
         };
         files.push(ProgramFile::new(path, text));
+    }
+
+    for folder in arrangement.passed_folders.iter().filter(|folder| !arrangement.has_folder(folder)) {
+        let text = b"// An #include passes through this folder, so it must exist.\n";
+        files.push(ProgramFile::new(format!("{folder}/placeholder"), text.into()));
     }
     files
 }
 
 /// The text of a header at `path` that only includes the one at `target`.
 fn forwarding_header(path: &str, target: &str) -> Vec<u8> {
-    let folder = normalize(&format!("{path}/.."));
-    format!("#include \"{}\"\n", relative(&folder, target)).into_bytes()
+    text::to_bytes(&format!("#include \"{}\"\n", relative(&beside(path, ""), target)))
 }

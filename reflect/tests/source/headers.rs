@@ -2,8 +2,10 @@
 
 use clreplay_compare::Type;
 use clreplay_format::{DeviceRecord, Program};
-use clreplay_reflect::{HeaderSearch, Reflection, gather_headers};
+use clreplay_reflect::{Gathered, HeaderRules, HeaderSearch, Reflection, gather_headers};
 use std::fs;
+use std::os::unix::fs::symlink;
+use tempfile::TempDir;
 
 const FILES: [(&str, &str); 5] = [
     ("src/a.h", "#pragma once\n#include \"../common/b.h\"\n#include \"a.h\""),
@@ -25,15 +27,19 @@ const SOURCE: &str = "
     #include XS(FAR/PICK)
 ";
 
-/// The program of [`SOURCE`], gathered from [`FILES`] in a folder that is gone afterwards.
-fn gathered_program() -> Program {
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let root = tempfile::tempdir().unwrap();
-    for (path, text) in FILES {
+    for (path, text) in files {
         let path = root.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
+    root
+}
 
+/// The program of [`SOURCE`], gathered from [`FILES`] in a folder that is gone afterwards.
+fn gathered_program() -> Program {
+    let root = folder_with(&FILES);
     let home = root.path().to_str().unwrap();
     let options = format!("-I {home}/src -D FAR={home}/far");
     let search = HeaderSearch { folders: vec![root.path().join("src")], ..HeaderSearch::default() };
@@ -66,4 +72,57 @@ fn gathered_headers_are_read_when_the_originals_are_gone() {
 
     assert_eq!(reflection.resolve("", "from_b"), Type::builtin("short"));
     assert_eq!(reflection.resolve("", "chosen"), Type::builtin("long"));
+}
+
+/// What the driver of a platform gathers with `-I a`, where `files` lie in the working folder.
+fn gathered_on(platform: &str, source: &str, files: &[(&str, &str)]) -> Gathered {
+    let root = folder_with(files);
+    let search = HeaderSearch { folders: vec![root.path().join("a")], ..HeaderSearch::default() };
+    let device = DeviceRecord { platform: platform.into(), ..DeviceRecord::default() };
+    HeaderRules::of(&device).gather(source.into(), "", &search, root.path())
+}
+
+#[test]
+fn an_unknown_driver_is_not_guessed_at() {
+    let gathered = gathered_on("New", "#include <v.h>", &[("v.h", "one"), ("a/v.h", "two")]);
+
+    assert_eq!(gathered.problems.len(), 1);
+    assert!(gathered.problems[0].contains("\"v.h\": it depends on the order of the search"));
+}
+
+#[test]
+fn an_unknown_driver_is_no_problem_where_every_order_gives_the_same_text() {
+    let files = [("copy.h", "same"), ("a/copy.h", "same"), ("only.h", "")];
+    let gathered = gathered_on("New", "#include <copy.h>\n#include \"only.h\"", &files);
+
+    assert_eq!(gathered.problems, [""; 0]);
+}
+
+#[test]
+fn copies_of_a_header_are_in_doubt_when_their_neighbours_differ() {
+    let copy = "#include \"v.h\"";
+    let files = [("copy.h", copy), ("v.h", "one"), ("a/copy.h", copy), ("a/v.h", "two")];
+
+    assert!(gathered_on("New", "#include <copy.h>", &files).problems[0].contains("\"v.h\""));
+}
+
+#[test]
+fn a_computed_name_that_the_capture_would_mislead_is_a_problem() {
+    let source = "#define QUOTED \"v.h\"\n#include QUOTED\n#include <v.h>";
+    let gathered = gathered_on("Intel(R) OpenCL", source, &[("v.h", "one"), ("a/v.h", "two")]);
+
+    assert!(gathered.problems[0].contains("namesake"));
+}
+
+#[test]
+fn a_header_that_links_lead_back_to_is_gathered_once() {
+    let root = folder_with(&[("v.h", "#include \"left/v.h\"\n#include \"right/v.h\"")]);
+    symlink(".", root.path().join("left")).unwrap();
+    symlink(".", root.path().join("right")).unwrap();
+
+    let search = HeaderSearch { folders: vec![root.path().into()], ..HeaderSearch::default() };
+    let program = gather_headers("#include <v.h>".into(), "", &search).program;
+
+    let paths: Vec<_> = program.files().iter().map(|file| file.path.as_str()).collect();
+    assert_eq!(paths, ["kernel.cl", "include/0/left/v.h", "include/0/right/v.h", "include/0/v.h"]);
 }

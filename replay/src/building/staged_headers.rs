@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use clreplay_format::os::ShortPath;
-use clreplay_format::{Code, Program, Source, create_new};
+use clreplay_format::{Code, Program, Source, create_new, text};
 use std::io::Write;
 use std::path::Path;
 
@@ -33,7 +33,7 @@ impl StagedHeaders {
     fn write(source: &Source, scratch: &Path) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let folder = tempfile::Builder::new().prefix("clreplay-headers-").tempdir_in(scratch)?;
         for header in &source.headers {
-            create_new(&folder.path().join(&header.path))?.write_all(&header.text())?;
+            create_new(&folder.path().join(text::to_path(&header.path)))?.write_all(&header.text())?;
         }
 
         // Some drivers' caches look at the source and the options, but not at the headers.
@@ -42,8 +42,8 @@ impl StagedHeaders {
 
         let alias = ShortPath::new(folder.path())?;
         for dir in &source.include_dirs {
-            std::fs::create_dir_all(folder.path().join(dir))?;
-            options += &format!(" -I {}", alias.path().join(dir).display());
+            std::fs::create_dir_all(folder.path().join(text::to_path(dir)))?;
+            options += &format!(" -I {}/{dir}", text::from_bytes(alias.path().as_os_str().as_encoded_bytes()));
         }
         Ok(Self { options, _alias: alias, _folder: folder })
     }

@@ -4,9 +4,9 @@ use super::build::{Build, Builds, build_for};
 use super::registry::Registry;
 use crate::boundary::types::Handle;
 use crate::log::debug;
-use clreplay_format::{Code, Program, ProgramFile, SpecConstant, os};
-use clreplay_reflect::{HeaderSearch, gather_headers, options};
-use std::path::PathBuf;
+use clreplay_format::{Code, Program, ProgramFile, SpecConstant, text};
+use clreplay_reflect::{HeaderRules, HeaderSearch, options};
+use std::path::Path;
 use std::sync::Arc;
 
 /// The live programs. A kernel counts as a reference, since its program can be had from it.
@@ -21,7 +21,10 @@ pub struct ProgramRecord {
 
 /// What the application created a program from.
 pub enum ProgramInput {
-    Source(Vec<u8>),
+    Source {
+        text: Vec<u8>,
+        header_rules: HeaderRules,
+    },
     Il(Vec<u8>),
     Binaries(Vec<DeviceBinary>),
     /// Other programs, or built-in kernels.
@@ -81,7 +84,7 @@ fn header_texts(headers: &[HeaderProgram]) -> Vec<(String, Vec<u8>)> {
     let mut texts = Vec::new();
     for header in headers {
         if let Some(record) = PROGRAMS.get(header.program)
-            && let ProgramInput::Source(text) = &*record.input
+            && let ProgramInput::Source { text, .. } = &*record.input
         {
             texts.push((header.name.clone(), text.clone()));
         }
@@ -132,9 +135,10 @@ fn log_builds(program: Handle, builds: &Builds, options: &str) {
 impl ProgramRecord {
     fn build(&self, devices: &[Handle], options: &str, embedded: Vec<(String, Vec<u8>)>) -> Builds {
         match &*self.input {
-            ProgramInput::Source(text) => {
-                let search = HeaderSearch { embedded, folders: include_folders(options), fallback: None };
-                let gathered = gather_headers(text.clone(), options, &search);
+            ProgramInput::Source { text, header_rules } => {
+                let folders = options::values(options, "-I").iter().map(|folder| text::to_path(folder)).collect();
+                let search = HeaderSearch { embedded, folders, fallback: None };
+                let gathered = header_rules.gather(text.clone(), options, &search, Path::new("."));
                 vec![Build::new(devices, gathered.program, gathered.problems)]
             }
             ProgramInput::Il(module) => {
@@ -154,15 +158,6 @@ impl ProgramRecord {
             ProgramInput::Other => Vec::new(),
         }
     }
-}
-
-fn include_folders(options: &str) -> Vec<PathBuf> {
-    // Compilers also look in the working folder, and do so first.
-    let mut folders = vec![PathBuf::from(".")];
-    for folder in options::values(options, "-I") {
-        folders.push(os::path_from_bytes(folder.as_bytes()));
-    }
-    folders
 }
 
 /// A build of code that reads no files, so the options that name paths are left out.

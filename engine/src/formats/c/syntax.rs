@@ -1,8 +1,7 @@
 //! Pieces of C.
 
-use clreplay_format::text::to_bytes;
-
 use clreplay_format::Image;
+use clreplay_format::text::to_bytes;
 
 /// The statements of `main`.
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Creating, compiling and building programs.
 
 use super::tracking::{if_accepted, if_created};
+use crate::boundary::device;
 use crate::boundary::pointers::{slice, text};
 use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
@@ -8,6 +9,7 @@ use crate::log::debug;
 use crate::objects::build::Builds;
 use crate::objects::programs::{self, DeviceBinary, HeaderProgram, PROGRAMS, ProgramInput};
 use crate::panics::catch_panic;
+use clreplay_reflect::HeaderRules;
 use opencl_sys::CL_SUCCESS;
 use std::ffi::CStr;
 
@@ -21,8 +23,14 @@ pub unsafe extern "C" fn clCreateProgramWithSource(
     let program = next::clCreateProgramWithSource(context, count, strings, lengths, status);
     if_created(program, || {
         let source = join_source(slice(strings, count as usize), slice(lengths, count as usize));
-        programs::created(program, ProgramInput::Source(source));
+        programs::created(program, ProgramInput::Source { text: source, header_rules: header_rules(context) });
     })
+}
+
+/// The rules of a context's driver. All its devices have the same one.
+fn header_rules(context: Handle) -> HeaderRules {
+    let record = device::all_in(context).first().map(|&first| device::describe(first));
+    HeaderRules::of(&record.unwrap_or_default())
 }
 
 unsafe fn join_source(strings: &[*const u8], lengths: &[usize]) -> Vec<u8> {
