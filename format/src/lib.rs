@@ -33,7 +33,7 @@ mod tests;
 
 pub use capture::{Capture, Content, Side};
 pub use chunk::{CHUNK_SIZE, ChunkName, Data, Hash, hash_chunks};
-pub use discover::{Found, discover};
+pub use discover::{Found, Search, discover};
 pub use error::{Error, Result};
 pub use files::{create_new, read_limited};
 pub use folder::{MANIFEST, folder_name};
@@ -44,7 +44,7 @@ pub use model::{
     Program, ProgramFile, Region, Sampler, Source, SpecConstant, View, WorkSizes,
 };
 pub use reader::Reader;
-pub use remove::remove_capture;
+pub use remove::{Remover, remove_capture};
 pub use replace::replace_capture;
 pub use store::Store;
 pub use writer::Writer;

@@ -5,6 +5,7 @@ mod support;
 
 mod accept;
 mod applications;
+mod builds;
 mod capture;
 mod configuration;
 mod corpus;

@@ -6,7 +6,7 @@ use super::section::Section;
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::suite::entry::Entry;
-use clreplay_format::{Launch, discover};
+use clreplay_format::{Launch, Search};
 use std::cell::LazyCell;
 use std::path::Path;
 
@@ -51,7 +51,7 @@ pub(super) fn check_config(config: &Config, given: &[Entry]) -> Result<Vec<Warni
 /// The dispatches under a file's folder that can be opened.
 fn project_of(config: &Config) -> Vec<Entry> {
     let folder = Path::new(".").join(config.path.with_file_name(""));
-    let found = discover(&[folder]).unwrap_or_default();
+    let found = Search::under(&[folder]);
     found.folders.into_iter().map(Entry::in_folder).filter(|entry| entry.kernel().is_some()).collect()
 }
 
