@@ -93,17 +93,13 @@ pub fn image_of(object: &MemoryInfo) -> Result<Image, UnsupportedObject> {
         return Err(UnsupportedObject::VendorFormat);
     }
 
-    if image.kind == ImageKind::TwoD && object.parent.is_some_and(is_buffer) {
+    if image.kind == ImageKind::TwoD && object.parent.as_deref().is_some_and(MemoryInfo::is_buffer) {
         let row_pitch = size(handle, CL_IMAGE_ROW_PITCH);
         if row_pitch != 0 {
             image.row_pitch = Some(row_pitch as u64);
         }
     }
     Ok(image)
-}
-
-fn is_buffer(object: Handle) -> bool {
-    MemoryInfo::query(object).is_ok_and(|info| info.is_buffer())
 }
 
 fn size(image: Handle, name: u32) -> usize {

@@ -6,6 +6,7 @@
 pub mod access;
 pub mod addressed;
 pub mod api;
+pub mod context;
 pub mod device;
 pub mod device_memory;
 pub mod event;
@@ -14,6 +15,7 @@ pub mod host_memory;
 pub mod image_info;
 pub mod memory_info;
 mod owned;
+mod pieces;
 pub mod pointers;
 pub mod program;
 mod query;

@@ -18,7 +18,7 @@ pub(super) const STAGING_SIZE: usize = 2 * WINDOW;
 /// A queue of our own. It lives for one dispatch only, so that it never keeps the application's context alive.
 pub struct SideQueue {
     queue: Owned,
-    pub(super) context: Handle,
+    context: Handle,
     pub(super) device: Handle,
     pinned: OnceCell<Option<PinnedMemory>>,
 }
@@ -47,8 +47,13 @@ impl SideQueue {
         Some(pinned.address)
     }
 
+    /// A buffer of our own. It may take host memory, and not every driver survives a lack of that.
+    pub(super) fn create_buffer(&self, flags: u64, size: usize) -> Result<Owned> {
+        Owned::create_buffer(self.context, flags, size)
+    }
+
     fn pin(&self) -> Result<PinnedMemory> {
-        let buffer = Owned::create_buffer(self.context, CL_MEM_ALLOC_HOST_PTR, STAGING_SIZE)?;
+        let buffer = self.create_buffer(CL_MEM_ALLOC_HOST_PTR, STAGING_SIZE)?;
         let address = self.map(buffer.handle(), CL_MAP_READ | CL_MAP_WRITE, 0..STAGING_SIZE)?;
         Ok(PinnedMemory { buffer, address })
     }

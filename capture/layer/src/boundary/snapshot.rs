@@ -2,7 +2,7 @@
 
 use super::addressed::AddressedMemory;
 use super::device_memory::DeviceMemory;
-use super::owned::Owned;
+use super::pieces;
 use super::pointers::slice;
 use super::side_queue::{SideQueue, WINDOW};
 use super::stream::{Transfer, WindowSink};
@@ -47,6 +47,9 @@ impl SideQueue {
                     self.read_copy_of_image(object.handle(), image, sink)?;
                 }
             }
+            DeviceMemory::Pieces { size, pieces } => {
+                sink(&pieces::assemble(*size, pieces, |piece, sink| self.read(piece, sink).map(drop))?)?;
+            }
             DeviceMemory::Addressed(allocation) => return self.read_addressed(allocation, sink),
         }
         Ok(Snapshot::Taken)
@@ -72,7 +75,7 @@ impl SideQueue {
 
     fn read_copy_of_buffer(&self, buffer: Handle, range: Range<usize>, sink: &mut impl WindowSink) -> Result<()> {
         let queue = self.handle();
-        let copy = Owned::create_buffer(self.context, CL_MEM_READ_WRITE, WINDOW.min(range.len()))?;
+        let copy = self.create_buffer(CL_MEM_READ_WRITE, WINDOW.min(range.len()))?;
         for start in range.clone().step_by(WINDOW) {
             let size = WINDOW.min(range.end - start);
             // SAFETY: both ranges lie inside their buffers.
@@ -114,7 +117,7 @@ impl SideQueue {
         let origin = [0; 3];
         let region = image.region.map(|extent| extent as usize);
         let size = image.size() as usize;
-        let copy = Owned::create_buffer(self.context, CL_MEM_READ_WRITE, size)?;
+        let copy = self.create_buffer(CL_MEM_READ_WRITE, size)?;
 
         // SAFETY: the whole image, tightly packed, is as large as `copy`.
         let status = unsafe {

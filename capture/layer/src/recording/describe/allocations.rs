@@ -1,7 +1,7 @@
 //! Divides the memory that a dispatch can reach into allocations.
 
 use super::footprint::{Backing, Extent, Footprint};
-use crate::boundary::device_memory::DeviceMemory;
+use crate::boundary::device_memory::{DeviceMemory, Piece};
 use crate::boundary::types::Handle;
 use crate::error::Result;
 use clreplay_format::{Allocation, Arg, Binding, Data, ImageKind, Launch, View};
@@ -101,7 +101,20 @@ impl ExtentGroup {
                 return DeviceMemory::buffer(extent.object, 0..self.range.len());
             }
         }
-        DeviceMemory::buffer(backing, self.range.clone())
+        // Some drivers refuse the handle of a buffer that the application has released, though its views live on.
+        DeviceMemory::buffer(backing, self.range.clone()).or_else(|_| self.memory_in_pieces(args))
+    }
+
+    fn memory_in_pieces(&self, args: &[Arg]) -> Result<DeviceMemory> {
+        let mut pieces = Vec::new();
+        for extent in &self.extents {
+            let offset = extent.range.start - self.range.start;
+            pieces.push(match &args[extent.arg].binding {
+                Binding::Image { image, .. } => Piece::image(extent.object, *image, offset)?,
+                _ => Piece::buffer(extent.object, offset..offset + extent.range.len())?,
+            });
+        }
+        Ok(DeviceMemory::Pieces { size: self.range.len(), pieces })
     }
 
     fn set_views(&self, args: &mut [Arg], allocation: usize) {

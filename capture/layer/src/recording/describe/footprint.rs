@@ -58,16 +58,16 @@ impl Footprint {
 
     /// Adds an argument that is a buffer or an image of `size` bytes.
     pub fn add_object(&mut self, arg: usize, object: &MemoryInfo, size: usize) -> Result<()> {
-        let mut outermost = object.clone();
+        let mut outermost = object;
         let mut start = 0;
-        while let Some(parent) = outermost.parent {
+        while let Some(parent) = &outermost.parent {
             start += outermost.offset;
-            outermost = MemoryInfo::query(parent)?;
+            outermost = parent;
         }
 
         let backing = if !outermost.is_buffer() {
             Backing::Image(outermost.handle)
-        } else if let Some(allocation) = allocation_under(&outermost) {
+        } else if let Some(allocation) = allocation_under(outermost) {
             let address = allocation.address;
             start += outermost.host_pointer - address;
             self.add_addressed(allocation);
