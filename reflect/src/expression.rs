@@ -19,8 +19,10 @@ const LEVELS: [&[&str]; 10] = [
 ];
 
 /// The value of an expression, in which `value_of` gives that of a name. None if the tokens are not understood.
-pub(crate) fn evaluate(tokens: &[Token], value_of: &dyn Fn(&str) -> Option<i64>) -> Option<i64> {
-    let mut evaluator = Evaluator { tokens, value_of };
+///
+/// As in C, a name is not looked up in an operand that `&&`, `||` or `?:` passes over.
+pub(crate) fn evaluate(tokens: &[Token], value_of: &mut dyn FnMut(&str) -> Option<i64>) -> Option<i64> {
+    let mut evaluator = Evaluator { tokens, value_of, passes_over: false };
     let value = evaluator.conditional(0)?;
     if evaluator.tokens.is_empty() { Some(value) } else { None }
 }
@@ -28,7 +30,9 @@ pub(crate) fn evaluate(tokens: &[Token], value_of: &dyn Fn(&str) -> Option<i64>)
 struct Evaluator<'a> {
     /// The tokens that are not yet read.
     tokens: &'a [Token],
-    value_of: &'a dyn Fn(&str) -> Option<i64>,
+    value_of: &'a mut dyn FnMut(&str) -> Option<i64>,
+    /// Whether the value of the current operand is of no account.
+    passes_over: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -42,15 +46,24 @@ impl<'a> Evaluator<'a> {
         Some(&first.text)
     }
 
+    /// Reads an operand, and passes over it unless it counts.
+    fn operand(&mut self, counts: bool, read: impl FnOnce(&mut Self) -> Option<i64>) -> Option<i64> {
+        let passed_over_before = self.passes_over;
+        self.passes_over |= !counts;
+        let value = read(self);
+        self.passes_over = passed_over_before;
+        value
+    }
+
     fn conditional(&mut self, depth: usize) -> Option<i64> {
         let condition = self.binary(0, depth)?;
         if self.take(&["?"]).is_none() {
             return Some(condition);
         }
 
-        let if_true = self.conditional(depth + 1)?;
+        let if_true = self.operand(condition != 0, |this| this.conditional(depth + 1))?;
         self.take(&[":"])?;
-        let if_false = self.conditional(depth + 1)?;
+        let if_false = self.operand(condition == 0, |this| this.conditional(depth + 1))?;
         Some(if condition != 0 { if_true } else { if_false })
     }
 
@@ -61,7 +74,8 @@ impl<'a> Evaluator<'a> {
 
         let mut left = self.binary(level + 1, depth)?;
         while let Some(operator) = self.take(operators) {
-            let right = self.binary(level + 1, depth)?;
+            let is_decided = (operator == "&&" && left == 0) || (operator == "||" && left != 0);
+            let right = self.operand(!is_decided, |this| this.binary(level + 1, depth))?;
             left = apply(operator, left, right);
         }
         Some(left)
@@ -83,6 +97,7 @@ impl<'a> Evaluator<'a> {
                 self.take(&[")"])?;
                 Some(value)
             }
+            _ if first.is_name() && self.passes_over => Some(0),
             name if first.is_name() => (self.value_of)(name),
             text => literal(text),
         }
@@ -122,6 +137,8 @@ fn literal(text: &str) -> Option<i64> {
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']).to_ascii_lowercase();
     let value = if let Some(hex_digits) = digits.strip_prefix("0x") {
         u64::from_str_radix(hex_digits, 16)
+    } else if let Some(binary_digits) = digits.strip_prefix("0b") {
+        u64::from_str_radix(binary_digits, 2)
     } else if digits.starts_with('0') {
         u64::from_str_radix(&digits, 8)
     } else {

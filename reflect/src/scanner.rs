@@ -1,6 +1,7 @@
 //! Splits C source into lines of tokens.
 
 use crate::token::{Line, Token};
+use clreplay_format::text::from_bytes;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// The operators of two characters that macros and constant expressions need.
@@ -78,7 +79,7 @@ impl Scanner<'_> {
                 spaced = true;
             } else {
                 let text = self.token(first);
-                tokens.push(Token::new(&String::from_utf8_lossy(&text), spaced));
+                tokens.push(Token::new(&from_bytes(&text), spaced));
                 spaced = false;
             }
         }

@@ -15,3 +15,10 @@ pub struct Variable {
     /// Whether code that is appended to its unit can name it. That is not so inside a function, nor in SPIR-V.
     pub can_be_named: bool,
 }
+
+impl Variable {
+    /// Whether another reading of the unit has this variable there, perhaps with another type.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.name == other.name && self.can_be_named == other.can_be_named
+    }
+}

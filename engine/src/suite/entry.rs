@@ -31,7 +31,7 @@ impl Entry {
     ///
     /// Its source may have been changed, so no compiled form of the program ever stands in for that.
     pub fn in_memory(mut capture: Capture) -> Self {
-        let reflection = Reflection::of(&capture.dispatch.program, &capture.dispatch.device);
+        let reflection = Reflection::of_dispatch(&capture.dispatch);
         adapt_to_new_program(&mut capture.dispatch, &reflection);
 
         let kernel = Some(capture.dispatch.launch.kernel.clone());
@@ -103,15 +103,13 @@ pub(crate) fn adapt_to_new_program(dispatch: &mut Dispatch, reflection: &Reflect
 
 /// The parameters that the source gives a dump's kernel.
 fn declared_params(dispatch: &Dispatch) -> Option<Vec<Option<Param>>> {
-    let reflection = Reflection::of(&dispatch.program, &dispatch.device);
-    let params = &reflection.kernel(&dispatch.launch.kernel)?.params;
+    let reflection = Reflection::of_dispatch(dispatch);
+    let launch = &dispatch.launch;
 
     // The dump's own list of types comes from a driver, which knows better than we do.
-    let has_own_list = dispatch.launch.args.iter().any(|arg| arg.type_name.is_some());
-    if has_own_list && params.len() != dispatch.launch.args.len() {
-        return None;
-    }
-    Some(params.iter().cloned().map(Some).collect())
+    let has_own_list = launch.args.iter().any(|arg| arg.type_name.is_some());
+    let count = if has_own_list { launch.args.len() } else { reflection.sure_param_count(&launch.kernel)? };
+    reflection.sure_params(&launch.kernel, count)
 }
 
 /// Holds a dispatch from memory to the rules that one from a folder has passed on opening.

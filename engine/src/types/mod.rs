@@ -1,5 +1,6 @@
 //! What the bytes of an argument mean.
 
+mod compilers;
 mod image;
 pub(crate) mod picture;
 mod probe;

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 #[serde(deny_unknown_fields, default)]
 #[non_exhaustive]
 pub struct Compiler {
-    /// The macros that it defines by itself, with their values.
-    pub macros: BTreeMap<String, String>,
+    /// Whether conditions on its own macros hold, such as `defined(cl_khr_fp16)`. The first key is the build options
+    /// that it was asked under, since those can change its macros.
+    pub conditions: BTreeMap<String, BTreeMap<String, bool>>,
 }
 
 impl Compiler {

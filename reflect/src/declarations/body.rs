@@ -3,6 +3,9 @@
 use crate::token::Token;
 use crate::unit::Unit;
 
+/// The function that launches a kernel from the device.
+pub(crate) const ENQUEUE: &str = "enqueue_kernel";
+
 /// The functions that have a `native_` and a `half_` form.
 const HAVE_IMPRECISE_FORMS: [&str; 14] =
     ["cos", "divide", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "recip", "rsqrt", "sin", "sqrt", "tan"];
@@ -13,7 +16,7 @@ pub(crate) fn scan_body(body: &[Token], unit: &mut Unit) {
         if !next.is("(") {
             continue;
         }
-        if name.is("enqueue_kernel") {
+        if name.is(ENQUEUE) {
             unit.enqueues_kernels = true;
         } else if is_imprecise(&name.text) {
             unit.imprecise.insert(name.text.to_string());

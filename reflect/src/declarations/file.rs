@@ -1,6 +1,6 @@
 //! Goes through the declarations of a file, and collects its kernels and types.
 
-use crate::declarations::body::scan_body;
+use crate::declarations::body::{ENQUEUE, scan_body};
 use crate::declarations::declarator::{parse_declarator, parse_declarators};
 use crate::declarations::groups::{Declaration, split, take_declaration};
 use crate::declarations::scope::Scope;
@@ -23,7 +23,8 @@ pub(crate) fn parse(tokens: &[Token]) -> Unit {
         parse_declaration(&mut scope, take_declaration(&mut rest), &mut unit);
     }
 
-    unit.types = scope.into_types();
+    unit.enqueues_kernels &= !scope.has_own_enqueue;
+    scope.finish(&mut unit);
     unit
 }
 
@@ -40,6 +41,7 @@ fn parse_declaration(scope: &mut Scope, declaration: Declaration, unit: &mut Uni
         if specifiers.has("typedef") {
             scope.define_typedef(&specifiers, &declarator);
         } else if let Some(params) = declarator.params {
+            scope.has_own_enqueue |= declarator.name == ENQUEUE;
             if specifiers.has("kernel") && declaration.body.is_some() {
                 unit.kernels.insert(declarator.name, parse_params(scope, params));
             }

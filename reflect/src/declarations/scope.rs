@@ -5,6 +5,7 @@ use crate::declarations::groups::split;
 use crate::declarations::syntax::{Declarator, Specifiers, declared_type};
 use crate::expression;
 use crate::token::Token;
+use crate::unit::Unit;
 use clreplay_compare::{Scalar, Struct, Type};
 use clreplay_format::ParamKind;
 use std::collections::HashMap;
@@ -25,16 +26,20 @@ pub(crate) struct Scope {
     /// The types, by the names that parameters use: `real`, `struct particle`.
     types: HashMap<String, Type>,
     typedefs: HashMap<String, Typedef>,
+    /// The structs, unions and enums that have been defined, understood or not.
+    tags: Vec<String>,
     /// The typedefs of each struct that is not yet defined.
     forward_typedefs: HashMap<String, Vec<String>>,
     enumerators: HashMap<String, i64>,
     /// Whether something changes the layout rules in a way that is not followed here.
     pub has_odd_layout: bool,
+    /// Whether the file has a function of its own by the name that launches kernels, as it may before OpenCL C 2.0.
+    pub has_own_enqueue: bool,
 }
 
 impl Scope {
-    /// The types by name. Where the layout rules were odd, no struct is taken to have padding.
-    pub(crate) fn into_types(mut self) -> HashMap<String, Type> {
+    /// Hands the types to their unit. Where the layout rules were odd, no struct is taken to have padding.
+    pub(crate) fn finish(mut self, unit: &mut Unit) {
         if self.has_odd_layout {
             for ty in self.types.values_mut() {
                 if matches!(ty, Type::Struct(_)) {
@@ -42,7 +47,11 @@ impl Scope {
                 }
             }
         }
-        self.types
+
+        let declared = self.typedefs.keys().chain(&self.tags);
+        unit.unread_types = declared.filter(|name| !self.types.contains_key(*name)).cloned().collect();
+        unit.typedef_kinds = self.typedefs.into_iter().map(|(name, typedef)| (name, typedef.kind)).collect();
+        unit.types = self.types;
     }
 
     pub(crate) fn type_named(&self, name: &str) -> Option<Type> {
@@ -101,7 +110,7 @@ impl Scope {
     }
 
     fn evaluate(&self, tokens: &[Token]) -> Option<i64> {
-        expression::evaluate(tokens, &|name| self.enumerators.get(name).copied())
+        expression::evaluate(tokens, &mut |name| self.enumerators.get(name).copied())
     }
 
     /// Defines the enumerators in the body of an enum, as far as their values are known.
@@ -122,6 +131,7 @@ impl Scope {
 
     /// Defines a struct, union or enum that has a tag and a body.
     pub(crate) fn define_tagged(&mut self, specifiers: &Specifiers) {
+        self.tags.push(specifiers.type_name.clone());
         if let Some(ty) = &specifiers.ty {
             self.types.insert(specifiers.type_name.clone(), ty.clone());
         }

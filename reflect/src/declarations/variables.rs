@@ -22,7 +22,7 @@ pub(crate) fn note_file_variable(scope: &Scope, specifiers: &Specifiers, declara
     // C lets a variable be defined more than once.
     let ty = declared_type(specifiers, declarator);
     let variable = Variable { name: declarator.name.clone(), unit: 0, ty, can_be_named: true };
-    if !unit.variables.iter().any(|known| known.can_be_named && known.name == variable.name) {
+    if !unit.variables.iter().any(|known| known.is_same_as(&variable)) {
         unit.variables.push(variable);
     }
 }

@@ -1,50 +1,63 @@
 //! Reads a captured source and its captured headers line by line, and carries out their directives.
 
-use crate::include_path::{include_name, normalize};
+use crate::include_path::include_name;
+use crate::preprocess::conditions::{Names, take_arguments, truth};
+use crate::preprocess::doubts::{Doubt, Site, Suppositions};
 use crate::preprocess::expander::Expander;
 use crate::preprocess::macros::{Macro, MacroTable};
-use crate::preprocess::predefined::{DeviceMacros, may_be_device_macro, predefined_macros};
+use crate::preprocess::predefined::Predefined;
+use crate::preprocess::sources::{Found, MOST_TOKENS, Search, Sources};
 use crate::token::{PACKING, Token, UNCERTAIN};
-use crate::{expression, scanner};
-use clreplay_format::{DeviceRecord, ProgramFile, Source};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 const DEEPEST_INCLUDE: usize = 64;
-/// The fuel for one source: ten times what the largest known programs need.
-const MOST_TOKENS: usize = 6_000_000;
 /// The bytes of a file that cost as much fuel as a token, so that even comments cannot be included without end.
 const FILE_BYTES_PER_FUEL: usize = 64;
 
-/// The tokens that a compiler would see, with [`UNCERTAIN`] and [`PACKING`] among them.
-pub(crate) fn preprocess(
-    source: &Source,
-    build_options: &str,
-    device: &DeviceRecord,
-    device_macros: DeviceMacros,
-) -> Vec<Token> {
+/// What a compiler would see of a source, if it is as supposed.
+pub(crate) struct Reading {
+    /// The tokens, with [`UNCERTAIN`] and [`PACKING`] among them.
+    pub tokens: Vec<Token>,
+    /// Whether it met no `#error`. The program was built, so the compiler met none.
+    pub is_possible: bool,
+    pub(super) doubts: BTreeSet<(Site, Doubt)>,
+    /// The fuel that it took. One that took it all was cut short.
+    pub(super) cost: usize,
+}
+
+pub(super) fn preprocess(sources: &mut Sources, predefined: &Predefined, suppositions: Suppositions) -> Reading {
     let mut preprocessor = Preprocessor {
-        include_dirs: &source.include_dirs,
-        headers: source.headers.iter().map(|header| (header.path.as_str(), header)).collect(),
-        macros: predefined_macros(source, build_options, device, device_macros),
+        sources,
+        predefined,
+        suppositions,
+        macros: predefined.macros(),
         read_once: HashSet::new(),
         unexpanded: Vec::new(),
         output: Vec::new(),
+        met_error: false,
         fuel: MOST_TOKENS,
     };
-    preprocessor.read_file(&source.file, 0);
-    preprocessor.output
+    preprocessor.read_file(Found::default(), 0);
+
+    Reading {
+        tokens: preprocessor.output,
+        is_possible: !preprocessor.met_error,
+        doubts: preprocessor.suppositions.met,
+        cost: MOST_TOKENS - preprocessor.fuel,
+    }
 }
 
-struct Preprocessor<'a> {
-    include_dirs: &'a [String],
-    /// The captured headers, by path.
-    headers: HashMap<&'a str, &'a ProgramFile>,
+struct Preprocessor<'a, 'files> {
+    sources: &'a mut Sources<'files>,
+    predefined: &'a Predefined<'a>,
+    suppositions: Suppositions<'a>,
     macros: MacroTable,
     /// The contents of the files that said `#pragma once`.
-    read_once: HashSet<&'a [u8]>,
+    read_once: HashSet<&'files [u8]>,
     /// The text since the macros last changed. It is expanded in one piece, as arguments may span lines.
     unexpanded: Vec<Token>,
     output: Vec<Token>,
+    met_error: bool,
     /// The tokens that may still be read or produced.
     fuel: usize,
 }
@@ -59,34 +72,39 @@ enum Branch {
 }
 
 /// A file that is being read.
-struct OpenFile<'a> {
-    file: &'a ProgramFile,
+struct OpenFile {
+    found: Found,
     include_depth: usize,
     /// The conditions around the current line, outermost first.
     branches: Vec<Branch>,
 }
 
-impl OpenFile<'_> {
+impl OpenFile {
     fn is_active(&self) -> bool {
         self.branches.last().is_none_or(|&branch| branch == Branch::Active)
     }
 }
 
-impl<'a> Preprocessor<'a> {
-    fn read_file(&mut self, file: &'a ProgramFile, include_depth: usize) {
-        let mut open = OpenFile { file, include_depth, branches: Vec::new() };
-        self.fuel = self.fuel.saturating_sub(file.bytes.len() / FILE_BYTES_PER_FUEL);
+impl Preprocessor<'_, '_> {
+    fn read_file(&mut self, found: Found, include_depth: usize) {
+        let Some(lines) = self.sources.lines(found.file) else {
+            self.fuel = 0;
+            return;
+        };
 
-        for line in scanner::lines(&file.text()) {
-            self.fuel = self.fuel.saturating_sub(line.tokens.len());
+        let mut open = OpenFile { found, include_depth, branches: Vec::new() };
+        for line in lines.iter() {
+            let cost = if open.is_active() { line.tokens.len() } else { 1 };
+            self.fuel = self.fuel.saturating_sub(cost);
             if self.fuel == 0 {
                 break;
             }
 
             if let Some((directive, rest)) = line.directive() {
+                self.suppositions.site = Site { file: found.file, offset: line.span.start };
                 self.directive(&mut open, directive, rest);
             } else if open.is_active() {
-                self.unexpanded.extend(line.tokens);
+                self.unexpanded.extend_from_slice(&line.tokens);
             }
         }
         self.flush();
@@ -102,24 +120,27 @@ impl<'a> Preprocessor<'a> {
         self.output.append(&mut expanded);
     }
 
-    fn directive(&mut self, open: &mut OpenFile<'a>, directive: &str, rest: &[Token]) {
+    fn directive(&mut self, open: &mut OpenFile, directive: &str, rest: &[Token]) {
+        let found = open.found;
         match directive {
             "if" | "ifdef" | "ifndef" => {
-                let branch = if open.is_active() { self.try_branch(directive, rest) } else { Branch::Finished };
+                let branch = if open.is_active() { self.try_branch(found, directive, rest) } else { Branch::Finished };
                 open.branches.push(branch);
             }
-            "elif" | "else" => match open.branches.last_mut() {
-                Some(branch @ Branch::Waiting) => *branch = self.try_branch(directive, rest),
+            "elif" | "elifdef" | "elifndef" | "else" => match open.branches.last_mut() {
+                Some(branch @ Branch::Waiting) => *branch = self.try_branch(found, directive, rest),
                 Some(branch) => *branch = Branch::Finished,
                 None => {}
             },
             "endif" => {
                 open.branches.pop();
             }
-            "define" if open.is_active() => self.define(rest),
-            "undef" if open.is_active() => self.undefine(rest),
-            "include" if open.is_active() => self.include(open, rest),
-            "pragma" if open.is_active() => self.pragma(open.file, rest),
+            _ if !open.is_active() => {}
+            "define" => self.define(rest),
+            "undef" => self.undefine(rest),
+            "include" | "include_next" => self.include(open, directive, rest),
+            "pragma" => self.pragma(found, rest),
+            "error" => self.met_error = true,
             _ => {}
         }
     }
@@ -138,89 +159,102 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    fn pragma(&mut self, file: &'a ProgramFile, tokens: &[Token]) {
-        let Some(word) = tokens.first() else {
+    fn pragma(&mut self, found: Found, tokens: &[Token]) {
+        let Some((word, rest)) = tokens.split_first() else {
             return;
         };
-        if word.is("once") {
-            self.read_once.insert(&file.bytes);
-        } else if word.is("pack") {
-            self.unexpanded.push(Token::new(PACKING, true));
+        let quoted_name = rest.get(1).map_or("", |name| name.text.trim_matches('"'));
+        match &*word.text {
+            "once" => {
+                self.read_once.insert(self.sources.bytes(found.file));
+            }
+            "pack" => self.unexpanded.push(Token::new(PACKING, true)),
+            "push_macro" => self.macros.push(quoted_name),
+            "pop_macro" => {
+                self.flush();
+                self.macros.pop(quoted_name);
+            }
+            _ => {}
         }
     }
 
-    fn include(&mut self, includer: &OpenFile, tokens: &[Token]) {
+    fn include(&mut self, includer: &OpenFile, directive: &str, tokens: &[Token]) {
         self.flush();
-        let Some(name) = include_name(tokens).or_else(|| include_name(&self.expand(tokens))) else {
-            return;
-        };
-        let Some(header) = self.find_header(includer.file, &name) else {
+        let Some(header) = self.find_header(includer.found, directive, tokens) else {
             return;
         };
 
-        if includer.include_depth < DEEPEST_INCLUDE && !self.read_once.contains(header.bytes.as_slice()) {
+        let bytes = self.sources.bytes(header.file);
+        self.fuel = self.fuel.saturating_sub(bytes.len() / FILE_BYTES_PER_FUEL);
+        if includer.include_depth < DEEPEST_INCLUDE && !self.read_once.contains(bytes) {
             self.read_file(header, includer.include_depth + 1);
         }
     }
 
-    /// The header of this name beside its includer, or else in the first folder that has one.
-    fn find_header(&self, includer: &ProgramFile, name: &str) -> Option<&'a ProgramFile> {
-        if let Some((own_folder, _)) = includer.path.rsplit_once('/')
-            && let Some(header) = self.header_in(own_folder, name)
-        {
-            return Some(header);
-        }
-        self.include_dirs.iter().find_map(|folder| self.header_in(folder, name))
+    /// The header that some tokens name, after a word that is `include` or `include_next`, or ends so.
+    fn find_header(&mut self, includer: Found, word: &str, tokens: &[Token]) -> Option<Found> {
+        let tokens = if include_name(tokens).is_some() { tokens.to_vec() } else { self.expand(tokens) };
+        let name = include_name(&tokens)?;
+
+        let search = if word.ends_with("_next") && includer.folder.is_some() {
+            Search::NextFolder
+        } else if tokens[0].is("<") {
+            Search::FirstFolder
+        } else {
+            Search::BesideIncluder
+        };
+        self.sources.find(&name, includer, search)
     }
 
-    fn header_in(&self, folder: &str, name: &str) -> Option<&'a ProgramFile> {
-        self.headers.get(normalize(&format!("{folder}/{name}")).as_str()).copied()
-    }
-
-    /// Tests the condition of a branch, and leaves a mark in the text if the device's compiler may decide otherwise.
-    fn try_branch(&mut self, directive: &str, condition: &[Token]) -> Branch {
-        let holds = match directive {
-            "else" => Some(true),
-            "ifdef" => Some(self.is_defined(condition.first())),
-            "ifndef" => Some(!self.is_defined(condition.first())),
-            _ => self.evaluate(condition),
+    /// Tests the condition of a branch, and leaves a mark in the text if another compiler may decide otherwise.
+    fn try_branch(&mut self, found: Found, directive: &str, rest: &[Token]) -> Branch {
+        let condition = match (directive, rest.first()) {
+            ("else", _) => return Branch::Active,
+            ("ifdef" | "elifdef", Some(name)) => vec![self.names().defined(name)],
+            ("ifndef" | "elifndef", Some(name)) => vec![Token::new("!", true), self.names().defined(name)],
+            _ => self.fold_condition(found, rest),
         };
 
-        if holds.is_none() || condition.iter().any(|token| may_be_device_macro(&token.text)) {
+        let names = Names { macros: &self.macros, predefined: self.predefined, sources: self.sources };
+        let doubts_before = self.suppositions.met.len();
+        let holds = names.decide(&condition, &mut self.suppositions);
+
+        if self.suppositions.met.len() > doubts_before || names.mentions_the_compiler(&condition) {
             self.unexpanded.push(Token::new(UNCERTAIN, true));
         }
-        if holds == Some(true) { Branch::Active } else { Branch::Waiting }
+        if holds { Branch::Active } else { Branch::Waiting }
     }
 
-    fn is_defined(&self, name: Option<&Token>) -> bool {
-        name.is_some_and(|name| self.macros.is_defined(&name.text))
+    fn names(&self) -> Names<'_> {
+        Names { macros: &self.macros, predefined: self.predefined, sources: self.sources }
     }
 
-    /// Whether the condition of an `#if` holds. None if it is not understood.
-    fn evaluate(&mut self, condition: &[Token]) -> Option<bool> {
-        let resolved = self.resolve_defined(condition);
-        let expanded = self.expand(&resolved);
-        let value = expression::evaluate(&expanded, &|name| Some(if name == "true" { 1 } else { 0 }))?;
-        Some(value != 0)
+    /// The condition of an `#if`, with nothing left in it that the program itself decides.
+    fn fold_condition(&mut self, found: Found, condition: &[Token]) -> Vec<Token> {
+        let condition = self.fold_captured_headers(found, condition);
+        let condition = self.names().fold_defined(&condition);
+        let expanded = self.expand(&condition);
+        let expanded = self.fold_captured_headers(found, &expanded);
+
+        let names = self.names();
+        names.fold_names(&names.fold_defined(&expanded))
     }
 
-    /// A condition with 1 or 0 in place of each `defined NAME` and `defined(NAME)`.
-    fn resolve_defined(&self, condition: &[Token]) -> Vec<Token> {
-        let mut resolved = Vec::new();
-        let mut tokens = condition.iter().peekable();
-        while let Some(token) = tokens.next() {
-            if !token.is("defined") {
-                resolved.push(token.clone());
-                continue;
-            }
-
-            let bracketed = tokens.next_if(|open| open.is("(")).is_some();
-            let value = if self.is_defined(tokens.next()) { "1" } else { "0" };
-            resolved.push(Token::new(value, true));
-            if bracketed {
-                tokens.next();
+    /// A condition with 1 in place of each `__has_include` of a captured header. Any other may be the compiler's own.
+    fn fold_captured_headers(&mut self, found: Found, mut condition: &[Token]) -> Vec<Token> {
+        let mut folded = Vec::new();
+        while let Some(token) = condition.split_off_first() {
+            let mut after_call = condition;
+            if token.text.starts_with("__has_include")
+                && let [_, name @ .., _] = take_arguments(&mut after_call)
+                && self.find_header(found, &token.text, name).is_some()
+            {
+                folded.push(truth(true));
+                condition = after_call;
+            } else {
+                folded.push(token.clone());
             }
         }
-        resolved
+        folded
     }
 }

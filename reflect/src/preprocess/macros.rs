@@ -62,11 +62,19 @@ impl MacroParams {
 
 /// The macros that are defined at one point of a source.
 #[derive(Default)]
-pub(crate) struct MacroTable(HashMap<Rc<str>, Rc<Macro>>);
+pub(crate) struct MacroTable {
+    /// The definition of each name. None for one that was undefined, which takes it from the compiler too.
+    current: HashMap<Rc<str>, Option<Rc<Macro>>>,
+    /// The entries that `#pragma push_macro` has saved, the latest last.
+    saved: HashMap<String, Vec<Entry>>,
+}
+
+/// What the table has for a name, if anything.
+type Entry = Option<Option<Rc<Macro>>>;
 
 impl MacroTable {
     pub(crate) fn define(&mut self, definition: Macro) {
-        self.0.insert(definition.name.clone(), Rc::new(definition));
+        self.current.insert(definition.name.clone(), Some(Rc::new(definition)));
     }
 
     /// Defines a macro as a `-D` option with this value does.
@@ -77,14 +85,34 @@ impl MacroTable {
     }
 
     pub(crate) fn undefine(&mut self, name: &str) {
-        self.0.remove(name);
+        self.current.insert(name.into(), None);
+    }
+
+    pub(crate) fn push(&mut self, name: &str) {
+        let entry = self.current.get(name).cloned();
+        self.saved.entry(name.into()).or_default().push(entry);
+    }
+
+    pub(crate) fn pop(&mut self, name: &str) {
+        let Some(entry) = self.saved.get_mut(name).and_then(Vec::pop) else {
+            return;
+        };
+        match entry {
+            Some(definition) => self.current.insert(name.into(), definition),
+            None => self.current.remove(name),
+        };
     }
 
     pub(crate) fn is_defined(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.get(name).is_some()
+    }
+
+    /// Whether a name has been either defined or undefined.
+    pub(crate) fn is_decided(&self, name: &str) -> bool {
+        self.current.contains_key(name)
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Rc<Macro>> {
-        self.0.get(name).cloned()
+        self.current.get(name)?.clone()
     }
 }

@@ -44,7 +44,7 @@ fn gaps_count_wherever_the_layout_is_not_sure() {
          #else
          typedef struct { char a; int b; } s;
          #endif",
-        "#ifdef CLK_LOCAL_MEM_FENCE
+        "#ifdef FP_FAST_FMAF
          #define MORE char e;
          #else
          #define MORE

@@ -1,12 +1,17 @@
 //! What the driver says about devices and platforms.
 
+use super::owned::Owned;
+use super::program::ScratchKernel;
 use super::query::{list, query, string, value};
 use super::table::next;
 use super::types::Handle;
 use crate::error::{LayerError, Result};
 use clreplay_format::DeviceRecord;
+use clreplay_format::text::to_bytes;
+use clreplay_reflect::probe::MacroProbe;
 use opencl_sys::*;
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
+use std::ptr::{null, null_mut};
 
 pub(super) fn text(device: Handle, name: u32) -> String {
     string(query!(clGetDeviceInfo(device, name))).unwrap_or_default()
@@ -53,6 +58,45 @@ pub fn describe(device: Handle) -> DeviceRecord {
         address_bits: value(query!(clGetDeviceInfo(device, CL_DEVICE_ADDRESS_BITS))).unwrap_or(0),
         extensions: text(device, CL_DEVICE_EXTENSIONS).split_whitespace().collect::<Vec<_>>().join(" "),
     }
+}
+
+/// Whether a device can hold program-scope variables at all.
+pub fn allows_variables(device: Handle) -> bool {
+    value(query!(clGetDeviceInfo(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))).is_ok_and(|size: usize| size > 0)
+}
+
+/// Whether the kernels of one of the host's queues have a default queue on the device, to launch others through. None
+/// if the driver is too old to say.
+pub fn has_default_queue(device: Handle, queue: Handle) -> Option<bool> {
+    let most_queues: u32 = value(query!(clGetDeviceInfo(device, CL_DEVICE_MAX_ON_DEVICE_QUEUES))).unwrap_or(0);
+    if most_queues == 0 {
+        return Some(false);
+    }
+    let default_queue: Handle = value(query!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE_DEFAULT))).ok()?;
+    Some(default_queue != 0)
+}
+
+/// Builds a probe for a device, in the context of one of the application's programs, and returns the kernels that it
+/// has. None if it does not build.
+pub fn kernels_of_probe(device: Handle, neighbour: Handle, probe: &MacroProbe) -> Option<Vec<String>> {
+    let context: Handle = value(query!(clGetProgramInfo(neighbour, CL_PROGRAM_CONTEXT))).ok()?;
+    let source = CString::new(to_bytes(&probe.source())).ok()?;
+    let options = CString::new(to_bytes(&probe.options())).ok()?;
+
+    let strings = [source.as_ptr().cast()];
+    // SAFETY: a context that the live program keeps alive, and one C string.
+    let create = |status| unsafe { next::clCreateProgramWithSource(context, 1, strings.as_ptr(), null(), status) };
+    let program = Owned::create(create, next::clReleaseProgram, "clCreateProgramWithSource").ok()?;
+
+    // SAFETY: a program of our own, one device of its context, a C string, and no callback.
+    let status = unsafe { next::clBuildProgram(program.handle(), 1, &device, options.as_ptr().cast(), 0, null_mut()) };
+    if status != CL_SUCCESS {
+        return None;
+    }
+
+    let mut kernels = probe.kernels();
+    kernels.retain(|name| ScratchKernel::new(program.handle(), name).is_some());
+    Some(kernels)
 }
 
 /// The packed version of one of a device's extensions.

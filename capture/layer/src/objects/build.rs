@@ -1,13 +1,27 @@
 //! What one call built of a program.
 
+use crate::boundary::device;
 use crate::boundary::types::Handle;
+use crate::log::debug;
+use crate::panics::lock;
 use clreplay_format::{Code, DeviceRecord, Hash, Launch, Program};
 use clreplay_reflect::Reflection;
+use clreplay_reflect::probe::MacroProbe;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// A program's builds, the latest last. Devices can have different options or binaries.
 pub type Builds = Vec<Arc<Build>>;
+
+/// What the devices' compilers have answered. The programs of one application tend to ask the same.
+static ANSWERS: Mutex<Vec<Answer>> = Mutex::new(Vec::new());
+
+struct Answer {
+    device: DeviceRecord,
+    probe: MacroProbe,
+    kernels: Vec<String>,
+}
 
 /// A program as one call built it.
 pub struct Build {
@@ -20,6 +34,8 @@ pub struct Build {
     pub variables: OnceLock<Option<ProgramVariables>>,
     identity: OnceLock<Hash>,
     reflection: OnceLock<Reflection>,
+    /// What it declares on each device.
+    reflections: Mutex<BTreeMap<Handle, Arc<Reflection>>>,
 }
 
 /// Variables that outlive a dispatch, and so make every dispatch an input of the later ones.
@@ -39,6 +55,7 @@ impl Build {
             variables: OnceLock::new(),
             identity: OnceLock::new(),
             reflection: OnceLock::new(),
+            reflections: Mutex::default(),
         })
     }
 
@@ -53,6 +70,27 @@ impl Build {
 
     pub fn reflection(&self, device: &DeviceRecord) -> &Reflection {
         self.reflection.get_or_init(|| Reflection::of(&self.program, device))
+    }
+
+    /// What it declares on a device, without asking the compiler anything.
+    pub fn reflection_so_far(&self, device: Handle) -> Arc<Reflection> {
+        if let Some(known) = lock(&self.reflections).get(&device) {
+            return Arc::clone(known);
+        }
+        let reflection = Reflection::of(&self.program, &device::describe(device));
+        Arc::clone(lock(&self.reflections).entry(device).or_insert(Arc::new(reflection)))
+    }
+
+    /// What it declares on a device. If that hangs on the compiler's own macros, it costs a small build to ask for them.
+    pub fn settled_reflection(&self, program: Handle, device: Handle, record: &DeviceRecord) -> Arc<Reflection> {
+        let so_far = self.reflection_so_far(device);
+        let Some(settled) = so_far.settled(&self.program, record, |probe| ask(program, device, record, probe)) else {
+            return so_far;
+        };
+
+        let settled = Arc::new(settled);
+        lock(&self.reflections).insert(device, Arc::clone(&settled));
+        settled
     }
 
     pub fn variables(&self) -> Option<&ProgramVariables> {
@@ -79,6 +117,20 @@ impl fmt::Display for Build {
             Code::Unknown => f.write_str("unknown code"),
         }
     }
+}
+
+/// The kernels that a probe has on a device. No lock is held while it is built.
+fn ask(program: Handle, device: Handle, record: &DeviceRecord, probe: &MacroProbe) -> Vec<String> {
+    if let Some(answer) = lock(&ANSWERS).iter().find(|answer| answer.device == *record && answer.probe == *probe) {
+        return answer.kernels.clone();
+    }
+
+    let kernels = device::kernels_of_probe(device, program, probe).unwrap_or_default();
+    let outcome = if kernels.is_empty() { "did not answer" } else { "answered" };
+    debug!("program {program:#x} depends on the compiler's own macros; it was asked, and {outcome}");
+
+    lock(&ANSWERS).push(Answer { device: record.clone(), probe: probe.clone(), kernels: kernels.clone() });
+    kernels
 }
 
 /// The build that a device runs. `lineage` is the device and then its parents, or empty if it does not matter.

@@ -23,24 +23,52 @@ const HISTORY_LOST: &str =
 
 /// Looks for program-scope variables, if a kernel of this program may be captured.
 pub fn find(recorder: &Recorder, build: &Build, program: Handle) -> Option<ProgramVariables> {
-    if !recorder.is_capturing() || !build.program.units().into_iter().any(may_have_variables) {
+    if !recorder.is_capturing() {
         return None;
     }
+    let devices = if build.devices.is_empty() { program::devices(program) } else { build.devices.clone() };
+    let evidence = devices.into_iter().filter_map(|device| evidence_on(device, build, program)).max()?;
+
     if !program::kernel_names(program).iter().any(|name| recorder.selector.wants(name)) {
         return None;
     }
+    Some(ProgramVariables { certain: evidence == Evidence::InTheCode, history: Mutex::new(Some(Vec::new())) })
+}
 
-    let program_devices = program::devices(program);
-    let device = *build.devices.first().or(program_devices.first())?;
-    let certain = build.reflection(&device::describe(device)).has_variables;
-    if certain || (build.program.has_binary() && program::variable_size(program, device) > 0) {
-        return Some(ProgramVariables { certain, history: Mutex::new(Some(Vec::new())) });
+/// Why a program is taken to have variables, the weaker reason first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    CannotBeRuledOut,
+    InTheCode,
+}
+
+fn evidence_on(device: Handle, build: &Build, program: Handle) -> Option<Evidence> {
+    let units = build.program.units();
+    if !units.iter().any(|unit| language_allows_variables(unit, device)) {
+        return None;
+    }
+
+    let mut reflection = build.reflection_so_far(device);
+    if reflection.may_have_other_variables() {
+        reflection = build.settled_reflection(program, device, &device::describe(device));
+    }
+    if reflection.has_variables {
+        return Some(Evidence::InTheCode);
+    }
+
+    let is_all_source = units.iter().all(|unit| unit.source().is_some());
+    if reflection.may_have_other_variables() && (is_all_source || program::variable_size(program, device) > 0) {
+        return Some(Evidence::CannotBeRuledOut);
     }
     None
 }
 
-fn may_have_variables(unit: &Program) -> bool {
-    unit.source().is_none() || options::language_version(&unit.options) >= 200
+fn language_allows_variables(unit: &Program, device: Handle) -> bool {
+    if unit.source().is_none() || options::language_version(&unit.options) >= 200 {
+        return true;
+    }
+    // Where the options leave the version to the driver, it may take its newest.
+    !unit.options.contains("-cl-std=") && device::allows_variables(device)
 }
 
 /// Adds a dispatch to its program's history, and returns those before it.

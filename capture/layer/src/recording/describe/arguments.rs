@@ -3,12 +3,13 @@
 use super::footprint::Footprint;
 use crate::boundary::image_info::image_of;
 use crate::boundary::memory_info::MemoryInfo;
-use crate::boundary::program::ScratchKernel;
+use crate::boundary::program::{self, ScratchKernel};
 use crate::boundary::types::Handle;
 use crate::error::Result;
 use crate::objects::kernels::{KernelRecord, RawArg};
 use crate::objects::memory::{self, MEMORY_OBJECTS, SAMPLERS, SamplerRecord};
 use clreplay_format::{Arg, Binding, Param, ParamKind, View};
+use clreplay_reflect::Reflection;
 
 const HANDLE_SIZE: usize = size_of::<Handle>();
 /// An argument's view until the allocations are known.
@@ -149,6 +150,25 @@ impl<'a> ArgumentBinder<'a> {
             Err(unsupported) => Ok(Binding::Opaque(unsupported.to_string())),
         }
     }
+}
+
+/// A kernel's parameters, from the driver or else from the program's code. None stands for one of unknown kind.
+pub fn find_params(kernel: &KernelRecord, reflection: &Reflection) -> Vec<Option<Param>> {
+    let name = &kernel.name.text;
+    let count = kernel.args.len();
+    let Some(reported) = program::params(kernel.handle, count) else {
+        return reflection.sure_params(name, count).unwrap_or_else(|| vec![None; count]);
+    };
+
+    let mut params = Vec::new();
+    for (param, raw) in reported.into_iter().zip(&kernel.args) {
+        params.push(match reflection.kind_of_reported(name, &param) {
+            Some(kind) => Some(Param { kind, ..param }),
+            None if handle_in(raw).is_some_and(|handle| SAMPLERS.contains(handle)) => None,
+            None => Some(param),
+        });
+    }
+    params
 }
 
 /// An argument's value, if it has the size of a handle.

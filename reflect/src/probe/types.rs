@@ -99,7 +99,8 @@ fn read_numbers(size: usize, answers: &mut impl Iterator<Item = usize>) -> Optio
     Some(match step {
         1 => Type::Scalar(scalar),
         4 if has_three_lanes => Type::Vector(scalar, 3),
-        _ => Type::Vector(scalar, step),
+        2 | 4 | 8 | 16 => Type::Vector(scalar, step),
+        _ => return None,
     })
 }
 
