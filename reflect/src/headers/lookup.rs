@@ -105,7 +105,9 @@ impl Lookup<'_> {
     fn under(&self, root: SearchRoot, name: &str) -> Option<Origin> {
         match root {
             SearchRoot::Embedded => self.embedded(&normalize(name)),
-            SearchRoot::WorkingFolder => on_disk(self.working_folder, name),
+            SearchRoot::WorkingFolder => {
+                self.embedded_in_working_folder(name).or_else(|| on_disk(self.working_folder, name))
+            }
             SearchRoot::Folder(index) => on_disk(&self.search.folders[index], name),
             SearchRoot::Fallback(index) => {
                 let folder = &self.search.fallback.as_ref()?.include_dirs[index];
@@ -129,13 +131,14 @@ impl Lookup<'_> {
         }
     }
 
+    fn embedded_in_working_folder(&self, name: &str) -> Option<Origin> {
+        if self.order.embeds_in_working_folder { self.embedded(&normalize(name)) } else { None }
+    }
+
     /// The embedded header that the driver sees beside a file of the working folder.
     fn embedded_beside(&self, file: &Path, name: &str) -> Option<Origin> {
-        if !self.order.embeds_in_working_folder {
-            return None;
-        }
         let inside = file.strip_prefix(self.working_folder.canonicalize().ok()?).ok()?;
-        self.embedded(&beside(&text::from_bytes(inside.as_os_str().as_encoded_bytes()), name))
+        self.embedded_in_working_folder(&beside(&text::from_bytes(inside.as_os_str().as_encoded_bytes()), name))
     }
 
     fn embedded(&self, path: &str) -> Option<Origin> {

@@ -46,10 +46,12 @@ const POCL_3: SearchOrder = SearchOrder::of(&[Embedded, WorkingFolder, Folders])
 const POCL_7: SearchOrder = SearchOrder { last_embedded_wins: true, ..POCL_3 };
 
 const INTEL_CPU: SearchOrder = SearchOrder {
-    beside_source: &[Embedded, WorkingFolder],
+    beside_source: &[WorkingFolder],
     embeds_in_working_folder: true,
     ..SearchOrder::of(&[Folders, Embedded, WorkingFolder])
 };
+
+const NVIDIA: SearchOrder = SearchOrder { embeds_in_working_folder: true, ..POCL_7 };
 
 const OCLGRIND: SearchOrder =
     SearchOrder { beside_source: &[WorkingFolder], angled: &[Folders], last_embedded_wins: true, ..SPECIFIED };
@@ -67,6 +69,7 @@ impl HeaderRules {
         match device.platform.as_str() {
             "Portable Computing Language" => Self::of_pocl(&device.driver),
             "Intel(R) OpenCL" => Self::known(&INTEL_CPU),
+            "NVIDIA CUDA" => Self::known(&NVIDIA),
             "Oclgrind" => Self::known(&OCLGRIND),
             _ => Self { likeliest: &POCL_3, possible: &[INTEL_CPU, OCLGRIND] },
         }

@@ -19,7 +19,7 @@ const SOURCE: &str = "
     #include <a.h>
     #define S(x) #x
     #define XS(x) S(x)
-    #ifdef __VENDOR__
+    #ifdef VENDOR
     #define PICK one.h
     #else
     #define PICK two.h
@@ -80,6 +80,15 @@ fn gathered_on(platform: &str, source: &str, files: &[(&str, &str)]) -> Gathered
     let search = HeaderSearch { folders: vec![root.path().join("a")], ..HeaderSearch::default() };
     let device = DeviceRecord { platform: platform.into(), ..DeviceRecord::default() };
     HeaderRules::of(&device).gather(source.into(), "", &search, root.path())
+}
+
+#[test]
+fn nvidia_takes_the_working_folder_first() {
+    let gathered = gathered_on("NVIDIA CUDA", "#include <v.h>", &[("v.h", "one"), ("a/v.h", "two")]);
+
+    let headers = &gathered.program.source().unwrap().headers;
+    assert_eq!(headers.iter().map(|header| header.text()).collect::<Vec<_>>(), [&b"one"[..]]);
+    assert_eq!(gathered.problems, [""; 0]);
 }
 
 #[test]
