@@ -1,9 +1,9 @@
 //! The calls that the layer looks at. All others go straight to the driver.
 
-use super::extensions::lookup;
+use super::extensions::{core_functions, lookup};
 use super::hooks::commands::counted;
 use super::hooks::{addressed, buffers, dispatches, events, images, kernels, linking, memory_objects};
-use super::hooks::{programs, queues, samplers, writes};
+use super::hooks::{programs, queues, samplers, shared, writes};
 use crate::boundary::table::FunctionTable;
 use crate::recording::recorder;
 
@@ -19,7 +19,8 @@ pub fn hook_table() -> FunctionTable {
     hook!(counted:
         clEnqueueUnmapMemObject clEnqueueMigrateMemObjects clEnqueueSVMUnmap clEnqueueSVMMigrateMem
         clEnqueueMarker clEnqueueWaitForEvents clEnqueueBarrier
-        clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects);
+        clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
+        clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR);
     hook!(dispatches: clEnqueueNDRangeKernel clEnqueueTask);
     hook!(events:
         clCreateUserEvent clSetUserEventStatus clSetEventCallback clRetainEvent clReleaseEvent
@@ -35,6 +36,9 @@ pub fn hook_table() -> FunctionTable {
         clCreateProgramWithSource clCreateProgramWithBinary clCreateProgramWithIL clCreateProgramWithBuiltInKernels
         clSetProgramSpecializationConstant clBuildProgram clCompileProgram clRetainProgram clReleaseProgram);
     hook!(samplers: clCreateSampler clCreateSamplerWithProperties);
+    hook!(shared:
+        clCreateFromGLBuffer clCreateFromGLRenderbuffer clCreateFromGLTexture clCreateFromGLTexture2D
+        clCreateFromGLTexture3D clCreateFromEGLImageKHR);
     hook!(writes:
         clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueFillBuffer
         clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
@@ -45,5 +49,7 @@ pub fn hook_table() -> FunctionTable {
         hook!(queues:
             clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo clFinish clWaitForEvents);
     }
+
+    core_functions::set_hooks(table);
     table
 }

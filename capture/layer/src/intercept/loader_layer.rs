@@ -1,5 +1,6 @@
 //! The first entrance: as a loader's layer.
 
+use super::extensions::core_functions;
 use super::hook_table::hook_table;
 use crate::boundary::pointers::{answer, slice};
 use crate::boundary::table::{self, ENTRIES, FunctionTable};
@@ -56,6 +57,7 @@ pub unsafe extern "C" fn clInitLayer(
     };
     keep_loaded(&addresses);
     table::set_next(below);
+    core_functions::note_layered_loader(addresses[0]);
     ATTACHMENTS.fetch_add(1, SeqCst);
     restore_layer_list();
 

@@ -14,7 +14,7 @@ pub struct CommandBuffer {
     pub commands: Vec<BufferedCommand>,
     pub finalized: bool,
     /// Why the commands here are not the whole truth.
-    pub unfaithful: Option<&'static str>,
+    pub unfaithful: Option<String>,
 }
 
 /// What it takes to make another command buffer like this one.
@@ -53,6 +53,6 @@ pub fn remapped(copy: Handle, original: Handle, queues: &[Handle]) {
     if let Some(&queue) = queues.first() {
         record.setup.queue = queue;
     }
-    record.unfaithful = Some("its command buffer was remapped to other queues");
+    record.unfaithful = Some("its command buffer was remapped to other queues".into());
     COMMAND_BUFFERS.insert(copy, record);
 }

@@ -7,21 +7,15 @@ use crate::panics::lock;
 use clreplay_format::limits::UNWRITTEN_RANGES;
 use rangemap::RangeSet;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 /// Counts the calls to [`all_written`]. Memory from an earlier epoch is written.
 static EPOCH: AtomicU64 = AtomicU64::new(0);
-static BLIND: AtomicBool = AtomicBool::new(false);
 
 /// Counts all the memory that exists as written.
 pub fn all_written() {
     EPOCH.fetch_add(1, SeqCst);
-}
-
-/// Counts all memory as written for good, since the application has a way to write that the layer cannot see.
-pub fn stop_tracking() {
-    BLIND.store(true, SeqCst);
 }
 
 /// The memory of a buffer, an image or an allocation, which all its views share.
@@ -56,7 +50,7 @@ impl Contents {
     }
 
     fn is_tracked(&self) -> bool {
-        self.epoch == EPOCH.load(SeqCst) && !BLIND.load(SeqCst)
+        self.epoch == EPOCH.load(SeqCst)
     }
 
     /// Notes a write that is about to be enqueued. The dispatch that holds `own` does not see it.

@@ -1,6 +1,7 @@
 //! The fresh memory that a dispatch may write.
 
 use super::contents::Watch;
+use super::exec_info::words_of;
 use super::fresh;
 use super::kernels::{KernelRecord, RawArg};
 use super::memory::{self, MEMORY_OBJECTS};
@@ -28,11 +29,6 @@ pub fn may_reach_fresh_memory(value: &[u8]) -> bool {
     is_object || (fresh::any_allocations() && words_of(value).any(|word| fresh::allocation_at(word).is_some()))
 }
 
-pub fn words_of(value: &[u8]) -> impl Iterator<Item = usize> {
-    let (words, _rest) = value.as_chunks();
-    words.iter().copied().map(usize::from_ne_bytes)
-}
-
 impl KernelWrites {
     /// The writes of a kernel as it is now. Mostly there are none, and then this neither locks nor allocates.
     pub fn of(kernel: &KernelRecord) -> Option<Self> {
@@ -46,7 +42,9 @@ impl KernelWrites {
             }
         }
 
-        if fresh::any_allocations() {
+        if !kernel.indirect_access.unmodelled.is_empty() {
+            writes.others.push(Write::Anything);
+        } else if fresh::any_allocations() {
             writes.others.extend(pointers_of(kernel).into_iter().map(Write::Allocation));
         }
         if writes.objects.is_empty() && writes.others.is_empty() { None } else { Some(writes) }

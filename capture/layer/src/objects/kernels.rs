@@ -1,11 +1,12 @@
 //! Kernels, with their arguments as the application last set them.
 
 use super::build::{Build, Builds, build_for};
+use super::exec_info::IndirectAccess;
 use super::nd_range::NdRange;
 use super::programs::PROGRAMS;
 use super::registry::Registry;
 use crate::boundary::types::Handle;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -18,6 +19,8 @@ pub struct KernelRecord {
     pub program: Handle,
     pub name: &'static KernelName,
     pub args: Vec<RawArg>,
+    /// The vendor's function that last set an argument. It counts while that argument is [`RawArg::Unset`].
+    pub unmodelled_setters: BTreeMap<usize, &'static str>,
     pub indirect_access: IndirectAccess,
     /// The ranges that it has run with. They answer `--unique` for repeated dispatches without a shared lock.
     pub ranges_seen: BTreeSet<NdRange>,
@@ -54,18 +57,6 @@ impl RawArg {
     }
 }
 
-/// What `clSetKernelExecInfo` said that the kernel may reach, apart from its arguments.
-#[derive(Clone, Default)]
-pub struct IndirectAccess {
-    pub svm_pointers: Vec<usize>,
-    pub usm_pointers: Vec<usize>,
-    pub all_host_usm: bool,
-    pub all_device_usm: bool,
-    pub all_shared_usm: bool,
-    pub system_memory: bool,
-    pub device_addresses: bool,
-}
-
 impl KernelRecord {
     pub fn new(handle: Handle, program: Handle, name: &'static KernelName, arg_count: usize, builds: Builds) -> Self {
         Self {
@@ -73,6 +64,7 @@ impl KernelRecord {
             program,
             name,
             args: vec![RawArg::Unset; arg_count],
+            unmodelled_setters: BTreeMap::new(),
             indirect_access: IndirectAccess::default(),
             ranges_seen: BTreeSet::new(),
             builds,
@@ -106,6 +98,7 @@ impl KernelRecord {
     pub fn frozen(&self) -> Box<Self> {
         Box::new(Self {
             args: self.args.clone(),
+            unmodelled_setters: self.unmodelled_setters.clone(),
             indirect_access: self.indirect_access.clone(),
             ranges_seen: BTreeSet::new(),
             builds: self.builds.clone(),

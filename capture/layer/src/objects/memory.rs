@@ -2,6 +2,7 @@
 
 use super::fresh::{self, Fresh, FreshObject};
 use super::registry::Registry;
+use super::unmodelled;
 use crate::boundary::addressed::AddressedMemory;
 use crate::boundary::types::Handle;
 use crate::panics::lock;
@@ -37,6 +38,7 @@ pub enum SamplerRecord {
 
 /// Notes a new object, and returns its generation.
 pub fn created(handle: Handle, hides_copy_flag: bool) -> usize {
+    unmodelled::remove_object(handle);
     let generation = CREATED.fetch_add(1, Relaxed);
     MEMORY_OBJECTS.insert(handle, KnownMemory { generation, hides_copy_flag, fresh: None });
     generation
@@ -78,6 +80,7 @@ pub fn restore(allocation: Arc<AddressedMemory>) {
 /// Forgets an allocation, but leaves it readable: a free in a queue comes after the dispatches before it.
 pub fn forget(address: usize) -> Option<Arc<AddressedMemory>> {
     fresh::remove_allocation(address);
+    unmodelled::remove_range(address);
     lock(&ADDRESSED).remove(&address)
 }
 

@@ -73,6 +73,16 @@ fn library_holding(function: usize) -> Option<libc::Dl_info> {
     }
 }
 
+/// The address at which the library that holds a function is loaded.
+pub fn library_of(function: usize) -> Option<usize> {
+    Some(library_holding(function)?.dli_fbase as usize)
+}
+
+/// Whether a library exports a symbol with this address.
+pub fn is_exported(function: usize) -> bool {
+    library_holding(function).is_some_and(|library| library.dli_saddr as usize == function)
+}
+
 /// Pins the libraries that hold these functions. The application may close its loader, and we would still call it.
 pub fn keep_loaded(functions: &[usize]) {
     let mut last_pinned = null_mut();

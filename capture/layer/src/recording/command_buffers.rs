@@ -109,7 +109,8 @@ impl BufferPlan {
     }
 
     fn record_refusals(&self, recorder: &Recorder) {
-        let cause = self.buffer.unfaithful.unwrap_or("its command buffer could not be split into its commands");
+        let cause =
+            self.buffer.unfaithful.as_deref().unwrap_or("its command buffer could not be split into its commands");
         for plan in self.recorded() {
             if recorder.is_capturing() {
                 debug!("{plan} cannot be recorded: {cause}");

@@ -5,7 +5,7 @@
 
 use super::record_command::{CommandKind, record_command};
 use super::wrappers::wrappers;
-use crate::boundary::types::{Handle, VoidPointer};
+use crate::boundary::types::Handle;
 use crate::intercept::hooks::writes::{copy_of_pixels, pixels, rect};
 use crate::objects::writes::Write;
 

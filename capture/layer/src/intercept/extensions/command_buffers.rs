@@ -5,7 +5,7 @@ use super::wrappers::wrappers;
 use crate::boundary::device;
 use crate::boundary::pointers::{property_list, slice};
 use crate::boundary::queue::Queue;
-use crate::boundary::types::{Handle, VoidPointer};
+use crate::boundary::types::Handle;
 use crate::intercept::hooks::dispatches::{EventArgs, read_range};
 use crate::intercept::hooks::tracking::{if_accepted, if_created};
 use crate::objects::command_buffers::{self, BufferedDispatch, COMMAND_BUFFERS, CommandBuffer, CommandBufferSetup};
@@ -13,17 +13,9 @@ use crate::objects::kernels::KERNELS;
 use crate::objects::nd_range::NdRange;
 use crate::panics::catch_panic;
 use crate::recording::command_buffers::submit_buffer;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The version of the extension that gave every command a property list.
 const VERSION_0_9_5: u32 = (9 << 12) | 5;
-
-static UNKNOWN_COMMANDS: AtomicBool = AtomicBool::new(false);
-
-/// Notes that the application holds the address of a command that we do not know, and may record it anywhere.
-pub fn note_unknown_command() {
-    UNKNOWN_COMMANDS.store(true, Relaxed);
-}
 
 wrappers! {
     wrapper:
@@ -36,7 +28,7 @@ wrappers! {
     }
 
     fn clFinalizeCommandBufferKHR(real, buffer: Handle) -> i32 {
-        if_accepted(real(buffer), || COMMAND_BUFFERS.with(buffer, finalize))
+        if_accepted(real(buffer), || COMMAND_BUFFERS.with(buffer, |record| record.finalized = true))
     }
 
     fn clRetainCommandBufferKHR(real, buffer: Handle) -> i32 {
@@ -55,7 +47,7 @@ wrappers! {
     fn clUpdateMutableCommandsKHR(real, buffer: Handle, count: usize, config_types: usize, configs: usize) -> i32 {
         let status = real(buffer, count, config_types, configs);
         let cause = "its command buffer was changed after it was recorded";
-        if_accepted(status, || COMMAND_BUFFERS.with(buffer, |record| record.unfaithful = Some(cause)))
+        if_accepted(status, || COMMAND_BUFFERS.with(buffer, |record| record.unfaithful = Some(cause.into())))
     }
 
     fn clRemapCommandBufferKHR(
@@ -116,15 +108,8 @@ fn created(buffer: Handle, queues: &[Handle], properties: &[u64]) {
         properties: properties.into(),
         commands_take_properties: version.is_none_or(|version| version >= VERSION_0_9_5),
     };
-    let unfaithful = if queues.len() > 1 { Some("its command buffer spans several queues") } else { None };
+    let unfaithful = if queues.len() > 1 { Some("its command buffer spans several queues".into()) } else { None };
     COMMAND_BUFFERS.insert(buffer, CommandBuffer { setup, commands: Vec::new(), finalized: false, unfaithful });
-}
-
-fn finalize(record: &mut CommandBuffer) {
-    record.finalized = true;
-    if UNKNOWN_COMMANDS.load(Relaxed) {
-        record.unfaithful = Some("its command buffer may hold a vendor's commands");
-    }
 }
 
 fn freeze_dispatch(kernel: Handle, range: NdRange) -> Option<BufferedDispatch> {

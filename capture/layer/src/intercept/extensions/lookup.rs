@@ -1,46 +1,42 @@
-//! Answers the application's request for an extension function's address.
+//! Answers the application's request for a function's address.
 
-use super::{buffered_commands, command_buffers, enqueues, objects};
+use super::wrappers::{Body, wrap};
+use super::{buffered_commands, command_buffers, core_functions, enqueues, objects, unknown, unmodelled};
 use crate::boundary::pointers::text;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
-use crate::objects::contents;
-use crate::recording::recorder;
+use crate::panics::catch_panic;
 
 pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const u8) -> VoidPointer {
-    wrap_if_known(name, next::clGetExtensionFunctionAddress(name))
+    wrap_if_needed(&text(name), next::clGetExtensionFunctionAddress(name))
 }
 
 pub unsafe extern "C" fn clGetExtensionFunctionAddressForPlatform(platform: Handle, name: *const u8) -> VoidPointer {
-    wrap_if_known(name, next::clGetExtensionFunctionAddressForPlatform(platform, name))
+    wrap_if_needed(&text(name), next::clGetExtensionFunctionAddressForPlatform(platform, name))
 }
 
-unsafe fn wrap_if_known(name: *const u8, address: VoidPointer) -> VoidPointer {
+/// What the application gets in place of the function at `address`.
+pub fn wrap_if_needed(name: &str, address: VoidPointer) -> VoidPointer {
     if address.is_null() {
         return address;
     }
 
-    let name = text(name);
-    if let Some(wrapper) = find_wrapper(&name, address) {
-        return wrapper;
-    }
-    if name.starts_with("clCommand") {
-        command_buffers::note_unknown_command();
-    }
-    if name.starts_with("clEnqueue") {
-        contents::stop_tracking();
-    }
-    address
+    let wrapper = catch_panic(|| {
+        let body = match core_functions::entry_of(name) {
+            Some(entry) => core_functions::body_for(entry, address as usize)?,
+            None => extension_body(name)?,
+        };
+        Some(wrap(name, address, body))
+    });
+    wrapper.flatten().unwrap_or(address)
 }
 
-fn find_wrapper(name: &str, address: VoidPointer) -> Option<VoidPointer> {
-    if recorder::is_profiling()
-        && let Some(wrapper) = objects::profiling_wrapper(name, address)
-    {
-        return Some(wrapper);
-    }
-    objects::wrapper(name, address)
-        .or_else(|| enqueues::wrapper(name, address))
-        .or_else(|| command_buffers::wrapper(name, address))
-        .or_else(|| buffered_commands::wrapper(name, address))
+fn extension_body(name: &str) -> Option<Body> {
+    objects::wrapper(name)
+        .or_else(|| enqueues::wrapper(name))
+        .or_else(|| enqueues::dispatch_wrapper(name))
+        .or_else(|| command_buffers::wrapper(name))
+        .or_else(|| buffered_commands::wrapper(name))
+        .or_else(|| unmodelled::wrapper(name))
+        .or_else(|| unknown::wrapper(name))
 }

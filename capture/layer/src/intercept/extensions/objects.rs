@@ -5,8 +5,6 @@ use crate::boundary::types::{Handle, VoidPointer};
 use crate::intercept::hooks::addressed::track_addressed;
 use crate::intercept::hooks::buffers::{NewBuffer, create_buffer};
 use crate::intercept::hooks::kernels::track_argument;
-use crate::intercept::hooks::programs::track_il_program;
-use crate::intercept::hooks::queues::create_queue;
 use crate::objects::kernels::RawArg;
 use crate::objects::memory;
 use crate::panics::catch_panic;
@@ -14,28 +12,7 @@ use crate::recording::scheduler;
 use clreplay_format::AllocationKind;
 
 wrappers! {
-    profiling_wrapper:
-
-    fn clCreateCommandQueueWithPropertiesKHR(
-        real, context: Handle, device: Handle, properties: *const u64, status: *mut i32,
-    ) -> Handle {
-        create_queue(properties, |properties| real(context, device, properties, status))
-    }
-}
-
-wrappers! {
     wrapper:
-
-    fn clCreateProgramWithILKHR(real, context: Handle, il: VoidPointer, size: usize, status: *mut i32) -> Handle {
-        track_il_program(real(context, il, size, status), il, size)
-    }
-
-    fn clCreateBufferWithPropertiesINTEL(
-        real, context: Handle, properties: *const u64, flags: u64, size: usize, host: VoidPointer, status: *mut i32,
-    ) -> Handle {
-        let new = NewBuffer { context, properties, flags, size, host };
-        create_buffer(new, |flags, host| real(context, properties, flags, size, host, status))
-    }
 
     fn clCreateBufferNV(
         real, context: Handle, flags: u64, vendor_flags: u64, size: usize, host: VoidPointer, status: *mut i32,
@@ -79,14 +56,5 @@ wrappers! {
 
     fn clSetKernelArgMemPointerINTEL(real, kernel: Handle, index: u32, address: VoidPointer) -> i32 {
         track_argument(real(kernel, index, address), kernel, index, RawArg::Pointer(address as usize))
-    }
-
-    // After either of these, the argument is something that cannot be recorded, and no longer what it was.
-    fn clSetKernelArgDevicePointerEXT(real, kernel: Handle, index: u32, address: usize) -> i32 {
-        track_argument(real(kernel, index, address), kernel, index, RawArg::Unset)
-    }
-
-    fn clSetKernelArgSVMPointerARM(real, kernel: Handle, index: u32, address: usize) -> i32 {
-        track_argument(real(kernel, index, address), kernel, index, RawArg::Unset)
     }
 }

@@ -1,13 +1,15 @@
 //! Creating buffers.
 
 use super::events::in_callback;
-use super::memory_objects::{note_lent, track_fresh, track_memory, track_view};
+use super::memory_objects::{WITH_DEVICE_ADDRESS, note_lent, track_fresh, track_memory, track_view};
+use super::tracking::if_created;
 use super::zero_fill::{clear_buffer, create_from_zeros, starts_undefined};
+use crate::boundary::pointers::property_list;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
 use crate::objects::fresh::Layout;
-use crate::objects::memory;
 use crate::objects::writes::Write;
+use crate::objects::{memory, unmodelled};
 use crate::panics::catch_panic;
 use crate::recording::recorder;
 use opencl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region};
@@ -15,6 +17,8 @@ use std::ptr::null;
 
 /// A larger buffer is filled on the device, since some drivers keep a host copy of whatever it was created from.
 const LARGEST_COPIED: usize = 32 << 20;
+const MEM_DEVICE_PRIVATE_ADDRESS_EXT: u64 = 0x5000;
+const MEM_PROTECTED_ALLOC_ARM: u64 = 1 << 36;
 
 /// What the application said about a new buffer.
 pub struct NewBuffer {
@@ -30,13 +34,29 @@ pub unsafe fn create_buffer(new: NewBuffer, create: impl Fn(u64, VoidPointer) ->
     let NewBuffer { properties, flags, size, host, .. } = new;
     if !starts_undefined(properties, flags, host) {
         note_lent(flags, host);
-        return track_memory(create(flags, host), false);
+        let buffer = track_memory(create(flags, host), false);
+        if let Some(what) = unmodelled_kind(properties, flags) {
+            if_created(buffer, || unmodelled::add_object(buffer, what.into()));
+        }
+        return buffer;
     }
 
     let buffer =
         if recorder::zero_fills() { create_cleared(new, create) } else { track_memory(create(flags, host), false) };
     track_fresh(buffer, size, Layout::Bytes, flags);
     buffer
+}
+
+/// What a new buffer is, if a capture cannot hold it.
+unsafe fn unmodelled_kind(properties: *const u64, flags: u64) -> Option<&'static str> {
+    let (pairs, _end) = property_list(properties).as_chunks();
+    if pairs.iter().any(|&[name, value]| name == MEM_DEVICE_PRIVATE_ADDRESS_EXT && value != 0) {
+        Some(WITH_DEVICE_ADDRESS)
+    } else if flags & MEM_PROTECTED_ALLOC_ARM != 0 {
+        Some("a buffer that nobody may read (cl_arm_protected_memory_allocation)")
+    } else {
+        None
+    }
 }
 
 unsafe fn create_cleared(new: NewBuffer, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {

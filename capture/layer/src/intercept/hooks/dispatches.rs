@@ -63,7 +63,8 @@ unsafe fn read_axes(axes: *const usize, dimensions: usize) -> Option<[usize; 3]>
     Some(std::array::from_fn(|axis| if axis < dimensions { *axes.add(axis) } else { 0 }))
 }
 
-unsafe fn dispatch(
+#[inline]
+pub unsafe fn dispatch(
     queue: Handle,
     kernel: Handle,
     range: impl Fn() -> Option<NdRange>,

@@ -1,12 +1,14 @@
 //! Creating images.
 
 use super::memory_objects::{note_lent, track_fresh, track_memory, track_view};
+use super::tracking::if_created;
 use super::zero_fill::{create_from_zeros, starts_undefined};
-use crate::boundary::image_info::ImageShape;
+use crate::boundary::image_info::{ImageShape, UnsupportedObject, image_of};
+use crate::boundary::memory_info::MemoryInfo;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, ImageDesc, ImageFormat, VoidPointer};
 use crate::objects::fresh::Layout;
-use crate::objects::memory;
+use crate::objects::{memory, unmodelled};
 use crate::recording::recorder;
 use opencl_sys::*;
 use std::ptr::null;
@@ -76,7 +78,25 @@ unsafe fn create_image(new: NewImage, create: impl Fn(u64, VoidPointer) -> Handl
     let ImageLayout::ViewOf(parent) = layout else { return track_memory(object, false) };
     track_memory(object, memory::hides_copy_flag(parent));
     track_view(object, parent, 0..usize::MAX, Layout::Unknown, flags);
-    object
+    if_created(object, || {
+        if is_a_plane(object, parent) {
+            unmodelled::add_object(object, "a plane of an image (as with cl_intel_planar_yuv)".into());
+        }
+    })
+}
+
+/// Whether an image shows only a part of the image that it was made from. The core only lets it change the order of
+/// the channels.
+fn is_a_plane(image: Handle, parent: Handle) -> bool {
+    let (Ok(image), Ok(parent)) = (MemoryInfo::query(image), MemoryInfo::query(parent)) else { return false };
+    if parent.is_buffer() {
+        return false;
+    }
+    match (image_of(&image), image_of(&parent)) {
+        (Ok(image), Ok(parent)) => image.region != parent.region || image.pixel_size() != parent.pixel_size(),
+        (_, Err(UnsupportedObject::VendorFormat)) => true,
+        _ => false,
+    }
 }
 
 pub unsafe extern "C" fn clCreateImage(

@@ -5,15 +5,13 @@ use crate::boundary::pointers::slice;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
 use crate::objects::fresh;
-use crate::objects::kernel_writes::{may_reach_fresh_memory, words_of};
-use crate::objects::kernels::{self, IndirectAccess, KERNELS, RawArg};
+use crate::objects::kernel_writes::may_reach_fresh_memory;
+use crate::objects::kernels::{self, KERNELS, RawArg};
 use crate::panics::catch_panic;
 use crate::recording::new_kernels;
 use crate::recording::recorder::with_recorder;
 use crate::selection::passed_over;
-use opencl_sys::*;
-
-const EXEC_INFO_DEVICE_PTRS_EXT: u32 = 0x5002;
+use opencl_sys::CL_SUCCESS;
 
 pub unsafe extern "C" fn clCreateKernel(program: Handle, name: *const u8, status: *mut i32) -> Handle {
     let kernel = next::clCreateKernel(program, name, status);
@@ -96,25 +94,29 @@ pub fn track_argument(status: i32, kernel: Handle, index: u32, value: RawArg) ->
     })
 }
 
-pub unsafe extern "C" fn clSetKernelExecInfo(kernel: Handle, name: u32, size: usize, value: VoidPointer) -> i32 {
-    if_accepted(next::clSetKernelExecInfo(kernel, name, size, value), || {
-        KERNELS.with(kernel, |record| set_exec_info(&mut record.indirect_access, name, slice(value.cast(), size)));
-        if fresh::any_allocations() {
-            passed_over::forget_all();
-        }
+/// Notes that a vendor's function has set an argument to something that cannot be recorded.
+pub fn track_unmodelled_argument(status: i32, kernel: Handle, index: u32, function: &'static str) -> i32 {
+    if_accepted(status, || {
+        KERNELS.with(kernel, |record| {
+            record.set(index, RawArg::Unset);
+            record.unmodelled_setters.insert(index as usize, function);
+        })
     })
 }
 
-fn set_exec_info(access: &mut IndirectAccess, name: u32, value: &[u8]) {
-    let is_true = value.iter().any(|&byte| byte != 0);
-    match name {
-        CL_KERNEL_EXEC_INFO_SVM_PTRS => access.svm_pointers = words_of(value).collect(),
-        CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => access.usm_pointers = words_of(value).collect(),
-        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => access.system_memory = is_true,
-        CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL => access.all_host_usm = is_true,
-        CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL => access.all_device_usm = is_true,
-        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => access.all_shared_usm = is_true,
-        EXEC_INFO_DEVICE_PTRS_EXT => access.device_addresses = is_true,
-        _ => {}
-    }
+pub unsafe extern "C" fn clSetKernelExecInfo(kernel: Handle, name: u32, size: usize, value: VoidPointer) -> i32 {
+    track_exec_info(next::clSetKernelExecInfo(kernel, name, size, value), kernel, name, size, value)
+}
+
+/// Notes a kernel's parameter if the call that set it succeeded, and returns that call's status.
+pub unsafe fn track_exec_info(status: i32, kernel: Handle, name: u32, size: usize, value: VoidPointer) -> i32 {
+    if_accepted(status, || {
+        let is_unmodelled = KERNELS.with(kernel, |record| {
+            record.indirect_access.set(name, slice(value.cast(), size));
+            !record.indirect_access.unmodelled.is_empty()
+        });
+        if is_unmodelled == Some(true) || fresh::any_allocations() {
+            passed_over::forget_all();
+        }
+    })
 }

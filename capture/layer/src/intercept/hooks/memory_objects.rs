@@ -1,15 +1,20 @@
 //! What buffers, images and pipes have in common.
 
 use super::tracking::{if_accepted, if_created};
+use crate::boundary::memory_info::MemoryInfo;
 use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
 use crate::objects::fresh::{Fresh, Layout};
 use crate::objects::memory::{self, MEMORY_OBJECTS};
+use crate::objects::unmodelled;
 use crate::objects::writes::Write;
 use crate::panics::catch_panic;
 use crate::recording::recorder;
 use opencl_sys::*;
 use std::ops::Range;
+
+const MEM_DEVICE_ADDRESS_EXT: u32 = 0x5001;
+pub const WITH_DEVICE_ADDRESS: &str = "a buffer with a device address (cl_ext_buffer_device_address)";
 
 /// Notes a new memory object until the driver destroys it, and returns the object.
 pub unsafe fn track_memory(object: Handle, hides_copy_flag: bool) -> Handle {
@@ -30,6 +35,10 @@ pub fn track_fresh(object: Handle, size: usize, layout: Layout, flags: u64) {
 /// Notes that a new object shows some bytes of its parent.
 pub fn track_view(object: Handle, parent: Handle, part: Range<usize>, layout: Layout, flags: u64) {
     if_created(object, || {
+        if let Some(what) = unmodelled::object(parent) {
+            unmodelled::add_object(object, format!("a part of {what}"));
+        }
+
         let Some(parent) = memory::fresh(parent) else { return };
         let read_only = parent.read_only || flags & CL_MEM_READ_ONLY != 0;
         memory::set_fresh(object, Fresh { range: parent.locate(part), layout, read_only, ..parent });
@@ -44,7 +53,11 @@ pub fn note_lent(flags: u64, host: VoidPointer) {
 }
 
 extern "C" fn destroyed(object: Handle, generation: usize) {
-    catch_panic(|| MEMORY_OBJECTS.remove_if(object, |record| record.generation == generation));
+    catch_panic(|| {
+        if MEMORY_OBJECTS.remove_if(object, |record| record.generation == generation).is_some() {
+            unmodelled::remove_object(object);
+        }
+    });
 }
 
 pub unsafe extern "C" fn clCreatePipe(
@@ -70,5 +83,14 @@ pub unsafe extern "C" fn clGetMemObjectInfo(
             let flags = out.cast::<u64>();
             flags.write_unaligned(flags.read_unaligned() & !CL_MEM_COPY_HOST_PTR);
         }
+        if name == MEM_DEVICE_ADDRESS_EXT && !out.is_null() && room >= size_of::<usize>() {
+            track_device_address(object, out.cast::<usize>().read_unaligned());
+        }
     })
+}
+
+/// Notes a buffer whose address the application has learnt, and may store anywhere. A replay cannot put it there.
+fn track_device_address(buffer: Handle, address: usize) {
+    let Ok(info) = MemoryInfo::query(buffer) else { return };
+    unmodelled::add_range(address, info.size, WITH_DEVICE_ADDRESS, Some(buffer));
 }

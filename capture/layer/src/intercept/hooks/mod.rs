@@ -16,6 +16,7 @@ pub mod memory_objects;
 pub mod programs;
 pub mod queues;
 pub mod samplers;
+pub mod shared;
 pub mod tracking;
 pub mod writes;
 mod zero_fill;

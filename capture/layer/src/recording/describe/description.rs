@@ -3,6 +3,7 @@
 use super::allocations::allocate;
 use super::arguments::ArgumentBinder;
 use super::indirect::add_indirect_memory;
+use super::unmodelled::unmodelled_argument;
 use super::unwritten::Unwritten;
 use crate::boundary::device_memory::DeviceMemory;
 use crate::boundary::queue::Queue;
@@ -10,6 +11,7 @@ use crate::boundary::{device, program};
 use crate::error::Result;
 use crate::objects::build::Build;
 use crate::objects::kernels::KernelRecord;
+use crate::objects::unmodelled;
 use crate::recording::plan::Plan;
 use crate::recording::recorder::Recorder;
 use clreplay_format::{Binding, Code, DeviceRecord, Dispatch, Launch, Origin, Param, Program};
@@ -52,6 +54,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
 
     let mut dispatch = Dispatch::new(origin, device::describe(queue.device), build.program.clone(), launch);
     dispatch.unsupported.clone_from(&build.problems);
+    dispatch.unsupported.extend(unmodelled::causes_for(&build).into_iter().map(String::from));
     if build.program.units().iter().any(|unit| matches!(unit.code, Code::Unknown)) {
         let cause = "its program has no code that can be recorded, as with a device's built-in kernels";
         dispatch.unsupported.push(cause.into());
@@ -79,7 +82,11 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
 
     let mut binder = ArgumentBinder::new(kernel);
     for index in 0..kernel.args.len() {
-        let arg = binder.bind(index, params.as_ref().map(|params| &params[index]))?;
+        let param = params.as_ref().map(|params| &params[index]);
+        let arg = match unmodelled_argument(kernel, index, param) {
+            Some(arg) => arg,
+            None => binder.bind(index, param)?,
+        };
         if let Binding::Opaque(what) = &arg.binding {
             dispatch.unsupported.push(format!("argument {index} is {what}"));
         }
@@ -87,9 +94,8 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
     }
 
     let mut footprint = binder.footprint;
-    if let Some(cause) = add_indirect_memory(&mut footprint, &kernel.indirect_access, queue.context, &dispatch.launch) {
-        dispatch.unsupported.push(cause.into());
-    }
+    let causes = add_indirect_memory(&mut footprint, &kernel.indirect_access, queue.context, &dispatch.launch);
+    dispatch.unsupported.extend(causes);
     *memory = allocate(footprint, &mut dispatch.launch)?;
 
     *unwritten = Unwritten::watch(kernel, &dispatch.launch, memory, queue, recorder.settings.zero_fill);

@@ -2,8 +2,8 @@
 
 use super::footprint::Footprint;
 use crate::boundary::types::Handle;
-use crate::objects::kernels::IndirectAccess;
-use crate::objects::memory;
+use crate::objects::exec_info::{IndirectAccess, words_of};
+use crate::objects::{memory, unmodelled};
 use clreplay_format::{AllocationKind, Binding, Launch};
 
 /// Adds that memory to the footprint. If some cannot be recorded, this says why.
@@ -12,12 +12,16 @@ pub fn add_indirect_memory(
     access: &IndirectAccess,
     context: Handle,
     launch: &Launch,
-) -> Option<&'static str> {
+) -> Vec<String> {
+    let mut causes: Vec<String> = access.unmodelled.values().cloned().collect();
     let mut reaches_system_memory = access.system_memory;
     for &pointer in access.svm_pointers.iter().chain(&access.usm_pointers).filter(|&&pointer| pointer != 0) {
-        match memory::containing(pointer) {
-            Some(allocation) => footprint.add_addressed(allocation).indirect = true,
-            None => reaches_system_memory = true,
+        if let Some(what) = unmodelled::memory_at(pointer) {
+            causes.push(format!("it follows pointers to {what}"));
+        } else if let Some(allocation) = memory::containing(pointer) {
+            footprint.add_addressed(allocation).indirect = true;
+        } else {
+            reaches_system_memory = true;
         }
     }
 
@@ -41,12 +45,10 @@ pub fn add_indirect_memory(
     }
 
     if reaches_system_memory {
-        Some("it may follow system-wide SVM pointers to any memory of the application")
-    } else if access.device_addresses {
-        Some("it reaches buffers through their device addresses")
-    } else {
-        None
+        causes.push("it may follow system-wide SVM pointers to any memory of the application".into());
     }
+    causes.dedup();
+    causes
 }
 
 fn add_all_of_kind(footprint: &mut Footprint, context: Handle, kind: AllocationKind) {
@@ -57,9 +59,8 @@ fn add_all_of_kind(footprint: &mut Footprint, context: Handle, kind: AllocationK
 
 /// Adds each allocation that a word of a value points into.
 fn add_pointed_to(footprint: &mut Footprint, context: Handle, value: &[u8]) {
-    let (words, _rest) = value.as_chunks();
-    for &word in words {
-        if let Some(allocation) = memory::containing(usize::from_ne_bytes(word))
+    for word in words_of(value) {
+        if let Some(allocation) = memory::containing(word)
             && allocation.context == context
         {
             footprint.add_addressed(allocation);

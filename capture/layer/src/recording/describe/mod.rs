@@ -5,6 +5,7 @@ mod arguments;
 mod description;
 mod footprint;
 mod indirect;
+mod unmodelled;
 mod unwritten;
 
 pub use description::{Description, describe, outline};
