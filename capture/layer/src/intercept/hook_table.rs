@@ -2,7 +2,7 @@
 
 use super::extensions::{core_functions, lookup};
 use super::hooks::commands::counted;
-use super::hooks::{addressed, buffers, dispatches, events, images, kernels, linking, memory_objects};
+use super::hooks::{addressed, buffers, contexts, dispatches, events, images, kernels, linking, memory_objects};
 use super::hooks::{programs, queues, samplers, shared, writes};
 use crate::boundary::table::FunctionTable;
 use crate::recording::recorder;
@@ -48,6 +48,10 @@ pub fn hook_table() -> FunctionTable {
     if recorder::is_profiling() {
         hook!(queues:
             clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo clFinish clWaitForEvents);
+    } else {
+        hook!(contexts:
+            clCreateCommandQueue clCreateCommandQueueWithProperties clRetainCommandQueue clReleaseCommandQueue
+            clReleaseContext);
     }
 
     core_functions::set_hooks(table);

@@ -3,6 +3,7 @@
 pub mod build;
 pub mod command_buffers;
 pub mod contents;
+pub mod contexts;
 pub mod events;
 pub mod exec_info;
 pub mod fresh;

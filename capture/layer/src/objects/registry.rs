@@ -1,9 +1,9 @@
 //! One typed record for each live OpenCL object, found by its handle.
 
 use crate::boundary::types::Handle;
-use crate::panics::lock;
+use crate::panics::{Locked, lock};
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 pub const STRIPES: usize = 128;
 
@@ -37,7 +37,7 @@ impl<T> Registry<T> {
         Self([const { Stripe(Mutex::new(BTreeMap::new())) }; STRIPES])
     }
 
-    fn stripe(&self, handle: Handle) -> MutexGuard<'_, BTreeMap<Handle, Entry<T>>> {
+    fn stripe(&self, handle: Handle) -> Locked<'_, BTreeMap<Handle, Entry<T>>> {
         lock(&self.0[stripe_of(handle)].0)
     }
 

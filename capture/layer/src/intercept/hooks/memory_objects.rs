@@ -1,7 +1,7 @@
 //! What buffers, images and pipes have in common.
 
 use super::tracking::{if_accepted, if_created};
-use crate::boundary::memory_info::MemoryInfo;
+use crate::boundary::memory_info::{MemoryInfo, forget_parent, remember_parent};
 use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
 use crate::objects::fresh::{Fresh, Layout};
@@ -19,6 +19,7 @@ pub const WITH_DEVICE_ADDRESS: &str = "a buffer with a device address (cl_ext_bu
 /// Notes a new memory object until the driver destroys it, and returns the object.
 pub unsafe fn track_memory(object: Handle, hides_copy_flag: bool) -> Handle {
     if_created(object, || {
+        forget_parent(object);
         let generation = memory::created(object, hides_copy_flag);
         let notify = destroyed as extern "C" fn(Handle, usize) as Callback;
         next::clSetMemObjectDestructorCallback(object, notify, generation as VoidPointer);
@@ -35,6 +36,7 @@ pub fn track_fresh(object: Handle, size: usize, layout: Layout, flags: u64) {
 /// Notes that a new object shows some bytes of its parent.
 pub fn track_view(object: Handle, parent: Handle, part: Range<usize>, layout: Layout, flags: u64) {
     if_created(object, || {
+        remember_parent(object, parent);
         if let Some(what) = unmodelled::object(parent) {
             unmodelled::add_object(object, format!("a part of {what}"));
         }

@@ -7,6 +7,7 @@
 pub mod addressed;
 pub mod buffers;
 pub mod commands;
+pub mod contexts;
 pub mod dispatches;
 pub mod events;
 pub mod images;

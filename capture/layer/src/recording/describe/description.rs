@@ -99,7 +99,6 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
     *memory = allocate(footprint, &mut dispatch.launch)?;
 
     *unwritten = Unwritten::watch(kernel, &dispatch.launch, memory, queue, recorder.settings.zero_fill);
-    plan.note_writes(queue.handle, unwritten.watches());
     dispatch.unwritten = Some(unwritten.views());
     Ok(description)
 }
