@@ -1,21 +1,21 @@
 //! Puts the description of a dispatch together.
 
 use super::allocations::allocate;
-use super::arguments::ArgumentBinder;
+use super::arguments::{ArgumentBinder, find_params};
 use super::indirect::add_indirect_memory;
 use super::unmodelled::unmodelled_argument;
 use super::unwritten::Unwritten;
+use crate::boundary::device;
 use crate::boundary::device_memory::DeviceMemory;
 use crate::boundary::queue::Queue;
-use crate::boundary::{device, program};
 use crate::error::Result;
 use crate::objects::build::Build;
 use crate::objects::kernels::KernelRecord;
 use crate::objects::unmodelled;
 use crate::recording::plan::Plan;
 use crate::recording::recorder::Recorder;
-use clreplay_format::{Binding, Code, DeviceRecord, Dispatch, Launch, Origin, Param, Program};
-use clreplay_reflect::options;
+use clreplay_format::{Binding, Code, Dispatch, Launch, Origin, Program};
+use clreplay_reflect::Reflection;
 use std::sync::Arc;
 
 /// All that is known of a dispatch before its memory is read.
@@ -75,14 +75,15 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
     let mut description = outline(recorder, plan, queue);
     let Description { dispatch, memory, unwritten, build, .. } = &mut description;
 
-    let params = find_params(kernel, build, &dispatch.device);
-    if build.program.units().into_iter().any(may_enqueue) && build.reflection(&dispatch.device).enqueues_kernels {
+    let reflection = build.settled_reflection(kernel.program, queue.device, &dispatch.device);
+    dispatch.compiler = reflection.compiler().clone();
+    if launches_kernels(&reflection, &dispatch.program, queue) {
         dispatch.unsupported.push("its program uses device-side enqueue".into());
     }
 
     let mut binder = ArgumentBinder::new(kernel);
-    for index in 0..kernel.args.len() {
-        let param = params.as_ref().map(|params| &params[index]);
+    for (index, param) in find_params(kernel, &reflection).iter().enumerate() {
+        let param = param.as_ref();
         let arg = match unmodelled_argument(kernel, index, param) {
             Some(arg) => arg,
             None => binder.bind(index, param)?,
@@ -107,16 +108,10 @@ fn kernel_of(plan: &Plan) -> &KernelRecord {
     plan.kernel.as_ref().expect("a recorded dispatch has its kernel")
 }
 
-/// The kernel's parameters, from the driver or else from the program's code.
-fn find_params(kernel: &KernelRecord, build: &Build, device: &DeviceRecord) -> Option<Vec<Param>> {
-    if let Some(params) = program::params(kernel.handle, kernel.args.len()) {
-        return Some(params);
+/// Whether a program launches kernels from the device. Where its code does not tell, having a queue for that does.
+fn launches_kernels(reflection: &Reflection, program: &Program, queue: &Queue) -> bool {
+    if reflection.enqueues_kernels || !reflection.may_enqueue_kernels() {
+        return reflection.enqueues_kernels;
     }
-    let declared = &build.reflection(device).kernel(&kernel.name.text)?.params;
-    if declared.len() == kernel.args.len() { Some(declared.clone()) } else { None }
-}
-
-/// Whether a unit's language has device-side enqueue.
-fn may_enqueue(unit: &Program) -> bool {
-    options::language_version(&unit.options) >= 200 || matches!(unit.code, Code::Spirv { .. })
+    device::has_default_queue(queue.device, queue.handle).unwrap_or(!program.has_binary())
 }
