@@ -1,5 +1,6 @@
 //! What the layer tells the launcher.
 
+use crate::rank::Rank;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -28,6 +29,13 @@ pub enum Event {
     End,
     /// A line of the diagnostic log. It travels here since the application may have closed its standard error.
     Log { process: u32, message: String },
+}
+
+/// A process of the application that uses OpenCL.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub process: u32,
+    pub rank: Option<Rank>,
 }
 
 /// What keeps a capture from replaying everywhere. Its text follows the kernel's name.

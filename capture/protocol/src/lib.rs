@@ -4,13 +4,17 @@
 //! [`Event`]s back. Both sides come from one executable, so the messages carry no version.
 #![forbid(unsafe_code)]
 
+mod board;
 mod event;
 mod name_filter;
 mod os;
+mod rank;
 mod session;
 mod settings;
 
-pub use event::{Event, Limitation, TimedSizes, Timing};
+pub use board::Board;
+pub use event::{Event, Limitation, Member, TimedSizes, Timing};
 pub use name_filter::NameFilter;
+pub use rank::{Rank, rank};
 pub use session::{Counter, Listener, Session};
-pub use settings::{LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, Selection, Settings, rank};
+pub use settings::{LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, Selection, Settings};

@@ -1,11 +1,14 @@
 //! The private folder through which a launcher and the application's processes talk.
 
-use crate::event::Event;
+use crate::board::BoardFile;
+use crate::event::{Event, Member};
 use crate::os::Mailbox;
+use crate::rank::Rank;
 use crate::settings::{SESSION_VARIABLE, Settings};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const SETTINGS: &str = "settings.json";
 const LEDGER: &str = "ledger";
@@ -35,23 +38,33 @@ impl Session {
         // Without locks, a new capture only misses the name of the old one that it replaces.
         let _ = room.lock();
 
-        let listener = Listener { mailbox: Mailbox::create(folder)?, room };
+        let board = BoardFile::create(folder)?;
+        let listener = Listener { mailbox: Mailbox::create(folder)?, room, board, members: Mutex::default() };
         Ok((Self { folder: folder.to_owned() }, listener))
     }
 
     /// The session that this process was started in, if it is still running.
     pub fn join() -> Option<(Self, Settings)> {
-        let folder = PathBuf::from(std::env::var_os(SESSION_VARIABLE)?);
-        let json = fs::read(folder.join(SETTINGS)).ok()?;
-        let settings = serde_json::from_slice(&json).ok()?;
-        Some((Self { folder }, settings))
+        let session = Self { folder: std::env::var_os(SESSION_VARIABLE)?.into() };
+        let settings = session.settings().ok()?;
+        Some((session, settings))
+    }
+
+    pub fn settings(&self) -> io::Result<Settings> {
+        Ok(serde_json::from_slice(&fs::read(self.folder.join(SETTINGS))?)?)
+    }
+
+    /// Makes this process one of [`Listener::members`].
+    pub fn introduce_this_process(&self) -> io::Result<()> {
+        let member = Member { process: std::process::id(), rank: Rank::of_this_process() };
+        Mailbox::post(&self.folder, &serde_json::to_vec(&member)?)
     }
 
     pub fn send(&self, event: &Event) -> io::Result<()> {
         Mailbox::post(&self.folder, &serde_json::to_vec(event)?)
     }
 
-    /// Waits until the launcher has removed the captures that this run replaces, or has ended.
+    /// Waits until the launcher lets the processes write, or has ended.
     pub fn wait_for_room(&self) -> io::Result<()> {
         let room = File::open(self.folder.join(ROOM))?;
         self.send(&Event::NeedsRoom)?;
@@ -90,6 +103,8 @@ fn add_in_file(ledger: &mut File, counter: Counter, amount: u64) -> io::Result<u
 pub struct Listener {
     mailbox: Mailbox,
     room: File,
+    board: BoardFile,
+    members: Mutex<Vec<Member>>,
 }
 
 impl Listener {
@@ -100,6 +115,8 @@ impl Listener {
 
     /// Ends [`Self::events`] after those that have been sent.
     pub fn end(&self, session: &Session) {
+        // A process that misses this stops when its next message fails.
+        let _ = self.board.close();
         // The application may have emptied the temporary folder.
         if session.send(&Event::End).is_err() {
             self.mailbox.close();
@@ -112,18 +129,40 @@ impl Listener {
         std::iter::from_fn(move || self.next_event(&mut buffer))
     }
 
+    /// The processes that have introduced themselves among the events so far.
+    pub fn members(&self) -> Vec<Member> {
+        self.locked_members().clone()
+    }
+
+    /// Why a process stopped recording, if it could not send that as an event.
+    pub fn alarm(&self) -> Option<String> {
+        self.board.alarm().unwrap_or_else(|error| Some(format!("its board cannot be read: {error}")))
+    }
+
+    fn locked_members(&self) -> MutexGuard<'_, Vec<Member>> {
+        self.members.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn next_event(&self, buffer: &mut [u8]) -> Option<Event> {
-        let size = loop {
-            match self.mailbox.receive(buffer) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+        loop {
+            let message = match self.mailbox.receive(buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 Ok(0) | Err(_) => return None,
-                Ok(size) => break size,
+                Ok(size) => &buffer[..size],
+            };
+            let error = match serde_json::from_slice(message) {
+                Ok(Event::End) => return None,
+                Ok(event) => return Some(event),
+                Err(error) => error,
+            };
+
+            let Ok(member) = serde_json::from_slice(message) else {
+                return Some(Event::Failed { cause: format!("a garbled message: {error}") });
+            };
+            let mut members = self.locked_members();
+            if !members.contains(&member) {
+                members.push(member);
             }
-        };
-        match serde_json::from_slice(&buffer[..size]) {
-            Ok(Event::End) => None,
-            Ok(event) => Some(event),
-            Err(error) => Some(Event::Failed { cause: format!("a garbled message: {error}") }),
         }
     }
 }

@@ -35,9 +35,3 @@ pub struct Selection {
     /// The dispatches to take, for each kernel name. None is no limit.
     pub count: Option<u64>,
 }
-
-/// This process's rank in an MPI or Slurm job.
-pub fn rank() -> Option<u64> {
-    let variables = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID"];
-    variables.iter().find_map(|name| std::env::var(name).ok()?.parse().ok())
-}

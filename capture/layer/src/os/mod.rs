@@ -9,4 +9,5 @@ mod linker_cache;
 pub mod loader;
 pub mod memory;
 mod search_path;
+pub mod shared_page;
 pub mod threads;
