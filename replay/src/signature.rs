@@ -1,7 +1,8 @@
 //! Whether a launch's arguments fit the kernel that was built.
 
 use crate::error::{Error, Result};
-use clreplay_format::{Launch, Param};
+use clreplay_format::{Launch, Param, ParamKind};
+use clreplay_reflect::Reflection;
 
 /// Refuses arguments that do not fit the kernel's parameters.
 pub(crate) fn check_signature(launch: &Launch, params: &[Option<Param>]) -> Result<()> {
@@ -12,7 +13,9 @@ pub(crate) fn check_signature(launch: &Launch, params: &[Option<Param>]) -> Resu
     for (index, (arg, param)) in launch.args.iter().zip(params).enumerate() {
         let Some(param) = param else { continue };
         let captured = arg.binding.kind();
-        if param.kind != captured {
+        // A binary has no typedefs that would tell.
+        let may_be_sampler = captured == ParamKind::Sampler && Reflection::may_hide_its_kind(param);
+        if param.kind != captured && !may_be_sampler {
             let name = param.name.as_deref().unwrap_or_default();
             let how = format!("argument {index} `{name}` takes {}, and the capture has {captured}", param.kind);
             return Err(changed(how));
@@ -29,7 +32,7 @@ fn changed(how: String) -> Error {
 mod tests {
     use super::*;
     use crate::test_data::launch;
-    use clreplay_format::{Binding, ParamKind};
+    use clreplay_format::Binding;
 
     fn param(kind: ParamKind) -> Option<Param> {
         Some(Param { name: Some("tile".into()), type_name: None, kind })

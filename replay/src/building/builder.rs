@@ -5,10 +5,10 @@ use super::portable_options::PortableOptions;
 use super::staged_headers::StagedHeaders;
 use super::warning::BuildWarning;
 use crate::error::{Error, Result};
-use crate::opencl::{DeviceProgram, OpenDevice, Step};
+use crate::opencl::{Declarations, DeviceProgram, OpenDevice, Step};
 use crate::requirements::lacks;
 use clreplay_format::{Code, Program, Source, text};
-use clreplay_reflect::{Reflection, options};
+use clreplay_reflect::options;
 use log::debug;
 use std::path::Path;
 
@@ -35,6 +35,7 @@ pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&
                 if first_error.is_some() && forms[0].source().is_some() {
                     warnings.push(BuildWarning::CompiledFormUsed);
                 }
+                let program = program.with_declarations(Declarations::new(form, &device.info.record));
                 let warning_texts = warnings.iter().map(BuildWarning::to_string).collect();
                 return Ok(Build { program, warnings, warning_texts });
             }
@@ -68,7 +69,7 @@ fn build_form(device: &OpenDevice, scratch: &Path, form: &Program) -> Result<(De
     debug!("building again without {ARG_INFO}, after: {error}");
     let mut builder = Builder { device, scratch, arg_info: false, warnings: Vec::new() };
     let program = builder.build(form, Step::Build)?;
-    Ok((program.with_declarations(Reflection::of(form, &device.info.record)), builder.warnings))
+    Ok((program, builder.warnings))
 }
 
 fn builds(device: &OpenDevice, scratch: &Path, source: &Source, options: &str) -> bool {

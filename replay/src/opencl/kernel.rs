@@ -2,6 +2,7 @@
 
 use super::addressed_memory::AddressedMemory;
 use super::call::{Raw, c_string, call, check, query_string, query_value};
+use super::declarations::Declarations;
 use super::event::Event;
 use super::memory_object::MemoryObject;
 use super::object::Object;
@@ -11,6 +12,7 @@ use crate::error::{Error, Result};
 use clreplay_format::{Param, Sampler, WorkSizes, names};
 use opencl_sys::*;
 use std::ptr::{null, null_mut};
+use std::rc::Rc;
 use std::time::Duration;
 
 type SetUsmArgument = unsafe extern "C" fn(Raw, u32, Raw) -> i32;
@@ -19,8 +21,8 @@ pub(crate) struct Kernel {
     object: Object,
     /// What the arguments refer to, apart from the allocations.
     argument_objects: Vec<Object>,
-    /// Its parameters by the program's code, for when the driver keeps none.
-    declared_params: Option<Vec<Param>>,
+    name: String,
+    declarations: Option<Rc<Declarations>>,
 }
 
 impl Kernel {
@@ -29,8 +31,8 @@ impl Kernel {
             let Ok(spelling) = c_string(&spelling) else { continue };
             let create = |status: &mut i32| call!(clCreateKernel(program.handle(), spelling.as_ptr(), status));
             if let Ok(object) = Object::create(create, |kernel| call!(clReleaseKernel(kernel)), "creating a kernel") {
-                let declared_params = program.declared_params(name);
-                return Ok(Self { object, argument_objects: Vec::new(), declared_params });
+                let declarations = program.declarations.clone();
+                return Ok(Self { object, argument_objects: Vec::new(), name: name.into(), declarations });
             }
         }
         Err(Error::Replay(format!("the program has no kernel `{name}`; it has: {}", program.kernel_names().join(", "))))
@@ -40,10 +42,12 @@ impl Kernel {
     pub(crate) fn params(&self) -> Vec<Option<Param>> {
         let kernel = self.object.handle();
         let count = query_value(|room, out, size| call!(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, room, out, size)));
-        let count: u32 = count.unwrap_or(0);
 
-        let declared = self.declared_params.as_ref().filter(|declared| declared.len() == count as usize);
-        (0..count).map(|index| self.param(index).or_else(|| Some(declared?[index as usize].clone()))).collect()
+        let mut params: Vec<_> = (0..count.unwrap_or(0)).map(|index| self.param(index)).collect();
+        if let Some(declarations) = &self.declarations {
+            declarations.complete(&self.name, &mut params);
+        }
+        params
     }
 
     fn param(&self, index: u32) -> Option<Param> {

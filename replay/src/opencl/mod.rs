@@ -5,6 +5,7 @@
 
 mod addressed_memory;
 mod call;
+mod declarations;
 mod device_memory;
 mod event;
 mod kernel;
@@ -14,6 +15,7 @@ mod open_device;
 mod program;
 
 pub(crate) use addressed_memory::AddressedMemory;
+pub(crate) use declarations::Declarations;
 pub(crate) use device_memory::DeviceMemory;
 pub(crate) use kernel::Kernel;
 pub(crate) use memory_object::MemoryObject;

@@ -1,22 +1,23 @@
 //! A program on a device: loading, building and linking it.
 
 use super::call::{Raw, c_string, call, check, query_string};
+use super::declarations::Declarations;
 use super::object::Object;
 use super::open_device::OpenDevice;
 use crate::error::{Error, Result};
-use clreplay_format::{Param, SpecConstant, names};
-use clreplay_reflect::Reflection;
+use clreplay_format::{SpecConstant, names};
 use log::debug;
 use opencl_sys::*;
 use std::ptr::{null, null_mut};
+use std::rc::Rc;
 use std::time::Instant;
 
 type CreateWithIl = unsafe extern "C" fn(Raw, *const u8, usize, *mut i32) -> Raw;
 
 pub(crate) struct DeviceProgram {
     object: Object,
-    /// What its code declares, if it had to be built without argument info.
-    declarations: Option<Reflection>,
+    /// What its code declares, once it is built.
+    pub(super) declarations: Option<Rc<Declarations>>,
 }
 
 /// How far a program is taken.
@@ -37,13 +38,8 @@ impl DeviceProgram {
         Ok(Self { object: Object::create(make, release, what)?, declarations: None })
     }
 
-    pub(crate) fn with_declarations(self, declarations: Reflection) -> Self {
-        Self { declarations: Some(declarations), ..self }
-    }
-
-    /// The parameters that its code gives a kernel, where those stand in for the driver's argument info.
-    pub(super) fn declared_params(&self, kernel: &str) -> Option<Vec<Param>> {
-        Some(self.declarations.as_ref()?.kernel(kernel)?.params.clone())
+    pub(crate) fn with_declarations(self, declarations: Declarations) -> Self {
+        Self { declarations: Some(Rc::new(declarations)), ..self }
     }
 
     pub(super) fn handle(&self) -> Raw {
