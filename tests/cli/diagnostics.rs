@@ -4,10 +4,10 @@ use crate::gate::project;
 use crate::support::Scene;
 use serde_json::json;
 
-/// A capture in `c`, beside a link to a folder with another.
-fn with_linked_folder() -> Scene {
+/// A capture in `c`, beside a link to the folder above, which has another.
+fn with_link_upwards() -> Scene {
     let scene = Scene::with_case("cases plain");
-    scene.ok("cp -r c elsewhere && ln -s ../elsewhere c/more");
+    scene.ok("cp -r c elsewhere && ln -s .. c/more");
     scene
 }
 
@@ -30,20 +30,20 @@ fn a_runs_warning_is_named_by_every_command_that_compares() {
 }
 
 #[test]
-fn a_linked_folder_is_a_warning_in_the_report() {
-    let outcome = with_linked_folder().ok("clreplay validate c --json");
+fn a_link_upwards_is_a_warning_in_the_report() {
+    let outcome = with_link_upwards().ok("clreplay validate c --json");
     assert_eq!(outcome.json()["warning_names"], json!(["skipped_link"]));
     assert_eq!(outcome.err.matches("c/more is a link").count(), 1);
 }
 
 #[test]
-fn a_linked_folder_fails_a_strict_gate() {
-    with_linked_folder().exits(1, "clreplay validate c --strict").says("c/more is a link");
+fn a_link_upwards_fails_a_strict_gate() {
+    with_link_upwards().exits(1, "clreplay validate c --strict").says("c/more is a link");
 }
 
 #[test]
-fn a_linked_folder_is_mentioned_where_it_may_explain_an_error() {
-    let scene = with_linked_folder();
+fn a_link_upwards_is_mentioned_where_it_may_explain_an_error() {
+    let scene = with_link_upwards();
     scene.exits(4, "clreplay validate c -k absent").says("c/more is a link");
     scene.ok("rm -r c/0000-target");
     scene.exits(4, "clreplay validate c").says("c/more is a link");

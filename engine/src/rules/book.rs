@@ -2,6 +2,7 @@
 
 use super::config::Config;
 use super::criteria::Rules;
+use super::nearest::{ConfigFinder, Nearest};
 use super::numbers::check_tolerance;
 use super::options::{ConfigChoice, RuleOptions};
 use super::section::Section;
@@ -50,8 +51,16 @@ impl RuleBook {
             config_paths: HashMap::new(),
             warnings: Vec::new(),
         };
+        let mut finder = ConfigFinder::new();
         for entry in &suite.entries {
-            book.read_config_of(entry, &options.config)?;
+            match &options.config {
+                ConfigChoice::Nearest => {
+                    let other_paths = suite.other_paths.get(entry.path()).map_or(&[][..], Vec::as_slice);
+                    book.use_nearest(entry, finder.find(entry.path(), other_paths)?)?;
+                }
+                ConfigChoice::File(path) => book.use_config(entry, Some(path.clone()))?,
+                ConfigChoice::None => book.use_config(entry, None)?,
+            }
         }
 
         unmatched::check_options(&book.given, &suite.entries)?;
@@ -77,12 +86,27 @@ impl RuleBook {
         Ok((book, warnings))
     }
 
-    fn read_config_of(&mut self, entry: &Entry, choice: &ConfigChoice) -> Result<()> {
-        let path = match choice {
-            ConfigChoice::Nearest => Config::nearest(entry.path()),
-            ConfigChoice::File(path) => Some(path.clone()),
-            ConfigChoice::None => None,
-        };
+    fn use_nearest(&mut self, entry: &Entry, nearest: Option<Nearest>) -> Result<()> {
+        let Some(Nearest { applies, shadowed }) = nearest else { return self.use_config(entry, None) };
+        self.use_config(entry, Some(applies.clone()))?;
+        if self.source_for(entry).file.is_some() {
+            return Ok(());
+        }
+
+        for path in shadowed {
+            let sections = Config::read(&path)?.sections;
+            let names_a_source =
+                sections.iter().any(|section| section.may_match(entry) && section.source.file.is_some());
+            let warning =
+                Warning::ShadowedConfig { config: path.display().to_string(), applied: applies.display().to_string() };
+            if names_a_source && !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(())
+    }
+
+    fn use_config(&mut self, entry: &Entry, path: Option<PathBuf>) -> Result<()> {
         self.config_paths.insert(entry.path().into(), path.clone());
         let Some(path) = path else { return Ok(()) };
 
@@ -93,7 +117,7 @@ impl RuleBook {
         Ok(())
     }
 
-    /// The rules of the files that match nothing.
+    /// The rules of the files that match nothing, or that give way to another file.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -3,6 +3,7 @@
 pub(crate) mod book;
 mod config;
 pub(crate) mod criteria;
+mod nearest;
 pub(crate) mod numbers;
 pub(crate) mod options;
 mod section;

@@ -5,8 +5,9 @@ use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::basics::warning::Warning;
 use crate::basics::wording::nearest_first;
-use clreplay_format::discover;
+use clreplay_format::Search;
 use clreplay_protocol::NameFilter;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// A set of dispatches. Rules are checked against the whole of it, whatever an operation then selects.
@@ -17,12 +18,18 @@ pub struct Suite {
     pub entries: Vec<Entry>,
     /// What the search passed over.
     pub warnings: Vec<Warning>,
+    /// The further ways to the entries that were reached in several, by each entry's own path.
+    pub other_paths: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Suite {
-    /// Finds every dispatch under the paths. A path with none is an error, as it is most likely a mistake.
+    /// Finds every dispatch under the paths, also through links. A path with none is an error, as it is most likely a
+    /// mistake. So is whatever may hide one: a folder that cannot be read, or a link that leads nowhere.
     pub fn find(paths: &[PathBuf]) -> Result<Self> {
-        let found = discover(paths)?;
+        let found = Search::under(paths);
+        if let Some(problem) = found.problems.first() {
+            return Err(problem.clone().into());
+        }
         let links = found.skipped_links.iter();
         let warnings: Vec<_> = links.map(|link| Warning::SkippedLink { path: link.display().to_string() }).collect();
 
@@ -34,7 +41,7 @@ impl Suite {
         }
         log::debug!("found {} dispatches", found.folders.len());
         let entries = found.folders.into_iter().map(Entry::in_folder).collect();
-        Ok(Self { paths: paths.into(), entries, warnings })
+        Ok(Self { paths: paths.into(), entries, warnings, other_paths: found.other_paths })
     }
 
     /// Just these dispatches.
@@ -48,6 +55,7 @@ impl Suite {
         both.paths.extend_from_slice(&other.paths);
         both.entries.extend_from_slice(&other.entries);
         both.warnings.extend_from_slice(&other.warnings);
+        both.other_paths.extend(other.other_paths.clone());
         both
     }
 
@@ -104,5 +112,5 @@ fn holds_nothing(path: &PathBuf, found: &[PathBuf]) -> bool {
         return false;
     }
     // Its dispatches may have been found under another path first.
-    discover(std::slice::from_ref(path)).is_ok_and(|alone| alone.folders.is_empty())
+    Search::under(std::slice::from_ref(path)).folders.is_empty()
 }

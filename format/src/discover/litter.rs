@@ -25,8 +25,8 @@ const FOLDERS: [&str; 18] = [
     "@eaDir",
 ];
 
-/// How the names of macOS's attribute files, of Emacs's locks and of waste baskets start.
-const PREFIXES: [&str; 3] = ["._", ".#", ".Trash"];
+/// How the names of macOS's attribute files, Emacs's locks, waste baskets and our own unfinished work start.
+const PREFIXES: [&str; 4] = ["._", ".#", ".Trash", ".clreplay-unfinished-"];
 
 /// The endings of files that projects often link to, and that no folder of captures has.
 const FILE_ENDINGS: [&str; 14] =

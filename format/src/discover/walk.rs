@@ -5,7 +5,7 @@ use super::signs::is_dispatch;
 use crate::error::{Error, Result};
 use crate::folder::MANIFEST;
 use crate::limits;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -25,7 +25,7 @@ pub(super) struct Walk {
     /// The further ways to folders that had been entered before.
     reached_again: Vec<Reached>,
     /// The links that have not been looked at.
-    links: VecDeque<Reached>,
+    links: Vec<Reached>,
     /// The links that lead to a folder above themselves, each with that folder.
     loops: Vec<Reached>,
     pub problems: Vec<Error>,
@@ -41,8 +41,13 @@ impl Walk {
     pub(super) fn search_through_links(&mut self, path: &Path) {
         let first_new = self.dispatches.len();
         self.start_at(path);
-        while let Some(link) = self.links.pop_front() {
-            self.follow(link);
+        while !self.links.is_empty() {
+            let mut links = std::mem::take(&mut self.links);
+            // The first link gives a dispatch its place, on which shards on different machines must agree.
+            links.sort_by_cached_key(|link| natural_key(&link.path));
+            for link in links {
+                self.follow(link);
+            }
         }
         self.sort_from(first_new);
     }
@@ -82,7 +87,7 @@ impl Walk {
                     entries.skip_current_dir();
                 }
             } else if is_wanted && entry.path_is_symlink() {
-                self.links.push_back(Reached { path: entry.path().into(), real: real() });
+                self.links.push(Reached { path: entry.path().into(), real: real() });
             }
 
             if self.dispatches.len() > limits::DISPATCHES {
