@@ -1,7 +1,7 @@
 //! The whole command line.
 
 use crate::commands::{
-    accept, bench, capture, completions, devices, diff, export, import, inspect, profile, run, tune, validate,
+    accept, bench, capture, completions, devices, diff, export, import, inspect, misuse, profile, run, tune, validate,
 };
 use crate::console;
 use crate::flags::intel_script;
@@ -28,7 +28,7 @@ const OVERVIEW: &str = "Example:
 Exit status:
   0  identical, or within tolerance
   1  an output differs
-  2  bad usage, a damaged or incomplete capture, or a failure of the layer
+  2  bad usage, a damaged or incomplete capture, a failure of the layer, or a result that cannot be written
   3  could not replay
   4  nothing was captured, or nothing was found
   5  capture --validate: the application failed
@@ -61,7 +61,11 @@ enum Command {
 }
 
 pub fn run(words: Vec<OsString>) -> Result<Status> {
-    let cli = Cli::parse_from(intel_script::rewrite_rest_of_line(words));
+    let words = intel_script::rewrite_rest_of_line(words);
+    let cli = match Cli::try_parse_from(&words) {
+        Ok(cli) => cli,
+        Err(error) => return Ok(misuse::answer(&error, &words)),
+    };
     if cli.verbose || std::env::var_os(LOG_VARIABLE).is_some() {
         console::start_log();
     }

@@ -11,10 +11,13 @@ mod commands;
 
 mod cli;
 
+use console::Stream;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let status = cli::run(std::env::args_os().collect()).unwrap_or_else(|error| {
+    let outcome = cli::run(std::env::args_os().collect());
+    let delivered = outcome.and_then(|status| Stream::Out.check().map(|()| status));
+    let status = delivered.unwrap_or_else(|error| {
         console::error(&error);
         error.status()
     });

@@ -4,7 +4,7 @@ use crate::console::Stream;
 use crate::flags::common::KernelFilter;
 use crate::flags::report::ReportFlags;
 use crate::flags::rules::RuleFlags;
-use crate::render::reporter::Reporter;
+use crate::render::reporter::report;
 use clreplay_engine::{DiffOptions, Result, SourceRule, Status, Suite, diff};
 use std::path::PathBuf;
 
@@ -27,15 +27,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let expected = Suite::find(&[args.expected])?;
-    let actual = Suite::find(&[args.actual])?;
     let options = DiffOptions {
         kernels: args.kernels.patterns,
         strict: args.report.strict,
         rules: args.rules.options(SourceRule::default()),
         reporting: args.report.reporting(),
     };
-    let mut reporter = Reporter::new(&args.report, Stream::Out)?;
-    let outcome = diff(&expected, &actual, &options, &mut reporter);
-    reporter.finish(outcome)
+    report(&args.report, Stream::Out, |reporter| {
+        let expected = Suite::find(&[args.expected])?;
+        let actual = Suite::find(&[args.actual])?;
+        diff(&expected, &actual, &options, reporter)
+    })
 }

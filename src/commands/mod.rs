@@ -9,6 +9,7 @@ pub mod diff;
 pub mod export;
 pub mod import;
 pub mod inspect;
+pub mod misuse;
 pub mod profile;
 pub mod run;
 pub mod tune;

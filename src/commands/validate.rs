@@ -4,7 +4,7 @@ use crate::console::Stream;
 use crate::flags::common::{KernelFilter, WorkerFlags};
 use crate::flags::report::ReportFlags;
 use crate::flags::rules::{RuleFlags, SourceFlags};
-use crate::render::reporter::Reporter;
+use crate::render::reporter::report;
 use clreplay_engine::{Result, Shard, Status, Suite, ValidateOptions, Worker, validate};
 use std::path::PathBuf;
 
@@ -43,7 +43,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let suite = Suite::find(&args.paths)?;
     let options = ValidateOptions {
         kernels: args.kernels.patterns,
         shard: args.shard,
@@ -54,7 +53,10 @@ pub fn run(args: Args) -> Result<Status> {
         rules: args.rules.options(args.source.rule()),
         reporting: args.report.reporting(),
     };
-    validate_and_report(&mut args.worker.worker(), &suite, &options, &args.report, Stream::Out)
+    report(&args.report, Stream::Out, |reporter| {
+        let suite = Suite::find(&args.paths)?;
+        validate(&mut args.worker.worker(), &suite, &options, reporter)
+    })
 }
 
 pub fn validate_and_report(
@@ -64,7 +66,5 @@ pub fn validate_and_report(
     flags: &ReportFlags,
     stream: Stream,
 ) -> Result<Status> {
-    let mut reporter = Reporter::new(flags, stream)?;
-    let outcome = validate(worker, suite, options, &mut reporter);
-    reporter.finish(outcome)
+    report(flags, stream, |reporter| validate(worker, suite, options, reporter))
 }

@@ -1,8 +1,12 @@
 //! Standard output, which has the results, and standard error, which has all else.
 
 use clreplay_engine::wording::{is_unprintable, printable};
-use clreplay_engine::{Error, Warning};
-use std::io::{self, IsTerminal, Write};
+use clreplay_engine::{Error, Result, Warning};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::OnceLock;
+
+/// The first failure to write to each stream.
+static FAILURES: [OnceLock<String>; 2] = [OnceLock::new(), OnceLock::new()];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -19,12 +23,37 @@ pub enum Colour {
 }
 
 impl Stream {
-    /// Writes text as it is. A reader that has gone away is no reason to change the exit code.
+    /// Writes text as it is. A failure is kept for [`Self::check`].
     pub fn raw(self, text: &str) {
-        let _ = match self {
+        let outcome = match self {
             Self::Out => io::stdout().write_all(text.as_bytes()),
             Self::Err => io::stderr().write_all(text.as_bytes()),
         };
+        self.note(outcome);
+    }
+
+    /// Keeps the failure of a write. A reader that has gone away, as `head` does, has all that it wanted.
+    pub fn note(self, outcome: io::Result<()>) {
+        if let Err(error) = outcome
+            && error.kind() != ErrorKind::BrokenPipe
+        {
+            FAILURES[self as usize].get_or_init(|| error.to_string());
+        }
+    }
+
+    /// Fails if anything that was written here is lost.
+    pub fn check(self) -> Result<()> {
+        let name = match self {
+            Self::Out => {
+                self.note(io::stdout().flush());
+                "standard output"
+            }
+            Self::Err => "standard error",
+        };
+        match FAILURES[self as usize].get() {
+            Some(cause) => Err(Error::file(name.as_ref(), format!("cannot write the result: {cause}"))),
+            None => Ok(()),
+        }
     }
 
     pub fn line(self, text: &str) {
@@ -71,10 +100,11 @@ pub fn warning(warning: &Warning) {
 pub fn json(value: &impl serde::Serialize) {
     let json = serde_json::to_string_pretty(value).expect("results have only string keys");
 
-    // JSON escapes only the lowest control characters by itself.
+    // JSON escapes only the lowest control characters by itself, and a CI service takes `##[` for a command.
     let mut safe = String::with_capacity(json.len() + 1);
     for character in json.chars() {
-        if character > '~' && is_unprintable(character) {
+        let doubles_a_hash = character == '#' && safe.ends_with('#');
+        if doubles_a_hash || (character > '~' && is_unprintable(character)) {
             safe += &format!("\\u{:04x}", character as u32);
         } else {
             safe.push(character);

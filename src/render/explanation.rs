@@ -1,8 +1,9 @@
 //! The words on a result, which every report quotes.
 
+use super::device_names::DeviceNames;
 use clreplay_engine::wording::one_line;
 use clreplay_engine::{ArgResult, Context, DispatchResult, Divergence, Error, Number, Report, Verdict, Warning};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 pub fn title(context: &Context) -> String {
     one_line(format!("{}  {}", context.kernel.as_deref().unwrap_or("?"), context.path))
@@ -118,26 +119,30 @@ pub(super) fn conclusions(report: &Report) -> Vec<String> {
 
 /// One row for each dispatch and one column for each device, if there are several devices.
 pub(super) fn device_table(report: &Report) -> Option<Vec<Vec<String>>> {
-    let contexts = report.dispatches.iter().map(|result| &result.context);
-    let devices: BTreeMap<_, _> =
-        contexts.filter_map(|context| context.device_index.zip(context.device.as_ref())).collect();
-    if devices.len() < 2 {
+    let devices = DeviceNames::of(report);
+    if !devices.are_several() {
         return None;
     }
+    let (indices, names): (Vec<_>, Vec<_>) = devices.numbered().unzip();
     let mut heading = vec!["kernel".to_owned(), "capture".to_owned()];
     let first_device_column = heading.len();
-    heading.extend(devices.iter().map(|(index, name)| format!("{index}: {name}")));
+    heading.extend(names);
 
     let mut rows = vec![heading];
-    let mut row_of_path = HashMap::new();
+    let mut row_of = HashMap::new();
+    // A device may have been named twice, and two paths may read alike. No verdict may cover another.
+    let mut seen = HashMap::new();
     for DispatchResult { context, verdict, .. } in &report.dispatches {
-        let row = *row_of_path.entry(&context.path).or_insert(rows.len());
+        let occurrence = seen.entry((&context.path, context.device_index)).or_insert(0);
+        *occurrence += 1;
+
+        let row = *row_of.entry((&context.path, *occurrence)).or_insert(rows.len());
         if row == rows.len() {
             let mut cells = vec![context.kernel.clone().unwrap_or_default(), context.path.clone()];
-            cells.resize(first_device_column + devices.len(), "-".into());
+            cells.resize(first_device_column + indices.len(), "-".into());
             rows.push(cells);
         }
-        if let Some(column) = devices.keys().position(|&index| Some(index) == context.device_index) {
+        if let Some(column) = indices.iter().position(|&index| Some(index) == context.device_index) {
             rows[row][first_device_column + column] = verdict.words().into();
         }
     }

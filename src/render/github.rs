@@ -1,10 +1,11 @@
 //! Annotations and the step summary, when running in GitHub Actions.
 
+use super::device_names::DeviceNames;
 use super::explanation::{Explanation, conclusions, headline, title};
-use crate::console::{self, Stream};
+use crate::console::Stream;
 use clreplay_engine::format::MANIFEST;
 use clreplay_engine::wording::{one_line, printable};
-use clreplay_engine::{Context, DispatchResult, Report, Verdict, Warning};
+use clreplay_engine::{Context, DispatchResult, Error, Report, Result, Verdict, Warning};
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,17 +14,20 @@ use std::path::{Path, PathBuf};
 const MOST_ROWS: usize = 500;
 const LONGEST_CELL: usize = 400;
 
-pub(super) fn publish(report: &Report, stream: Stream) {
+pub(super) fn annotate(report: &Report, stream: Stream) {
     if std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true") {
         stream.raw(&annotations(report));
     }
+}
+
+pub(super) fn append_summary(report: &Report) -> Result<()> {
     let path = PathBuf::from(std::env::var_os("GITHUB_STEP_SUMMARY").unwrap_or_default());
     if path.as_os_str().is_empty() {
-        return;
+        return Ok(());
     }
-    if let Err(error) = append(&path, &summary(report)) {
-        console::warning(&Warning::SummaryNotWritten { path: path.display().to_string(), cause: error.to_string() });
-    }
+    append(&path, &summary(report)).map_err(|error| {
+        Error::file(&path, format!("cannot write the step summary: {error}\nto do without, unset GITHUB_STEP_SUMMARY"))
+    })
 }
 
 fn append(path: &Path, text: &str) -> io::Result<()> {
@@ -31,23 +35,31 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
 }
 
 fn annotations(report: &Report) -> String {
+    let devices = DeviceNames::of(report);
     let mut text = String::new();
     for warning in &report.warnings {
         text += &format!("::warning::{}\n", as_message(&warning.to_string()));
     }
     for result in &report.dispatches {
         if report.fails(result) {
-            text += &annotation("error", result);
+            text += &annotation("error", result, &devices);
         } else if !result.warnings.is_empty() {
-            text += &annotation("warning", result);
+            text += &annotation("warning", result, &devices);
         }
     }
     text
 }
 
-fn annotation(level: &str, result: &DispatchResult) -> String {
+fn annotation(level: &str, result: &DispatchResult, devices: &DeviceNames) -> String {
+    let mut title = format!("{} {}", result.verdict.words(), title(&result.context));
+    if devices.are_several()
+        && let Some(device) = devices.name(&result.context)
+    {
+        title += &format!(" on {device}");
+    }
+
     let file = as_property(&annotated_file(&result.context));
-    let title = as_property(&format!("{} {}", result.verdict.words(), title(&result.context)));
+    let title = as_property(&title);
     let message = as_message(&Explanation::of(result).lines().join("\n"));
     format!("::{level} file={file},title={title}::{message}\n")
 }
@@ -75,15 +87,16 @@ fn summary(report: &Report) -> String {
     }
 
     text += "| Verdict | Kernel | Capture | Device | What |\n| --- | --- | --- | --- | --- |\n";
+    let devices = DeviceNames::of(report);
     let mut results: Vec<_> = report.dispatches.iter().collect();
     results.sort_by_key(|result| !report.fails(result));
     for result in results.into_iter().take(MOST_ROWS) {
-        text += &summary_row(result);
+        text += &summary_row(result, &devices);
     }
     text + "\n"
 }
 
-fn summary_row(result: &DispatchResult) -> String {
+fn summary_row(result: &DispatchResult, devices: &DeviceNames) -> String {
     let mut what = Vec::new();
     if let Some(error) = &result.error {
         what.push(error.to_string());
@@ -95,8 +108,8 @@ fn summary_row(result: &DispatchResult) -> String {
 
     let context = &result.context;
     let kernel = context.kernel.as_deref().unwrap_or_default();
-    let device = context.device.as_deref().unwrap_or_default();
-    let cells = [result.verdict.words(), kernel, &context.path, device, &what.join("; ")].map(as_plain_markdown);
+    let device = devices.name(context).unwrap_or_default();
+    let cells = [result.verdict.words(), kernel, &context.path, &device, &what.join("; ")].map(as_plain_markdown);
     format!("| {} |\n", cells.join(" | "))
 }
 

@@ -1,17 +1,21 @@
 //! One self-contained page, with no script.
 
+use super::device_names::DeviceNames;
 use super::explanation::{conclusions, device_table, headline, largest_errors};
+use clreplay_engine::wording::printable;
 use clreplay_engine::{ArgResult, Counts, Detail, DispatchResult, Error, Report, Verdict, Warning};
 use serde_json::{Value, json};
 
-pub(super) const MARK: &str = "<meta name=\"generator\" content=\"clreplay\">";
+/// How a page of ours starts, and what soon follows.
+pub(super) const MARKS: (&str, &str) = ("<!doctype html>", "<meta name=\"generator\" content=\"clreplay\">");
 
 pub(super) fn render(report: &Report) -> String {
+    let devices = DeviceNames::of(report);
     let mut results: Vec<_> = report.dispatches.iter().collect();
     results.sort_by_key(|result| (!report.fails(result), is_unremarkable(result)));
-    let dispatches: Vec<_> = results.iter().map(|result| dispatch(report, result)).collect();
+    let dispatches: Vec<_> = results.iter().map(|result| dispatch(report, result, &devices)).collect();
 
-    let page = json!({
+    page(json!({
         "command": report.command,
         "passed": report.passed(),
         "summary": report.summary(),
@@ -19,12 +23,20 @@ pub(super) fn render(report: &Report) -> String {
         "warnings": texts(&report.warnings),
         "devices": device_table(report),
         "dispatches": dispatches,
-    });
+    }))
+}
+
+/// The page of a run that has no result.
+pub(super) fn render_failure(cause: &str) -> String {
+    page(json!({ "passed": false, "summary": "no result", "error": cause }))
+}
+
+fn page(model: Value) -> String {
     // The name's ending turns escaping on.
     let templates = minijinja::Environment::new();
     let rendered =
-        templates.render_named_str("report.html", include_str!("report.html"), minijinja::value::Serde(page));
-    rendered.expect("the template fits the model")
+        templates.render_named_str("report.html", include_str!("report.html"), minijinja::value::Serde(model));
+    printable(&rendered.expect("the template fits the model"))
 }
 
 fn is_unremarkable(result: &DispatchResult) -> bool {
@@ -44,11 +56,12 @@ fn tone(verdict: Verdict) -> &'static str {
     }
 }
 
-fn dispatch(report: &Report, result: &DispatchResult) -> Value {
+fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> Value {
     let fails = report.fails(result);
     let args: Vec<_> = result.args.iter().map(arg).collect();
     json!({
         "context": result.context,
+        "device": devices.name(&result.context),
         "error": result.error.as_ref().map(Error::to_string),
         "warnings": texts(&result.warnings),
         "notes": result.notes,

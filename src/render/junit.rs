@@ -1,17 +1,34 @@
 //! JUnit XML: one test case for each dispatch and device.
 
+use super::device_names::DeviceNames;
 use super::explanation::{Explanation, title};
 use clreplay_engine::wording::{one_line, printable};
 use clreplay_engine::{DispatchResult, Report, Verdict, Warning};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use std::collections::HashMap;
 use std::time::Duration;
 
-pub(super) const MARK: &str = "<testsuites name=\"clreplay";
+/// How a report of ours starts, and what soon follows.
+pub(super) const MARKS: (&str, &str) = ("<?xml", "<testsuites name=\"clreplay\"");
 
 pub(super) fn render(report: &Report) -> String {
+    let devices = DeviceNames::of(report);
     let mut suite = TestSuite::new(format!("clreplay {}", report.command));
+    let mut uses_of_name = HashMap::new();
     for result in &report.dispatches {
-        suite.add_test_case(test_case(result, report.fails(result)));
+        let class = devices.name(&result.context).unwrap_or("clreplay".into());
+        let mut name = title(&result.context);
+
+        // GitLab keeps only the first case of a name.
+        let uses = uses_of_name.entry((class.clone(), name.clone())).or_insert(0);
+        *uses += 1;
+        if *uses > 1 {
+            name += &format!(" ({uses})");
+        }
+
+        let mut case = test_case(name, result, report.fails(result));
+        case.set_classname(class);
+        suite.add_test_case(case);
     }
     if report.fails_by_own_warnings() {
         let warnings: Vec<_> = report.warnings.iter().map(Warning::to_string).collect();
@@ -19,13 +36,29 @@ pub(super) fn render(report: &Report) -> String {
         status.set_message(printable(&warnings.join("\n")));
         suite.add_test_case(TestCase::new("configuration", status));
     }
+    document(suite)
+}
 
+/// The report of a run that has no result.
+pub(super) fn render_failure(cause: &str) -> String {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message(one_line(cause.lines().next().unwrap_or_default()));
+    status.set_description(printable(cause));
+
+    let mut case = TestCase::new("run", status);
+    case.set_classname("clreplay");
+    let mut suite = TestSuite::new("clreplay");
+    suite.add_test_case(case);
+    document(suite)
+}
+
+fn document(suite: TestSuite) -> String {
     let mut xml = quick_junit::Report::new("clreplay");
     xml.add_test_suite(suite);
     xml.to_string().expect("writing to a string does not fail")
 }
 
-fn test_case(result: &DispatchResult, fails: bool) -> TestCase {
+fn test_case(name: String, result: &DispatchResult, fails: bool) -> TestCase {
     let lines = Explanation::of(result).lines();
     let text = printable(&lines.join("\n"));
 
@@ -34,8 +67,7 @@ fn test_case(result: &DispatchResult, fails: bool) -> TestCase {
     status.set_message(one_line(lines.first().map_or("", String::as_str)));
     status.set_description(text.as_str());
 
-    let mut case = TestCase::new(title(&result.context), status);
-    case.set_classname(one_line(result.context.device.as_deref().unwrap_or("clreplay")));
+    let mut case = TestCase::new(name, status);
     case.set_time(Duration::from_secs_f64(result.context.seconds));
     if !fails && !text.is_empty() {
         case.set_system_out(text);

@@ -1,6 +1,7 @@
 //! The engine's results, for people and for CI services.
 
 pub mod bench;
+mod device_names;
 pub mod devices;
 pub mod explanation;
 mod github;
@@ -9,7 +10,7 @@ pub mod inspection;
 mod junit;
 pub mod live;
 pub mod profile;
-mod report_file;
+pub mod report_file;
 pub mod reporter;
 pub mod terminal;
 pub mod tuning;

@@ -1,28 +1,125 @@
+//! The files of `--junit` and `--html`. From the start of a run to its end, neither says that anything has passed.
+//!
 //! A report replaces an earlier report, but not a file that the user named by mistake.
 
-use clreplay_engine::{Error, Result};
+use super::{html, junit};
+use crate::flags::report::ReportFlags;
+use clreplay_engine::{Error, Report, Result};
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How far into a report its mark is.
 const MARK_WITHIN: u64 = 512;
+const UNFINISHED: &str = "the run has not finished: it is under way, or was stopped";
 
-/// Refuses a path that holds anything but a report with this mark.
-pub(super) fn check_replaceable(path: &Path, mark: &str) -> Result<()> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        let file = File::open(path).map_err(Error::at(path))?;
-        file.take(MARK_WITHIN).read_to_end(&mut start).map_err(Error::at(path))?;
-    }
-    let is_empty_or_ours = start.is_empty() || String::from_utf8_lossy(&start).contains(mark);
-    if path.is_dir() || !is_empty_or_ours {
-        return Err(Error::file(path, "exists and is no report of clreplay's, so it is not overwritten"));
-    }
-    Ok(())
+#[derive(Clone, Copy)]
+pub enum Format {
+    Junit,
+    Html,
 }
 
-pub(super) fn write(path: &Path, text: &str) -> Result<()> {
-    fs::create_dir_all(path.with_file_name("")).map_err(Error::at(path))?;
-    fs::write(path, text).map_err(Error::at(path))
+pub struct ReportFile {
+    pub format: Format,
+    pub path: PathBuf,
+}
+
+impl ReportFile {
+    fn is_ours(&self, start: &str) -> bool {
+        let (opening, mark) = match self.format {
+            Format::Junit => junit::MARKS,
+            Format::Html => html::MARKS,
+        };
+        start.starts_with(opening) && start.contains(mark)
+    }
+
+    /// The first bytes of the file. A device, a pipe and a missing file have none.
+    fn start(&self) -> Result<String> {
+        let mut start = Vec::new();
+        if self.path.is_file() {
+            let file = File::open(&self.path).map_err(Error::at(&self.path))?;
+            file.take(MARK_WITHIN).read_to_end(&mut start).map_err(Error::at(&self.path))?;
+        }
+        Ok(String::from_utf8_lossy(&start).into())
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        let start = self.start()?;
+        if self.path.is_dir() || !(start.is_empty() || self.is_ours(&start)) {
+            let cause = "exists and is no report of clreplay's, so it is not overwritten\nname another file";
+            return Err(Error::file(&self.path, cause));
+        }
+        let written = fs::create_dir_all(self.path.with_file_name("")).and_then(|()| fs::write(&self.path, text));
+        written.map_err(|error| Error::file(&self.path, format!("cannot write the report: {error}")))
+    }
+
+    fn write_report(&self, report: &Report) -> Result<()> {
+        self.write(&match self.format {
+            Format::Junit => junit::render(report),
+            Format::Html => html::render(report),
+        })
+    }
+
+    /// Says that there is no result. A device or a pipe is left alone, since that could not be taken back.
+    fn write_failure(&self, cause: &str) -> Result<()> {
+        if self.path.exists() && !self.path.is_file() && !self.path.is_dir() {
+            return Ok(());
+        }
+        let written = self.write(&match self.format {
+            Format::Junit => junit::render_failure(cause),
+            Format::Html => html::render_failure(cause),
+        });
+        if written.is_err() && self.holds_a_report() && !self.path.is_symlink() {
+            let _ = fs::remove_file(&self.path);
+        }
+        written
+    }
+
+    fn holds_a_report(&self) -> bool {
+        self.start().is_ok_and(|start| self.is_ours(&start))
+    }
+
+    /// Replaces an earlier run's report, if there is one, with the reason why this run has none.
+    pub fn withdraw(&self, cause: &str) {
+        if self.holds_a_report() {
+            // The run has failed already, and says so.
+            let _ = self.write_failure(cause);
+        }
+    }
+}
+
+/// The files that one run writes.
+pub(super) struct ReportFiles(Vec<ReportFile>);
+
+impl ReportFiles {
+    pub(super) fn named_by(flags: &ReportFlags) -> Self {
+        let junit = flags.junit.clone().map(|path| ReportFile { format: Format::Junit, path });
+        let html = flags.html.clone().map(|path| ReportFile { format: Format::Html, path });
+        Self(junit.into_iter().chain(html).collect())
+    }
+
+    /// Marks each as unfinished, which is what a kill leaves.
+    pub(super) fn begin(&self) -> Result<()> {
+        let begun = self.0.iter().try_for_each(|file| file.write_failure(UNFINISHED));
+        if let [junit, html] = &self.0[..]
+            && is_same_file(&junit.path, &html.path)
+        {
+            return Err(Error::Usage("--junit and --html name the same file".into()));
+        }
+        begun
+    }
+
+    pub(super) fn write(&self, report: &Report) -> Result<()> {
+        self.0.iter().try_for_each(|file| file.write_report(report))
+    }
+
+    pub(super) fn withdraw(&self, error: &Error) {
+        for file in &self.0 {
+            file.withdraw(&error.to_string());
+        }
+    }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one == other || one.canonicalize().is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
 }

@@ -1,66 +1,87 @@
 //! Shows the results of `validate` and `diff` as they come, and writes the reports at the end.
 
-use super::{github, html, junit, report_file, terminal};
+use super::device_names::DeviceNames;
+use super::report_file::ReportFiles;
+use super::{github, terminal};
 use crate::console::{self, Stream};
 use crate::flags::report::ReportFlags;
 use clreplay_engine::wording::one_line;
-use clreplay_engine::{DispatchResult, Error, Progress, Report, Result, Status, Warning};
+use clreplay_engine::{DispatchResult, Progress, Report, Result, Status, Warning};
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub struct Reporter<'a> {
     flags: &'a ReportFlags,
     stream: Stream,
     bar: ProgressBar,
+    devices: DeviceNames,
     /// What was last said of the device and the configuration, which is not repeated.
     setting: String,
     /// The warnings about the run. They are shown at its end, where they are seen.
     warnings: Vec<Warning>,
 }
 
+/// Does a run, and delivers its result everywhere. If either fails, the report files say that, and nothing else.
+pub fn report(
+    flags: &ReportFlags,
+    stream: Stream,
+    run: impl FnOnce(&mut Reporter) -> Result<Report>,
+) -> Result<Status> {
+    let files = ReportFiles::named_by(flags);
+    let outcome = run_and_deliver(Reporter::new(flags, stream), &files, run);
+    if let Err(error) = &outcome {
+        files.withdraw(error);
+    }
+    outcome
+}
+
+fn run_and_deliver(
+    mut reporter: Reporter,
+    files: &ReportFiles,
+    run: impl FnOnce(&mut Reporter) -> Result<Report>,
+) -> Result<Status> {
+    files.begin()?;
+    let outcome = run(&mut reporter);
+    reporter.end_progress();
+
+    let report = outcome?;
+    reporter.print(&report)?;
+    files.write(&report)?;
+    github::append_summary(&report)?;
+    Ok(report.status())
+}
+
 impl<'a> Reporter<'a> {
-    /// Makes a reporter, unless a report would overwrite a file of the user's.
-    pub fn new(flags: &'a ReportFlags, stream: Stream) -> Result<Self> {
-        if let Some(path) = &flags.junit {
-            report_file::check_replaceable(path, junit::MARK)?;
-        }
-        if let Some(path) = &flags.html {
-            report_file::check_replaceable(path, html::MARK)?;
-        }
-        if flags.junit.is_some() && flags.junit == flags.html {
-            return Err(Error::Usage("--junit and --html name the same file".into()));
-        }
-        Ok(Self { flags, stream, bar: ProgressBar::hidden(), setting: String::new(), warnings: Vec::new() })
+    fn new(flags: &'a ReportFlags, stream: Stream) -> Self {
+        let bar = ProgressBar::hidden();
+        Self { flags, stream, bar, devices: DeviceNames::default(), setting: String::new(), warnings: Vec::new() }
     }
 
-    /// Ends the run with what the engine returned.
-    pub fn finish(self, outcome: Result<Report>) -> Result<Status> {
+    fn end_progress(&self) {
         self.bar.finish_and_clear();
         for warning in &self.warnings {
             console::warning(warning);
         }
-        let mut report = outcome?;
-
-        // Only the page shows the pictures, and the JSON leaves them out.
-        let page = self.flags.html.as_ref().map(|path| (path, html::render(&report)));
-        for arg in report.dispatches.iter_mut().flat_map(|result| &mut result.args) {
-            arg.detail = None;
-        }
-
-        if self.flags.json {
-            console::json(&report);
-            github::publish(&report, Stream::Err);
-        } else {
-            terminal::print_summary(self.stream, &report);
-            github::publish(&report, self.stream);
-        }
-        if let Some((path, page)) = page {
-            report_file::write(path, &page)?;
-        }
-        if let Some(path) = &self.flags.junit {
-            report_file::write(path, &junit::render(&report))?;
-        }
-        Ok(report.status())
     }
+
+    fn print(&self, report: &Report) -> Result<()> {
+        if self.flags.json {
+            console::json(&without_details(report));
+            github::annotate(report, Stream::Err);
+        } else {
+            terminal::print_summary(self.stream, report);
+            github::annotate(report, self.stream);
+        }
+        self.stream.check()
+    }
+}
+
+/// Only the page shows the pictures, and the JSON leaves them out.
+fn without_details(report: &Report) -> Report {
+    let mut report = report.clone();
+    for arg in report.dispatches.iter_mut().flat_map(|result| &mut result.args) {
+        arg.detail = None;
+    }
+    report
 }
 
 impl Progress<DispatchResult> for Reporter<'_> {
@@ -76,7 +97,8 @@ impl Progress<DispatchResult> for Reporter<'_> {
 
     fn finished(&mut self, result: &DispatchResult) {
         if !self.flags.json {
-            let setting = terminal::setting(&result.context);
+            self.devices.add(&result.context);
+            let setting = terminal::setting(&result.context, &self.devices);
             self.bar.suspend(|| {
                 if !setting.is_empty() && setting != self.setting {
                     self.stream.line(&setting);

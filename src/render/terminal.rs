@@ -1,5 +1,6 @@
 //! The report for people.
 
+use super::device_names::DeviceNames;
 use super::explanation::{Explanation, conclusions, device_table};
 use crate::console::{self, Colour, Stream};
 use clreplay_engine::wording::one_line;
@@ -14,10 +15,10 @@ pub(super) fn colour(verdict: Verdict) -> Colour {
 }
 
 /// The lines on a dispatch's device and configuration, which many dispatches share.
-pub(super) fn setting(context: &Context) -> String {
+pub(super) fn setting(context: &Context, devices: &DeviceNames) -> String {
     let mut lines = Vec::new();
-    if let (Some(device), Some(choice)) = (&context.device, context.device_choice) {
-        lines.push(format!("device: {} ({choice})", one_line(device)));
+    if let (Some(device), Some(choice)) = (devices.name(context), context.device_choice) {
+        lines.push(format!("device: {device} ({choice})"));
     }
     if let Some(config) = &context.config {
         lines.push(format!("config: {}", one_line(config)));

@@ -6,6 +6,7 @@ use std::fmt::Display;
 /// Whether a terminal would act on this character, or reorder the text around it.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}')
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
@@ -25,17 +26,19 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-/// CI services take `::` at the start of a line, and `##[` anywhere, for a command.
+/// CI services take `::` at the start of a line, and `##[` or the like of `##vso[` anywhere, for a command.
 fn completes_ci_command(before: &str, next: char) -> bool {
     match next {
         ':' => before.strip_suffix(':').is_some_and(ends_in_blank_line),
-        '[' => before.ends_with("##"),
+        '[' => before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).ends_with("##"),
         _ => false,
     }
 }
 
 fn ends_in_blank_line(text: &str) -> bool {
-    text.rsplit('\n').next().is_some_and(|line| line.trim().is_empty())
+    let is_invisible = |character: char| character.is_whitespace() || ['\u{200b}', '\u{feff}'].contains(&character);
+    let visible = text.trim_end_matches(|character| character != '\n' && is_invisible(character));
+    visible.is_empty() || visible.ends_with('\n')
 }
 
 /// Like [`printable`], for a name, which must not start a line of its own either.
@@ -98,6 +101,7 @@ mod tests {
     #[test]
     fn ci_commands_are_broken_up() {
         assert_eq!(printable("a::b\n  ::error ##[x"), "a::b\n  : :error ## [x");
+        assert_eq!(printable("\u{feff}\t::a ##vso[b x\r::c"), "\u{feff}\t: :a ##vso [b x\\r::c");
     }
 
     #[test]
