@@ -1,21 +1,35 @@
 //! Values and buffers from files: raw bytes, or `.npy` arrays of a type that fits.
 
+use super::file_kind::FileKind;
 use super::npy_reader::{self, NpyArray};
 use super::parameter::{Contents, Parameter, Slot, slots_of};
-use crate::basics::error::Result;
+use crate::basics::error::{Error, Result};
 use clreplay_compare::Type;
 use clreplay_format::read_limited;
 
-pub(super) fn read_file(parameter: &Parameter, name: &str) -> Result<Contents> {
+/// Reads the file that a value names. With `@` in front, whatever is no array is raw memory.
+pub(super) fn read_file(parameter: &Parameter, text: &str) -> Result<Contents> {
+    let name = text.strip_prefix('@').unwrap_or(text);
     let path = parameter.folder.join(name);
     if !path.exists() {
         return Err(parameter.error(format!("`{name}` is no file, and no list of numbers, zeros:N or range:N")));
     }
-    if name.ends_with(".npy") {
-        return from_array(parameter, name, npy_reader::read(&path)?);
-    }
+    let bytes = read_limited(&path, parameter.largest_allocation.saturating_add(npy_reader::LARGEST_HEADER.into()))?;
 
-    let bytes = read_limited(&path, parameter.largest_allocation)?;
+    let kind = FileKind::of(name, &bytes);
+    if kind == FileKind::Array {
+        return from_array(parameter, name, npy_reader::parse(&bytes).map_err(Error::at(&path))?);
+    }
+    let is_meant_as_bytes = text.starts_with('@') || (kind == FileKind::Prose && parameter.element_size() == 1);
+    if !is_meant_as_bytes && let Some(what) = kind.description() {
+        let advice = format!("save its numbers with numpy.save; or, if the kernel takes its very bytes, write @{name}");
+        return Err(parameter.error(format!("{name} is {what}, and not raw memory\n{advice}")));
+    }
+    from_raw_bytes(parameter, name, bytes)
+}
+
+fn from_raw_bytes(parameter: &Parameter, name: &str, bytes: Vec<u8>) -> Result<Contents> {
+    parameter.size_of(&[bytes.len()], 1)?;
     let size = parameter.element_size();
     if bytes.is_empty() || !bytes.len().is_multiple_of(size) {
         let cause = format!("{name} has {} bytes, which is no number of {size}-byte elements", bytes.len());

@@ -39,7 +39,7 @@ pub(super) fn parse_contents(parameter: &Parameter, text: &str) -> Result<Conten
     if words.clone().all(looks_like_number) {
         return Ok(Contents::flat(pack(parameter, words)?));
     }
-    read_file(parameter, text.strip_prefix('@').unwrap_or(text))
+    read_file(parameter, text)
 }
 
 fn looks_like_number(word: &str) -> bool {

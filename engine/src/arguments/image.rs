@@ -1,9 +1,12 @@
 //! Images and samplers.
 
+use super::file_kind::FileKind;
 use super::npy_reader;
 use super::parameter::{Contents, Parameter};
-use crate::basics::error::Result;
-use clreplay_format::{Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler};
+use crate::basics::error::{Error, Result};
+use clreplay_format::{
+    Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler, limits, read_limited,
+};
 
 /// Reads rows, columns and then 1, 2 or 4 channels, from a `.npy` file or as zeros. A channel type may follow a `:`.
 pub(super) fn parse_image(parameter: &Parameter, text: &str) -> Result<(Image, Vec<u8>)> {
@@ -43,7 +46,15 @@ fn pixels(parameter: &Parameter, text: &str) -> Result<(ChannelType, Contents)> 
         return Ok((channel_type, Contents { bytes: vec![0; size], shape }));
     }
 
-    let array = npy_reader::read(&parameter.folder.join(text))?;
+    let path = parameter.folder.join(text);
+    let bytes = read_limited(&path, limits::MEMORY_BYTES)?;
+    if let Some(what) = FileKind::of(text, &bytes).description() {
+        return Err(
+            parameter.error(format!("{text} is {what}, and an image needs an array\nsave its pixels with numpy.save"))
+        );
+    }
+
+    let array = npy_reader::parse(&bytes).map_err(Error::at(&path))?;
     let Some(natural) = natural_channel_type(&array.type_name) else {
         return Err(parameter.error(format!("{text} holds {}, which no image does", array.type_name)));
     };
@@ -74,13 +85,9 @@ fn natural_channel_type(numpy_name: &str) -> Option<ChannelType> {
 }
 
 fn image_kind(parameter: &Parameter) -> Result<ImageKind> {
-    match parameter.declared().rsplit(' ').next().unwrap_or_default() {
-        "image1d_t" => Ok(ImageKind::OneD),
-        "image1d_array_t" => Ok(ImageKind::OneDArray),
-        "image2d_t" => Ok(ImageKind::TwoD),
-        "image2d_array_t" => Ok(ImageKind::TwoDArray),
-        "image3d_t" => Ok(ImageKind::ThreeD),
-        _ => Err(parameter.error("this kind of image cannot be given")),
+    match ImageKind::from_type_name(parameter.declared()) {
+        None | Some(ImageKind::OneDBuffer) => Err(parameter.error("this kind of image cannot be given")),
+        Some(kind) => Ok(kind),
     }
 }
 

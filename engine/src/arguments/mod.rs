@@ -3,6 +3,7 @@
 mod array_file;
 pub(crate) mod bind;
 mod contents;
+mod file_kind;
 mod image;
 pub(crate) mod list;
 mod npy_reader;

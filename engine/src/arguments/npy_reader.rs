@@ -1,13 +1,11 @@
 //! Reads `.npy` files, in either byte order and in C or Fortran order.
 
+use super::file_kind::NPY_MAGIC;
 use super::parameter::Slot;
-use crate::basics::error::{self, Error};
 use clreplay_compare::Scalar;
-use clreplay_format::{limits, read_limited};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
-use std::path::Path;
 
-const LARGEST_HEADER: u32 = 1 << 16;
+pub(super) const LARGEST_HEADER: u32 = 1 << 16;
 
 /// An array that is little-endian, and in C order.
 pub(super) struct NpyArray {
@@ -26,11 +24,7 @@ struct StoredNumber {
     big_endian: bool,
 }
 
-pub(super) fn read(path: &Path) -> error::Result<NpyArray> {
-    parse(&read_limited(path, limits::MEMORY_BYTES)?).map_err(Error::at(path))
-}
-
-fn parse(file: &[u8]) -> Result<NpyArray, String> {
+pub(super) fn parse(file: &[u8]) -> Result<NpyArray, String> {
     // The library allocates whatever a header claims.
     if long_header_size(file).is_some_and(|size| size > LARGEST_HEADER) {
         return Err("its header is too large".into());
@@ -67,7 +61,7 @@ fn parse(file: &[u8]) -> Result<NpyArray, String> {
 
 /// The size of the header in versions 2 and 3, which count it in 32 bits.
 fn long_header_size(file: &[u8]) -> Option<u32> {
-    let [2 | 3, _minor_version, rest @ ..] = file.strip_prefix(b"\x93NUMPY")? else { return None };
+    let [2 | 3, _minor_version, rest @ ..] = file.strip_prefix(NPY_MAGIC)? else { return None };
     Some(u32::from_le_bytes(*rest.first_chunk()?))
 }
 

@@ -78,3 +78,54 @@ fn an_array_of_another_type_is_refused_with_both_names() {
     let error = buffer("float", "a.npy", folder.path()).unwrap_err();
     assert_eq!(error.to_string(), "argument `x` (float): a.npy holds int32, and the kernel takes float (float)");
 }
+
+/// The buffer that a file with this name and content gives. `@` may precede the name.
+fn buffer_from_file(type_name: &str, text: &str, content: &[u8]) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(text.trim_start_matches('@')), content).unwrap();
+    buffer(type_name, text, folder.path())
+}
+
+#[test]
+fn an_array_is_read_under_any_name() {
+    let folder = folder_with_array("{'descr': '|u1', 'fortran_order': False, 'shape': (2,), }", &[7, 8]);
+    let array = std::fs::read(folder.path().join("a.npy")).unwrap();
+    for name in ["A.NPY", "a.bin", "a.txt", "a", "@a"] {
+        assert_eq!(buffer_from_file("uchar", name, &array).unwrap(), [7, 8], "{name}");
+    }
+}
+
+#[test]
+fn what_is_plainly_not_memory_is_refused_by_its_name_or_its_content() {
+    let files: [(&str, &[u8], &str); 9] = [
+        ("a.npz", b"PK\x03\x04", "an archive"),
+        ("a.bin", b"PK\x03\x04", "an archive"),
+        ("A.CSV", b"x;y\n", "text"),
+        ("a.json", b"[12]", "text"),
+        ("a.txt", b"1234", "text"),
+        ("a.dat", b"1, 2", "text"),
+        ("a.dat", b"\xff\xfe1\0\r\0\n\0", "text"),
+        ("A.Bmp", b"BM\0\0", "an encoded picture"),
+        ("photo", b"\x89PNG", "an encoded picture"),
+    ];
+    for (name, content, what) in files {
+        for type_name in ["int", "uchar"] {
+            let error = buffer_from_file(type_name, name, content).unwrap_err().to_string();
+            assert!(error.contains(&format!("{name} is {what}, and not raw memory")), "{error}");
+        }
+        assert_eq!(buffer_from_file("int", &format!("@{name}"), content).unwrap(), content);
+    }
+}
+
+#[test]
+fn prose_is_memory_only_for_a_kernel_that_takes_characters() {
+    assert_eq!(buffer_from_file("char", "book.txt", b"Act 1 ok").unwrap(), b"Act 1 ok");
+    assert!(buffer_from_file("float", "book.txt", b"Act 1 ok").is_err());
+}
+
+#[test]
+fn raw_numbers_that_resemble_text_stay_raw() {
+    for (name, content) in [("a.dat", b"\n\0\0\0"), ("a.dat", b"1\0\0\0"), ("a", b"AAAA"), ("a.bin", b"1,2\n")] {
+        assert_eq!(buffer_from_file("int", name, content).unwrap(), content);
+    }
+}
