@@ -112,3 +112,49 @@ fn oclgrind_finds_a_planted_race() {
 fn the_oclgrind_export_refuses_images() {
     Scene::with_case("cases image_1d").exits(3, "clreplay export c --format oclgrind -o x").says("images");
 }
+
+/// What Oclgrind reports on `k.cl`, each as the place and the line that it quotes. It runs as the export says.
+fn oclgrinds_quotes(scene: &Scene, flags: &str) -> Vec<(String, String)> {
+    scene.ok(&format!("clreplay run k.cl -o c --global 4 --local 4 {flags}"));
+    scene.ok("clreplay export c --format oclgrind -o x");
+    let findings = scene.ok("cd x/* && eval \"$(head -1 kernel.sim | cut -d: -f2)\"").err;
+
+    let lines: Vec<_> = findings.lines().map(str::trim).collect();
+    let quotes = lines.windows(2).filter(|pair| pair[0].starts_with("At line"));
+    quotes.map(|pair| (pair[0].into(), pair[1].into())).collect()
+}
+
+#[test]
+fn oclgrind_takes_any_type_in_local_memory_and_behind_null() {
+    need!(tool("oclgrind-kernel"), "Oclgrind");
+    let scene = Scene::new();
+    let source = "typedef float real; typedef struct { char a; } one;
+        kernel void k(global real *o, global one *none, local real *r, local one *s, local char3 *v, local half *h) {
+            int i = get_local_id(0);
+            r[i] = s[i].a = v[i].x = 1;
+            o[i] = r[i];
+        }";
+    scene.write("k.cl", source);
+    let locals = "--arg r=local:4 --arg s=local:5 --arg v=local:4 --arg h=local:1";
+    assert_eq!(oclgrinds_quotes(&scene, &format!("--arg o=zeros:4 --arg none=null {locals}")), []);
+    scene.ok("cd x/* && oclgrind-kernel kernel.sim");
+}
+
+#[test]
+fn oclgrind_quotes_the_right_lines_of_a_source_and_of_its_header() {
+    need!(tool("oclgrind-kernel"), "Oclgrind");
+    let scene = Scene::new();
+    scene.write("inc/put.h", "// A race\r\nvoid put(global int *o, int i) {\r\n    o[B] = i;\r\n}");
+    let source = "#include \"put.h\"\n#line 70\nkernel void k(global int *o) {\n    o[A] = get_global_id(0);\n    \
+                  put(o, get_global_id(0));\n}\n";
+    scene.write("k.cl", source);
+
+    let quotes = oclgrinds_quotes(&scene, "--arg o=zeros:4 -I inc -D A=0 -D 'B=(1 + 1)'");
+    let (in_header, in_source): (Vec<_>, Vec<_>) = quotes.iter().partition(|(place, _)| place.contains("put.h"));
+    assert!(!in_header.is_empty() && !in_source.is_empty(), "{quotes:?}");
+    assert!(in_header.iter().all(|(_, line)| line == "o[B] = i;"), "{quotes:?}");
+    assert!(
+        in_source.iter().all(|(place, line)| place.starts_with("At line 4 ") && line.starts_with("o[A]")),
+        "{quotes:?}"
+    );
+}

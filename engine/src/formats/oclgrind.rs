@@ -3,7 +3,7 @@
 use super::target::ExportTarget;
 use crate::basics::error::{Error, Result};
 use crate::basics::wording::shell_word;
-use clreplay_format::{Binding, Dispatch, Side, Source, WorkSizes, create_new};
+use clreplay_format::{Binding, Dispatch, ProgramFile, Side, Source, WorkSizes, create_new, text};
 use clreplay_reflect::options;
 use std::io::{BufWriter, Write};
 
@@ -44,12 +44,7 @@ pub(crate) fn write(target: &ExportTarget) -> Result<Vec<String>> {
     let program = &target.capture.dispatch.program;
     let source = program.source().expect("checked by refusal");
 
-    // The macros go into the source, so that the file runs with no further flag.
-    let macros: String = options::values(&program.options, "-D").iter().map(|value| define_directive(value)).collect();
-    target.write_file(Source::FILE, &[macros.as_bytes(), b"#line 1\n", &source.file.text()].concat())?;
-    for header in &source.headers {
-        target.write_file(&header.path, &header.bytes)?;
-    }
+    write_program(target, source, &program.options)?;
     target.create_include_dirs(source)?;
 
     let command = command(source, &program.options);
@@ -57,14 +52,69 @@ pub(crate) fn write(target: &ExportTarget) -> Result<Vec<String>> {
     Ok(vec![format!("next: cd {} && {command}", shell_word(target.folder))])
 }
 
-fn define_directive(definition: &str) -> String {
-    let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
-    format!("#define {name} {value}\n")
+/// Writes the source and its headers. Whichever file Oclgrind names, it quotes the line with that number from the
+/// source. So the source keeps its numbers, and each header takes those of a copy that follows the source.
+fn write_program(target: &ExportTarget, source: &Source, build_options: &str) -> Result<()> {
+    let mut program = text::to_bytes(&macro_directives(build_options));
+    program.extend(with_true_line_numbers(&source.file));
+
+    for header in &source.headers {
+        let copy = with_true_line_numbers(header);
+        let name = header.path.replace(|c: char| !c.is_ascii_alphanumeric() && !"/.-".contains(c), "_");
+        program.extend(format!("\n#if 0 // A copy of {name}, for Oclgrind to quote\n").bytes());
+
+        let first_line = program.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let numbering = format!("#line {first_line} \"{name}, as copied into {}\"\n", Source::FILE);
+        target.write_file(&header.path, &[numbering.as_bytes(), &copy].concat())?;
+
+        program.extend(copy);
+        program.extend(b"\n#endif\n");
+    }
+    target.write_file(Source::FILE, &program)
+}
+
+/// The macros go into the source, so that the file runs with no further flag. A carriage return ends each, which is
+/// a line's end to the compiler, and none to Oclgrind.
+fn macro_directives(build_options: &str) -> String {
+    let mut directives = String::new();
+    for option in options::parse(build_options) {
+        if option.flag == "-D" {
+            let (name, value) = option.value.split_once('=').unwrap_or((&option.value, "1"));
+            directives += &format!("#define {name} {value}\r");
+        } else if option.flag == "-U" {
+            directives += &format!("#undef {}\r", option.value);
+        }
+    }
+    if !directives.is_empty() {
+        directives += "#line 1\r";
+    }
+    directives
+}
+
+/// A file's text with a line feed after each line, and its `#line` directives turned into comments.
+fn with_true_line_numbers(file: &ProgramFile) -> Vec<u8> {
+    let text = text::from_bytes(&file.text()).replace("\r\n", "\n");
+
+    let mut lines = String::new();
+    for line in text.split_terminator(['\n', '\r']) {
+        if sets_the_line_number(line) {
+            lines += "// ";
+        }
+        lines += line;
+        lines.push('\n');
+    }
+    text::to_bytes(&lines)
+}
+
+/// Whether a line is `#line 7`, or the `# 7` that a preprocessor leaves.
+fn sets_the_line_number(line: &str) -> bool {
+    let Some(directive) = line.trim_start().strip_prefix('#') else { return false };
+    directive.split_whitespace().next().is_some_and(|word| word == "line" || word.parse::<u64>().is_ok())
 }
 
 fn command(source: &Source, build_options: &str) -> String {
     let mut flags: Vec<_> = source.include_dirs.iter().map(|dir| format!("-I {dir}")).collect();
-    let others = options::without(build_options, |option| option.flag == "-D");
+    let others = options::without(build_options, |option| option.flag == "-D" || option.flag == "-U");
     if !others.trim().is_empty() {
         flags.push(others);
     }
@@ -85,17 +135,18 @@ fn write_simulator_file(target: &ExportTarget, command: &str) -> Result<()> {
     put(&three_sizes(&launch.work.global))?;
     put(&three_sizes(&local_size(&launch.work)))?;
 
+    // Each names a type, since Oclgrind knows only some of the built-in ones by itself.
     for (index, arg) in launch.args.iter().enumerate() {
         put(&format!("\n# argument {index}\n"))?;
         match &arg.binding {
             Binding::Value(bytes) => put(&format!("<size={} uchar>\n{}", bytes.len(), as_numbers(bytes)))?,
-            Binding::Local(size) => put(&format!("<size={size}>\n"))?,
+            Binding::Local(size) => put(&format!("<size={size} uchar>\n"))?,
             Binding::Buffer(view) => {
                 put(&format!("<size={} uchar>\n", view.size))?;
                 let content = target.capture.memory(view.allocation, Side::Before)?;
                 target.reader.stream(content, view.range(), |bytes| put(&as_numbers(bytes)))?;
             }
-            _ => put("<null>\n")?,
+            _ => put("<null uchar>\n")?,
         }
     }
     file.flush().map_err(Error::at(&path))
