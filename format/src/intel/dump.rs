@@ -49,9 +49,13 @@ impl<'a> Dump<'a> {
         time.duration_since(newest_other).is_ok_and(|pause| pause > LONGEST_PAUSE)
     }
 
+    pub(super) fn text_file(&self, name: &str) -> Result<Vec<u8>> {
+        files::read_inside(self.folder, name, MOST_TEXT_BYTES)
+    }
+
     /// Parses a text file that must be there.
     pub(super) fn required<T>(&self, name: &str, parse: fn(&[String]) -> Parsed<T>) -> Result<T> {
-        let bytes = files::read_inside(self.folder, name, MOST_TEXT_BYTES)?;
+        let bytes = self.text_file(name)?;
         parse(&fields::lines(&bytes)).map_err(Error::at(&self.folder.join(name)))
     }
 

@@ -8,7 +8,16 @@ pub(super) type Parsed<T> = Result<T, String>;
 
 /// The lines that say something, without the NULs and blanks that Windows, git or an editor left.
 pub(super) fn lines(bytes: &[u8]) -> Vec<String> {
-    let text = text::decode(bytes).replace(['\0', '\u{feff}', '\u{1a}'], "");
+    lines_of(&text::decode(bytes))
+}
+
+/// Build options, which keep every byte that a compiler would see.
+pub(super) fn options(bytes: &[u8]) -> String {
+    lines_of(&text::from_bytes(&text::plain_bytes(bytes))).join(" ")
+}
+
+fn lines_of(text: &str) -> Vec<String> {
+    let text = text.replace(['\0', '\u{feff}', '\u{1a}'], "");
     text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
 }
 

@@ -71,7 +71,7 @@ fn read_launch(dump: &Dump) -> Result<Launch> {
 
 /// The forms of the program that are not empty: source, then SPIR-V, then binaries.
 fn read_programs(dump: &Dump) -> Result<Vec<Program>> {
-    let options = dump.required(BUILD_OPTIONS, |lines| Ok(lines.join(" ")))?;
+    let options = fields::options(&dump.text_file(BUILD_OPTIONS)?);
     let mut bytes_left = limits::PROGRAM_BYTES;
     let mut codes = Vec::new();
 

@@ -10,6 +10,7 @@ use crate::files::{self, Durability};
 use crate::folder::safe_name;
 use crate::model::{AllocationKind, Arg, Binding, Code, Dispatch, Image, ImageKind, Launch, Sampler, WorkSizes};
 use crate::reader::Reader;
+use crate::text;
 use std::io::Write;
 use std::path::Path;
 
@@ -71,7 +72,7 @@ pub fn write(capture: &Capture, reader: &Reader, folder: &Path) -> Result<()> {
     // Intel's script takes this file as it is, so it has no line end.
     writer.put(KERNEL_NAME, &launch.kernel)?;
     writer.put(ENQUEUE_NUMBER, format!("{}\n", enqueue_number(&capture.dispatch)))?;
-    writer.put(BUILD_OPTIONS, format!("{}\n", program.options))?;
+    writer.put(BUILD_OPTIONS, text::to_bytes(&format!("{}\n", program.options)))?;
     writer.put(WORK_SIZES, work_sizes_text(&launch.work))?;
     writer.put(ARGUMENT_TYPES, argument_types_text(&launch.args))?;
     writer.put_code(&program.code)?;
