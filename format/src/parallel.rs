@@ -3,16 +3,25 @@
 //! This runs inside applications, which may `fork` or count their threads, so it keeps no pool: every thread
 //! has ended when the call returns.
 
+mod per_process;
+
 use std::convert::Infallible;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
+
+pub use per_process::PerProcess;
 
 /// The most threads of one call. Beyond this, memory bandwidth and the file system are the limit.
 const MOST_THREADS: usize = 16;
 
 fn cores() -> usize {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS))
+    // Not a `OnceLock`, which a forked child could wait for in vain.
+    static CORES: AtomicUsize = AtomicUsize::new(0);
+    if CORES.load(Relaxed) == 0 {
+        CORES.store(thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS), Relaxed);
+    }
+    CORES.load(Relaxed)
 }
 
 /// Applies `job` to each item and its index, and keeps the order. Each thread lends its jobs one scratch buffer.

@@ -11,7 +11,7 @@ const MOST_COPIES: usize = 128;
 const STALE_AFTER: u64 = 64 * MOST_COPIES as u64;
 
 struct ChunkCopy {
-    bytes: Arc<[u8]>,
+    bytes: Arc<Vec<u8>>,
     hash: Hash,
     /// The count of lookups when it was last the candidate.
     last_hit: u64,
@@ -22,6 +22,8 @@ struct Copies {
     /// The copies, by the hash of a chunk's start, which only finds the candidate.
     by_start: HashMap<Hash, ChunkCopy>,
     lookups: u64,
+    /// Whether memory is too precious for copies.
+    closed: bool,
 }
 
 #[derive(Default)]
@@ -50,7 +52,7 @@ impl RepeatedChunks {
         let hash = candidate.hash;
         drop(copies);
 
-        if *bytes == *chunk { Some(hash) } else { None }
+        if **bytes == *chunk { Some(hash) } else { None }
     }
 
     pub(crate) fn keep(&self, chunk: &[u8], hash: Hash) {
@@ -59,9 +61,20 @@ impl RepeatedChunks {
         let mut copies = self.copies();
         let now = copies.lookups;
         copies.by_start.retain(|other, copy| *other != start && now - copy.last_hit < STALE_AFTER);
-        if copies.by_start.len() < MOST_COPIES {
-            copies.by_start.insert(start, ChunkCopy { bytes: chunk.into(), hash, last_hit: now });
+        if copies.closed || copies.by_start.len() >= MOST_COPIES {
+            return;
         }
+
+        let mut bytes = Vec::new();
+        if bytes.try_reserve_exact(chunk.len()).is_ok() {
+            bytes.extend_from_slice(chunk);
+            copies.by_start.insert(start, ChunkCopy { bytes: Arc::new(bytes), hash, last_hit: now });
+        }
+    }
+
+    /// Frees the copies, and keeps no more.
+    pub(crate) fn close(&self) {
+        *self.copies() = Copies { closed: true, ..Copies::default() };
     }
 }
 
@@ -77,6 +90,17 @@ mod tests {
         assert_eq!(repeated.recognize(&chunk), Some(blake3::hash(&chunk)));
 
         chunk[CHUNK_SIZE - 1] = 8;
+        assert_eq!(repeated.recognize(&chunk), None);
+    }
+
+    #[test]
+    fn nothing_is_kept_once_it_is_closed() {
+        let repeated = RepeatedChunks::default();
+        let chunk = vec![7; CHUNK_SIZE];
+        repeated.keep(&chunk, blake3::hash(&chunk));
+        repeated.close();
+        repeated.keep(&chunk, blake3::hash(&chunk));
+
         assert_eq!(repeated.recognize(&chunk), None);
     }
 }

@@ -4,11 +4,14 @@ use crate::chunk::{CHUNK_SIZE, ChunkName, Hash, seal};
 use crate::error::{Error, Result};
 use crate::files::{self, Durability};
 use crate::folder::{DATA_FOLDER, chunk_path};
+use crate::parallel::PerProcess;
 use crate::repeated_chunks::RepeatedChunks;
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError};
+use zstd::zstd_safe::{CCtx, compress_bound};
 
 /// The unit in which files take up a disk.
 pub(crate) const DISK_BLOCK: usize = 4096;
@@ -19,6 +22,8 @@ type Budget = Box<dyn Fn(u64) -> std::result::Result<(), String> + Send + Sync>;
 /// A chunk's file in the last capture that got one.
 struct LastFile {
     folder: Arc<Path>,
+    /// The capture that it is linked from, in case the last one is discarded.
+    source: Option<Arc<Path>>,
     name: ChunkName,
 }
 
@@ -28,9 +33,19 @@ type ChunkEntry = Arc<Mutex<Option<LastFile>>>;
 /// A writer of captures. It remembers the chunks that it has written, so that later captures link to them.
 #[derive(Default)]
 pub struct Store {
-    chunks: Mutex<HashMap<Hash, ChunkEntry>>,
-    repeated: RepeatedChunks,
+    known: PerProcess<KnownChunks>,
     budget: Option<Budget>,
+}
+
+/// What one process has stored.
+#[derive(Default)]
+struct KnownChunks {
+    entries: Mutex<HashMap<Hash, ChunkEntry>>,
+    repeated: RepeatedChunks,
+    /// The bytes that it has asked for.
+    charged: AtomicU64,
+    /// The bytes that the budget has agreed to, and that are free again.
+    credit: AtomicU64,
 }
 
 impl Store {
@@ -42,38 +57,56 @@ impl Store {
     /// Asks the budget for the disk blocks of some more bytes at `path`.
     pub(crate) fn charge(&self, path: &Path, bytes: usize) -> Result<()> {
         let Some(budget) = &self.budget else { return Ok(()) };
-        budget(bytes.next_multiple_of(DISK_BLOCK) as u64).map_err(Error::at(path))
+        let bytes = bytes.next_multiple_of(DISK_BLOCK) as u64;
+        let KnownChunks { charged, credit, .. } = self.known.get();
+
+        let (Ok(credit) | Err(credit)) = credit.fetch_update(SeqCst, SeqCst, |left| Some(left.saturating_sub(bytes)));
+        if bytes > credit {
+            budget(bytes - credit).map_err(Error::at(path))?;
+        }
+        charged.fetch_add(bytes, SeqCst);
+        Ok(())
+    }
+
+    /// The bytes that this process has charged to the budget so far.
+    pub fn charged(&self) -> u64 {
+        self.known.get().charged.load(SeqCst)
+    }
+
+    /// Lets later captures use the bytes that a discarded one was charged for.
+    pub fn refund(&self, bytes: u64) {
+        self.known.get().credit.fetch_add(bytes, SeqCst);
+    }
+
+    /// Gives up the copies in memory that make repeated chunks faster.
+    pub fn keep_no_copies(&self) {
+        self.known.get().repeated.close();
     }
 
     /// Gives the capture in `folder` a file for a chunk: a link to an earlier one if it can, or else a new one.
     pub(crate) fn add_chunk(&self, folder: &Arc<Path>, chunk: &[u8], durability: Durability) -> Result<ChunkName> {
-        let recognized = self.repeated.recognize(chunk);
+        let known = self.known.get();
+        let recognized = known.repeated.recognize(chunk);
         let hash = recognized.unwrap_or_else(|| blake3::hash(chunk));
-        let entry = self.entry(hash);
+        let entry = known.entry(hash);
         let mut last_file = entry.lock().unwrap_or_else(PoisonError::into_inner);
 
         if let Some(last) = last_file.as_mut() {
             if Arc::ptr_eq(&last.folder, folder) {
                 return Ok(last.name);
             }
-            if fs::hard_link(chunk_path(&last.folder, last.name), chunk_path(folder, last.name)).is_ok() {
+            if last.link_into(folder) {
                 // It has outlived a dispatch, so it is likely to come again.
                 if recognized.is_none() {
-                    self.repeated.keep(chunk, hash);
+                    known.repeated.keep(chunk, hash);
                 }
-                last.folder = Arc::clone(folder);
                 return Ok(last.name);
             }
         }
 
         let name = self.write_chunk(folder, chunk, hash, durability)?;
-        *last_file = Some(LastFile { folder: Arc::clone(folder), name });
+        *last_file = Some(LastFile { folder: Arc::clone(folder), source: None, name });
         Ok(name)
-    }
-
-    fn entry(&self, hash: Hash) -> ChunkEntry {
-        let mut chunks = self.chunks.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(chunks.entry(hash).or_default())
     }
 
     fn write_chunk(&self, folder: &Path, chunk: &[u8], hash: Hash, durability: Durability) -> Result<ChunkName> {
@@ -105,6 +138,33 @@ impl Store {
     }
 }
 
+impl KnownChunks {
+    fn entry(&self, hash: Hash) -> ChunkEntry {
+        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        if entries.try_reserve(1).is_err() {
+            // Chunks that are forgotten only take more of the disk.
+            entries.clear();
+        }
+        Arc::clone(entries.entry(hash).or_default())
+    }
+}
+
+impl LastFile {
+    /// Links the file into another capture, which becomes the last. Says whether that worked.
+    fn link_into(&mut self, folder: &Arc<Path>) -> bool {
+        let link = chunk_path(folder, self.name);
+        let links_from = |source: &Path| fs::hard_link(chunk_path(source, self.name), &link).is_ok();
+        if links_from(&self.folder) {
+            self.source = Some(Arc::clone(&self.folder));
+        } else if !self.source.as_deref().is_some_and(links_from) {
+            return false;
+        }
+
+        self.folder = Arc::clone(folder);
+        true
+    }
+}
+
 /// The compressed chunk, if that is at most half as large. zstd is several times slower than writing, so it must
 /// halve a sample first.
 fn compress_if_it_pays(chunk: &[u8]) -> Option<Vec<u8>> {
@@ -121,7 +181,10 @@ fn compress_if_it_pays(chunk: &[u8]) -> Option<Vec<u8>> {
     compress_to_half(chunk)
 }
 
+/// None also if there is no memory to try.
 fn compress_to_half(bytes: &[u8]) -> Option<Vec<u8>> {
-    let compressed = zstd::bulk::compress(bytes, 1).ok()?;
+    let mut compressed = Vec::new();
+    compressed.try_reserve_exact(compress_bound(bytes.len())).ok()?;
+    CCtx::try_create()?.compress(&mut compressed, bytes, 1).ok()?;
     if compressed.len() <= bytes.len() / 2 { Some(compressed) } else { None }
 }
