@@ -14,10 +14,12 @@ pub enum LayerError {
     DriverTooOld,
     /// The platform lacks an extension function.
     MissingFunction(&'static CStr),
-    /// The host has no room for a copy of device memory.
+    /// The host has no memory to spare.
     NoHostMemory { size: usize },
     /// A recording's thread could not be started.
     NoThread(io::Error),
+    /// The process was forked while another thread was in the middle of the layer's work.
+    ForkedMidway,
     /// A capture could not be written.
     Store(clreplay_format::Error),
 }
@@ -28,8 +30,12 @@ impl fmt::Display for LayerError {
             Self::Call { what, status } => write!(f, "{what} failed with OpenCL error {status}"),
             Self::DriverTooOld => f.write_str("capturing needs OpenCL 1.2 or later"),
             Self::MissingFunction(name) => write!(f, "the platform lacks {name:?}"),
-            Self::NoHostMemory { size } => write!(f, "no memory for {size} bytes"),
+            Self::NoHostMemory { size } => {
+                let mebibytes = size.div_ceil(1 << 20).max(1);
+                write!(f, "memory is too short to spare {mebibytes} MiB; raise the limit, or select smaller dispatches")
+            }
             Self::NoThread(error) => write!(f, "cannot start a thread: {error}"),
+            Self::ForkedMidway => f.write_str("its process was forked in the middle of another capture"),
             Self::Store(error) => error.fmt(f),
         }
     }

@@ -11,13 +11,14 @@
 //! | [`boundary`] | Calls down to the driver |
 //! | [`os`] | Calls the operating system |
 //!
-//! [`error`], [`log`] and [`panics`] serve them all. Only `intercept`, `boundary` and `os` may be `unsafe`.
+//! [`error`], [`forks`], [`log`] and [`panics`] serve them all. Only `intercept`, `boundary` and `os` may be `unsafe`.
 //! `docs/architecture.md` explains how a snapshot is ordered.
 #![deny(unsafe_code)]
 
 #[allow(unsafe_code)]
 mod boundary;
 mod error;
+mod forks;
 #[allow(unsafe_code)]
 mod intercept;
 mod log;

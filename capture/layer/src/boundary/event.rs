@@ -4,7 +4,7 @@ use super::owned::Owned;
 use super::query::{query, value};
 use super::table::next;
 use super::types::Handle;
-use crate::error::Result;
+use crate::error::{Result, check};
 use opencl_sys::*;
 use std::time::Duration;
 
@@ -22,6 +22,22 @@ impl OwnedEvent {
         // SAFETY: the driver has accepted this event in the call that is under way.
         unsafe { next::clRetainEvent(handle) };
         Self::adopt(handle)
+    }
+
+    /// Adds a reference to each event of a list that the driver has yet to check.
+    pub fn retain_all(wait_list: &[Handle]) -> Result<Vec<Self>> {
+        let mut events = Vec::new();
+        for &handle in wait_list {
+            let status = if handle == 0 {
+                CL_INVALID_EVENT
+            } else {
+                // SAFETY: the application is about to give this event to the driver.
+                unsafe { next::clRetainEvent(handle) }
+            };
+            check(status, "clRetainEvent")?;
+            events.push(Self::adopt(handle));
+        }
+        Ok(events)
     }
 
     pub fn handle(&self) -> Handle {
@@ -45,6 +61,10 @@ impl OwnedEvent {
         while !self.has_ended() {
             std::thread::sleep(Duration::from_millis(1));
         }
+        self.has_succeeded()
+    }
+
+    pub fn has_succeeded(&self) -> bool {
         self.state() == CL_COMPLETE
     }
 
@@ -87,8 +107,8 @@ impl Gate {
         self.0.handle()
     }
 
-    /// Opens the gate, and keeps its event.
-    pub fn into_completed_event(self) -> OwnedEvent {
+    /// Its event, which outlives the gate.
+    pub fn event(&self) -> OwnedEvent {
         OwnedEvent::retain(self.handle())
     }
 }

@@ -13,15 +13,28 @@ pub fn devices(program: Handle) -> Vec<Handle> {
     list(query!(clGetProgramInfo(program, CL_PROGRAM_DEVICES))).unwrap_or_default()
 }
 
+/// Whether a program has a kernel whose name is `wanted`, or may have one.
+pub fn may_have_kernel(program: Handle, wanted: impl Fn(&str) -> bool) -> bool {
+    // NVIDIA's driver corrupts its heap when it lists a long name. Only programs with variables are asked about, and
+    // it is among the drivers that claim to have none.
+    if !devices(program).into_iter().any(has_room_for_variables) {
+        return true;
+    }
+    kernel_names(program).iter().any(|name| wanted(name))
+}
+
 pub fn kernel_names(program: Handle) -> Vec<String> {
     let joined = string(query!(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES))).unwrap_or_default();
     joined.split(';').map(|name| names::declared(name.trim()).into()).collect()
 }
 
+fn has_room_for_variables(device: Handle) -> bool {
+    value(query!(clGetDeviceInfo(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))).is_ok_and(|largest: usize| largest > 0)
+}
+
 /// The total size of a program's program-scope variables.
 pub fn variable_size(program: Handle, device: Handle) -> usize {
-    let largest: usize = value(query!(clGetDeviceInfo(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))).unwrap_or(0);
-    if largest == 0 {
+    if !has_room_for_variables(device) {
         return 0;
     }
     value(query!(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))).unwrap_or(0)

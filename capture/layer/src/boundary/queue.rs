@@ -13,6 +13,7 @@ use opencl_sys::*;
 const LONGEST_LINEAGE: usize = 8;
 
 /// What the driver says about one of the application's queues.
+#[derive(Clone)]
 pub struct Queue {
     pub handle: Handle,
     pub context: Handle,

@@ -1,5 +1,6 @@
 //! A queue of the layer's own, which the gates in the application's queue do not hold up.
 
+use super::host_memory;
 use super::owned::Owned;
 use super::table::next;
 use super::types::{Handle, VoidPointer};
@@ -49,6 +50,7 @@ impl SideQueue {
 
     /// A buffer of our own. It may take host memory, and not every driver survives a lack of that.
     pub(super) fn create_buffer(&self, flags: u64, size: usize) -> Result<Owned> {
+        host_memory::require(size)?;
         Owned::create_buffer(self.context, flags, size)
     }
 

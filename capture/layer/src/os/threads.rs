@@ -6,6 +6,8 @@ use std::{io, thread};
 
 /// Some drivers run the kernel on the thread that waits for it.
 const STACK_SIZE: usize = 16 << 20;
+/// The address space that a thread takes: its stack, and the arena that glibc's `malloc` gives it and never frees.
+pub const MEMORY_OF_A_THREAD: usize = STACK_SIZE + (64 << 20);
 const FAULTS: [libc::c_int; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
 
 /// Starts a thread that takes none of the application's signals.

@@ -4,11 +4,14 @@ use super::describe::Description;
 use super::recorder::Recorder;
 use super::variables;
 use crate::boundary::device_memory::DeviceMemory;
+use crate::boundary::host_memory;
 use crate::boundary::side_queue::SideQueue;
 use crate::boundary::snapshot::Snapshot;
 use crate::error::Result;
 use crate::log::debug;
-use clreplay_format::{Data, Dispatch, Launch, Writer, folder_name};
+use crate::os::memory;
+use crate::panics::lock;
+use clreplay_format::{CHUNK_SIZE, ChunkName, Data, Dispatch, Launch, Writer, folder_name};
 use clreplay_protocol::{Event, Limitation};
 
 /// The most causes of one capture's being unsupported that the launcher hears of.
@@ -20,38 +23,48 @@ pub struct CaptureWriter<'a> {
     pub description: Description,
     /// The capture's folder, once it exists.
     writer: Option<Writer<'a>>,
+    /// What the store had charged before this capture.
+    charged_before: u64,
+    /// The program's history without this dispatch, if it had one.
+    history_before: Option<Vec<Launch>>,
 }
 
 impl<'a> CaptureWriter<'a> {
     pub fn new(recorder: &'a Recorder, description: Description) -> Self {
-        Self { recorder, description, writer: None }
+        Self { recorder, description, writer: None, charged_before: recorder.store.charged(), history_before: None }
     }
 
     /// Adds the dispatch to its program's history if that has variables, and returns the dispatches before it.
     pub fn extend_history(&mut self, side_queue: &SideQueue) -> Result<Vec<Launch>> {
         let Description { dispatch, memory, build, .. } = &mut self.description;
-        match build.variables() {
-            Some(variables) => variables::extend_history(variables, dispatch, memory, side_queue),
-            None => Ok(Vec::new()),
-        }
+        let Some(variables) = build.variables() else { return Ok(Vec::new()) };
+
+        self.history_before = lock(&variables.history).clone();
+        variables::extend_history(variables, dispatch, memory, side_queue)
     }
 
     pub fn write_inputs(&mut self, side_queue: &SideQueue, mut earlier: Vec<Launch>) -> Result<()> {
         let recorder = self.recorder;
-        let Description { dispatch, memory, .. } = &mut self.description;
+        let Description { dispatch, memory, unwritten, .. } = &mut self.description;
+        // Dropping it ends the watch.
+        let mut unwritten = std::mem::take(unwritten);
+        if memory::is_limited() {
+            recorder.store.keep_no_copies();
+        }
 
         dispatch.origin.process = recorder.process_label();
         let name = folder_name(&dispatch.origin.process, dispatch.origin.dispatch, &dispatch.launch.kernel);
         let output = recorder.output.as_deref().expect("only a capture records");
-        recorder.wait_for_room();
         let writer = self.writer.insert(recorder.store.create(output, &name)?);
 
         writer.write_program(&dispatch.program)?;
         store_history(writer, &mut earlier)?;
         dispatch.earlier = earlier;
-        for (allocation, memory) in dispatch.launch.allocations.iter_mut().zip(&*memory) {
-            allocation.before = store_snapshot(writer, side_queue, memory, &mut dispatch.unsupported)?;
+        for (index, (allocation, memory)) in dispatch.launch.allocations.iter_mut().zip(&*memory).enumerate() {
+            let inspect = |window: &[u8]| unwritten.inspect(index, window);
+            allocation.before = store_snapshot(writer, side_queue, memory, &mut dispatch.unsupported, inspect)?;
         }
+        dispatch.unwritten = Some(unwritten.views());
         writer.commit(dispatch)?;
 
         log_stored("inputs", dispatch, writer);
@@ -65,7 +78,7 @@ impl<'a> CaptureWriter<'a> {
         let Description { dispatch, memory, .. } = &mut self.description;
 
         for (allocation, memory) in dispatch.launch.allocations.iter_mut().zip(&*memory) {
-            allocation.after = Some(store_snapshot(writer, side_queue, memory, &mut dispatch.unsupported)?);
+            allocation.after = Some(store_snapshot(writer, side_queue, memory, &mut dispatch.unsupported, |_| ())?);
         }
         dispatch.outputs_recorded = true;
         writer.commit(dispatch)?;
@@ -75,8 +88,29 @@ impl<'a> CaptureWriter<'a> {
         Ok(())
     }
 
+    /// Ends the capture. One that could not be stored is removed, and ends the recording.
+    pub fn conclude(self, stored: Result<()>) {
+        if let Err(error) = stored {
+            self.discard();
+            self.recorder.fail_to_capture(&self.description.dispatch.launch.kernel, &error);
+        }
+    }
+
+    /// Takes back all that was done for a dispatch that the driver has rejected.
+    pub fn withdraw(self) {
+        self.discard();
+        let store = &self.recorder.store;
+        store.refund(store.charged().saturating_sub(self.charged_before));
+
+        if let Some(variables) = self.description.build.variables()
+            && self.history_before.is_some()
+        {
+            *lock(&variables.history) = self.history_before;
+        }
+    }
+
     /// Removes whatever has been written.
-    pub fn discard(&self) {
+    fn discard(&self) {
         if let Some(writer) = &self.writer {
             writer.discard();
             debug!("removed {}", writer.folder().display());
@@ -88,7 +122,7 @@ impl<'a> CaptureWriter<'a> {
 fn store_history(writer: &Writer, earlier: &mut [Launch]) -> Result<()> {
     for allocation in earlier.iter_mut().flat_map(|launch| &mut launch.allocations) {
         if let Data::Bytes(bytes) = &allocation.before {
-            allocation.before = Data::Chunks(writer.store(bytes)?);
+            allocation.before = Data::Chunks(store(writer, bytes)?);
         }
     }
     Ok(())
@@ -100,18 +134,33 @@ fn store_snapshot(
     side_queue: &SideQueue,
     memory: &DeviceMemory,
     unsupported: &mut Vec<String>,
+    mut inspect: impl FnMut(&[u8]),
 ) -> Result<Data> {
     let mut chunks = Vec::new();
     let snapshot = side_queue.read(memory, |window: &[u8]| {
-        chunks.extend(writer.store(window)?);
+        inspect(window);
+        chunks.extend(store(writer, window)?);
         Ok(())
     })?;
 
     if snapshot == Snapshot::Freed {
         unsupported.push("the application freed memory that the kernel could reach, while it was captured".into());
-        chunks = writer.store(&vec![0; memory.size()])?;
+        chunks = store(writer, &host_memory::zeros(memory.size())?)?;
     }
     Ok(Data::Chunks(chunks))
+}
+
+fn store(writer: &Writer, bytes: &[u8]) -> Result<Vec<ChunkName>> {
+    if !memory::is_limited() {
+        return Ok(writer.store(bytes)?);
+    }
+
+    // One chunk at a time takes no further threads, each of which would use up some of the limit for good.
+    let mut names = Vec::new();
+    for chunk in bytes.chunks(CHUNK_SIZE) {
+        names.extend(writer.store(chunk)?);
+    }
+    Ok(names)
 }
 
 fn limitations(dispatch: &Dispatch) -> Vec<Limitation> {

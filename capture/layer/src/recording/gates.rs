@@ -1,48 +1,31 @@
-//! Enqueues a dispatch between two gates, and hands it to a recording.
+//! Enqueues a dispatch between its two snapshots.
+//!
+//! Where it can, the application's thread waits for each snapshot, and the driver gets the call as it is. Gates enter
+//! the queue only in place of that waiting: behind a user event, NVIDIA's driver accepts calls that it would reject.
 
+use super::answer::Answer;
 use super::describe::describe;
 use super::enqueue::{Enqueue, forward};
 use super::plan::Plan;
 use super::queue_lock::{self, Exclusive};
 use super::record::Recording;
 use super::recorder::{Recorder, with_recorder};
-use super::scheduler::{self, PATIENCE};
+use super::scheduler::{self, PATIENCE, Signal, Ticket};
 use crate::boundary::event::{Gate, OwnedEvent};
+use crate::boundary::host_memory;
 use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
 use crate::error::{LayerError, Result};
+use crate::forks;
 use crate::log::debug;
+use crate::objects::contexts::ContextUser;
 use crate::objects::events;
+use crate::objects::kernels::RawArg;
+use crate::os::threads::MEMORY_OF_A_THREAD;
 use crate::panics::catch_panic;
 use opencl_sys::CL_SUCCESS;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
-
-/// What surrounds a captured kernel in its queue.
-struct Gates {
-    queue: Queue,
-    /// Completes when the commands that the queue puts before the kernel have.
-    earlier_commands: OwnedEvent,
-    /// Holds the kernel back until its inputs are stored.
-    start: Gate,
-    /// Holds whatever follows the kernel back until its outputs are stored.
-    finish: Gate,
-    exclusive: Exclusive<'static>,
-}
-
-impl Gates {
-    fn new(queue: Handle) -> Result<Self> {
-        let queue = Queue::query(queue)?;
-        let start = Gate::new(queue.context)?;
-        let finish = Gate::new(queue.context)?;
-
-        // With an empty list, a marker would wait for all earlier commands, even in an out-of-order queue. The
-        // application's own list stays out of it, since the driver may yet reject the kernel.
-        let completed = Gate::new(queue.context)?.into_completed_event();
-        let exclusive = queue_lock::lock(queue.handle);
-        let earlier_commands = queue.marker(&[completed.handle()])?;
-        Ok(Self { queue, earlier_commands, start, finish, exclusive })
-    }
-}
 
 pub fn submit_gated(
     plan: &Plan,
@@ -51,32 +34,34 @@ pub fn submit_gated(
     event: Option<&mut Handle>,
     enqueue: impl Enqueue,
 ) -> i32 {
-    let gates = match catch_panic(|| Gates::new(queue)) {
+    let fail = |error| with_recorder(|recorder| recorder.fail_to_capture(&plan.claim.name.text, &error));
+    let mut gates = match with_recorder(|recorder| Gates::start_recording(recorder, plan, queue, wait_list)) {
         Some(Ok(gates)) => gates,
         Some(Err(error)) => {
             // A call that the driver rejects too is the application's failure, and not ours.
             let status = forward(queue, wait_list, event, enqueue);
             if status == CL_SUCCESS {
-                with_recorder(|recorder| recorder.fail_to_capture(&plan.claim.name.text, &error));
+                fail(error);
             }
             return status;
         }
         None => return forward(queue, wait_list, event, enqueue),
     };
 
+    let gated_list = catch_panic(|| gates.before_kernel(plan, wait_list)).flatten();
     let mut handle = 0;
-    let status = enqueue(&[wait_list, &[gates.start.handle()]].concat(), Some(&mut handle));
+    let status = enqueue(gated_list.as_deref().unwrap_or(wait_list), Some(&mut handle));
     if status != CL_SUCCESS {
+        catch_panic(|| gates.after_rejection());
         return status;
     }
 
     let kernel_event = OwnedEvent::adopt(handle);
-    let marker = with_recorder(|recorder| match start_recording(recorder, plan, gates, wait_list, &kernel_event) {
-        Ok(marker) => marker,
-        Err(error) => {
-            recorder.fail_to_capture(&plan.claim.name.text, &error);
+    let marker = catch_panic(|| {
+        gates.after_kernel(plan, &kernel_event).unwrap_or_else(|error| {
+            fail(error);
             None
-        }
+        })
     });
 
     if let Some(event) = event {
@@ -96,48 +81,139 @@ fn event_for_application(kernel_event: OwnedEvent, marker: Option<OwnedEvent>) -
     }
 }
 
-/// Starts the recording, and waits for it if that is safe. Returns None once the capture is whole, or else the
-/// marker that completes when it is.
-fn start_recording(
-    recorder: &'static Recorder,
-    plan: &Plan,
-    gates: Gates,
-    wait_list: &[Handle],
-    kernel_event: &OwnedEvent,
-) -> Result<Option<OwnedEvent>> {
-    let Gates { queue, earlier_commands, start, finish, exclusive } = gates;
-    let marker = queue.marker(&[kernel_event.handle(), finish.handle()])?;
+/// What the application's thread has of a recording.
+struct Gates {
+    queue: Queue,
+    exclusive: Exclusive<'static>,
+    /// Can hold the kernel back until its inputs are stored.
+    start: OwnedEvent,
+    started: Signal,
+    /// Can hold whatever follows the kernel back until its outputs are stored.
+    finish: OwnedEvent,
+    answer: Sender<OwnedEvent>,
+    waiter: Waiter,
+}
 
-    let lane = if queue.in_order && exclusive.is_held() { Some(queue.handle) } else { None };
-    let may_block = !events::host_has_duties() && !scheduler::any_detached();
-    let only_one_waiter = queue.allows_only_one_waiter();
-    // Where only one thread may wait in the driver, that is either the recording's or the application's throughout.
-    let patience = if only_one_waiter { Duration::MAX } else { PATIENCE };
-    let wait_for = if only_one_waiter && !may_block { OwnedEvent::watch } else { OwnedEvent::wait };
+/// Waits for a recording, for as long as that is safe.
+struct Waiter {
+    ticket: Ticket,
+    /// None once the application must not wait.
+    patience: Option<Duration>,
+}
 
-    let description = describe(recorder, plan, &queue)?;
-    let mut prerequisites: Vec<_> = wait_list.iter().copied().map(OwnedEvent::retain).collect();
-    prerequisites.push(earlier_commands);
-    let kernel_event = OwnedEvent::retain(kernel_event.handle());
-    let recording = Recording { description, queue, prerequisites, kernel_event, wait_for, start, finish };
-
-    // The queue is still locked, so that a lane has its recordings in the order of its queue.
-    let ticket = scheduler::start(lane, Box::new(move || recording.run(recorder)));
-    drop(exclusive);
-    let ticket = ticket.map_err(LayerError::NoThread)?;
-
-    if may_block {
-        ticket.wait(patience);
+impl Waiter {
+    /// Waits until the recording has ended, or until `enough`.
+    fn wait(&mut self, enough: impl Fn() -> bool) {
+        let Some(patience) = self.patience else { return };
+        let in_time = self.ticket.wait(patience, || enough() || scheduler::any_detached());
+        if !in_time || scheduler::any_detached() {
+            self.patience = None;
+        }
     }
-    let is_detached = ticket.detach();
-    if !is_detached {
-        return Ok(None);
+}
+
+impl Gates {
+    fn start_recording(recorder: &'static Recorder, plan: &Plan, queue: Handle, wait_list: &[Handle]) -> Result<Self> {
+        if forks::is_torn() {
+            return Err(LayerError::ForkedMidway);
+        }
+        host_memory::require(MEMORY_OF_A_THREAD)?;
+
+        let queue = Queue::query(queue)?;
+        let start = Gate::new(queue.context)?;
+        let finish = Gate::new(queue.context)?;
+        let mut prerequisites = OwnedEvent::retain_all(wait_list)?;
+
+        // The application's own list stays out of the marker, since the driver may yet reject the kernel.
+        let exclusive = queue_lock::lock(queue.handle);
+        prerequisites.push(queue.marker(&[])?);
+        let description = {
+            // Describing fills caches that a child would wait for.
+            let _no_fork = forks::hold();
+            describe(recorder, plan, &queue)?
+        };
+
+        let may_block = !events::host_has_duties() && !scheduler::any_detached();
+        if !may_block {
+            plan.note_writes(queue.handle, description.unwritten.watches());
+        }
+
+        // Where only one thread may wait in the driver, that is either the recording's or the application's throughout.
+        let only_one_waiter = queue.allows_only_one_waiter();
+        let patience = if only_one_waiter { Duration::MAX } else { PATIENCE };
+        let wait_for = if only_one_waiter && !may_block { OwnedEvent::watch } else { OwnedEvent::wait };
+
+        let (start_event, finish_event) = (start.event(), finish.event());
+        let (sender, answer) = Answer::new();
+        let started = Signal::default();
+        let recording = Recording {
+            description,
+            queue: queue.clone(),
+            prerequisites,
+            is_awaited: may_block,
+            answer,
+            wait_for,
+            start,
+            started: started.clone(),
+            finish,
+            context: ContextUser::new(queue.context),
+        };
+
+        // The queue is still locked, so that a lane has its recordings in the order of its queue.
+        let lane = if queue.in_order && exclusive.is_held() { Some(queue.handle) } else { None };
+        let ticket = scheduler::start(lane, Box::new(move || recording.run(recorder))).map_err(LayerError::NoThread)?;
+
+        let waiter = Waiter { ticket, patience: if may_block { Some(patience) } else { None } };
+        Ok(Self { queue, exclusive, start: start_event, started, finish: finish_event, answer: sender, waiter })
     }
 
-    if may_block {
-        debug!("{plan}: gave up waiting for the recording, which goes on in the background");
-    } else {
-        debug!("{plan}: recorded in the background, as a user event, a callback or another recording is pending");
+    /// Waits for the inputs if it can. If they are not stored yet, it returns the wait list with the start gate.
+    fn before_kernel(&mut self, plan: &Plan, wait_list: &[Handle]) -> Option<Vec<Handle>> {
+        self.waiter.wait(|| self.started.is_given() || self.exclusive.is_wanted());
+
+        // Such a kernel is either rejected, which a gate might hide, or cannot be replayed whatever its inputs are.
+        let lacks_an_argument =
+            plan.kernel.iter().flat_map(|kernel| &kernel.args).any(|arg| matches!(arg, RawArg::Unset));
+        if self.start.has_ended() || lacks_an_argument {
+            return None;
+        }
+        Some([wait_list, &[self.start.handle()]].concat())
     }
-    Ok(Some(marker))
+
+    /// Lets the recording take back what it has written.
+    fn after_rejection(mut self) {
+        drop(self.exclusive);
+        drop(self.answer);
+        self.waiter.wait(|| false);
+    }
+
+    /// Waits for the outputs if it can. Returns None once the capture is whole, or else the marker that completes when
+    /// it is.
+    fn after_kernel(mut self, plan: &Plan, kernel_event: &OwnedEvent) -> Result<Option<OwnedEvent>> {
+        // The recording keeps its turn until it has the answer, so no other reads these writes before they are noted.
+        plan.note_writes(self.queue.handle, &[]);
+        // A recording that has ended early needs none.
+        let _ = self.answer.send(OwnedEvent::retain(kernel_event.handle()));
+
+        let is_wanted = || self.exclusive.is_wanted();
+        if kernel_event.has_succeeded() {
+            // What is left depends on nobody. And where the enqueue runs its command, a marker may hold nothing back.
+            self.waiter.ticket.wait(PATIENCE, is_wanted);
+        } else {
+            self.waiter.wait(is_wanted);
+        }
+        if self.waiter.ticket.is_finished() {
+            return Ok(None);
+        }
+
+        let marker = self.queue.marker(&[kernel_event.handle(), self.finish.handle()])?;
+        drop(self.exclusive);
+        self.waiter.wait(|| false);
+        if !self.waiter.ticket.detach() {
+            return Ok(None);
+        }
+
+        debug!("{plan}: recorded in the background, as the application may have to act before the kernel can end");
+        Ok(Some(marker))
+    }
 }

@@ -1,5 +1,6 @@
 //! Captures or times a dispatch, and reports to the launcher.
 
+mod answer;
 mod budget;
 mod capture_writer;
 pub mod command_buffers;
@@ -13,5 +14,6 @@ pub mod queue_lock;
 mod record;
 pub mod recorder;
 pub mod scheduler;
+pub mod shortage;
 pub mod submit;
 mod variables;

@@ -1,16 +1,25 @@
 //! Prepares each new kernel object for the decisions on its dispatches.
 
+use super::queue_lock;
 use super::recorder::Recorder;
 use super::variables;
 use crate::boundary::program;
 use crate::boundary::types::Handle;
+use crate::forks;
 use crate::log::debug;
 use crate::objects::build::Build;
 use crate::objects::kernels::{self, KERNELS, KernelRecord};
 use crate::objects::programs;
+use crate::os::fork::in_each_child;
 use crate::selection::passed_over;
+use std::sync::Once;
 
 pub fn created(recorder: &Recorder, handle: Handle, program: Handle) {
+    static FORK_HOOK: Once = Once::new();
+    // This fills caches that a child would wait for.
+    let _no_fork = forks::hold();
+    FORK_HOOK.call_once(|| in_each_child(queue_lock::forget_other_threads));
+
     let mut builds = programs::builds_of(program);
     if builds.is_empty() {
         builds.push(Build::unknown());

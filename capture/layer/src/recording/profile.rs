@@ -8,12 +8,12 @@ use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
 use crate::objects::kernels::KernelRecord;
 use crate::objects::registry::Registry;
-use crate::os::exit::at_exit;
+use crate::os::exit::ExitHook;
 use crate::panics::lock;
 use clreplay_protocol::{Event, TimedSizes, Timing};
 use opencl_sys::CL_SUCCESS;
 use std::collections::VecDeque;
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
 
 /// The most timings in one message.
 const BATCH: usize = 24;
@@ -60,8 +60,8 @@ pub fn submit_timed(
 }
 
 fn add_pending(recorder: &Recorder, plan: &Plan, queue: Handle, event: OwnedEvent) {
-    static EXIT_HOOK: Once = Once::new();
-    EXIT_HOOK.call_once(|| at_exit(report_at_exit));
+    static EXIT_HOOK: ExitHook = ExitHook::new(report_at_exit);
+    EXIT_HOOK.register();
 
     let Some(kernel) = &plan.kernel else { return };
     let work = plan.range.work_sizes();

@@ -1,7 +1,8 @@
-//! Keeps other threads from enqueuing between a captured kernel and the two markers around it.
+//! Keeps other threads from enqueuing between a captured kernel and its snapshots, or the markers for them.
 //!
 //! Unlike an ordinary lock, every wait for this one ends, so that it cannot deadlock the application.
 
+use super::scheduler;
 use crate::boundary::types::Handle;
 use crate::log::debug;
 use crate::objects::registry::{STRIPES, stripe_of};
@@ -11,8 +12,10 @@ use std::time::{Duration, Instant};
 
 /// How long to wait for an enqueue. One that takes this long is blocking, and has long been in the queue.
 const BLOCKING_CALL: Duration = Duration::from_millis(50);
-/// How long to wait for the lock. It is held for three calls that do not block, unless a callback inside them waits
-/// for us.
+/// How long to leave the lock to a holder that waits for its snapshots, before asking it to use gates instead.
+const COURTESY: Duration = Duration::from_millis(200);
+/// How long to wait for the lock after that. It is then held for calls that do not block, unless a callback inside
+/// them waits for us.
 const LONGEST_HOLD: Duration = Duration::from_secs(1);
 
 /// Queues share these by hash.
@@ -29,6 +32,16 @@ pub fn lock(queue: Handle) -> Exclusive<'static> {
     LOCKS[stripe_of(queue)].lock(LONGEST_HOLD, BLOCKING_CALL)
 }
 
+/// Frees every lock in a forked child, which has none of the threads that held them.
+pub extern "C" fn forget_other_threads() {
+    for lock in &LOCKS {
+        lock.locked.store(false, SeqCst);
+        lock.seat.store(false, SeqCst);
+        lock.others_inside.store(0, SeqCst);
+        lock.askers.store(0, SeqCst);
+    }
+}
+
 /// The lock of some queues. An ordinary enqueue only counts itself in and out.
 #[repr(align(128))]
 struct QueueLock {
@@ -36,11 +49,18 @@ struct QueueLock {
     /// Taken by the first call inside, which can then leave without the cost of a locked instruction.
     seat: AtomicBool,
     others_inside: AtomicUsize,
+    /// How many threads have asked the holder to hurry.
+    askers: AtomicUsize,
 }
 
 impl QueueLock {
     const fn new() -> Self {
-        Self { locked: AtomicBool::new(false), seat: AtomicBool::new(false), others_inside: AtomicUsize::new(0) }
+        Self {
+            locked: AtomicBool::new(false),
+            seat: AtomicBool::new(false),
+            others_inside: AtomicUsize::new(0),
+            askers: AtomicUsize::new(0),
+        }
     }
 
     #[inline]
@@ -61,7 +81,7 @@ impl QueueLock {
     #[cold]
     fn enter_when_unlocked(&self, patience: Duration) -> Inside<'_> {
         let mut inside = None;
-        wait_until(patience, || {
+        self.wait_for_holder(patience, || {
             inside = self.try_enter();
             inside.is_some()
         });
@@ -83,7 +103,7 @@ impl QueueLock {
     }
 
     fn lock(&self, holder_patience: Duration, enqueue_patience: Duration) -> Exclusive<'_> {
-        let held = wait_until(holder_patience, || !self.locked.swap(true, SeqCst));
+        let held = self.wait_for_holder(holder_patience, || !self.locked.swap(true, SeqCst));
         if !held {
             debug!("a captured dispatch gave up waiting for another one to enter its queue");
         }
@@ -91,6 +111,19 @@ impl QueueLock {
             debug!("a captured dispatch gave up waiting for another thread's enqueue, which seems to block");
         }
         Exclusive { lock: self, held }
+    }
+
+    /// Polls `done`, and asks the holder to hurry if that takes long. Says whether it became true in time.
+    fn wait_for_holder(&self, patience: Duration, mut done: impl FnMut() -> bool) -> bool {
+        if wait_until(COURTESY.min(patience), &mut done) {
+            return true;
+        }
+
+        self.askers.fetch_add(1, SeqCst);
+        scheduler::wake_all();
+        let in_time = wait_until(patience, done);
+        self.askers.fetch_sub(1, SeqCst);
+        in_time
     }
 
     fn is_empty(&self) -> bool {
@@ -125,6 +158,11 @@ impl Exclusive<'_> {
     /// Whether this thread got the lock. It did not if it gave up waiting for another holder.
     pub fn is_held(&self) -> bool {
         self.held
+    }
+
+    /// Whether the holder should stop waiting with the lock in its hand: another thread needs it, or has it.
+    pub fn is_wanted(&self) -> bool {
+        !self.held || self.lock.askers.load(SeqCst) > 0
     }
 }
 
@@ -192,6 +230,20 @@ mod tests {
             wait_until(FOR_EVER, || lock.locked.load(SeqCst) || locker.is_finished());
             drop(inside);
         });
+    }
+
+    #[test]
+    fn a_holder_learns_that_an_enqueue_waits() {
+        let lock = QueueLock::new();
+        let exclusive = lock.lock(FOR_EVER, FOR_EVER);
+        assert!(!exclusive.is_wanted());
+
+        thread::scope(|scope| {
+            scope.spawn(|| drop(lock.enter(FOR_EVER)));
+            wait_until(FOR_EVER, || exclusive.is_wanted());
+            drop(exclusive);
+        });
+        assert!(!lock.lock(FOR_EVER, FOR_EVER).is_wanted());
     }
 
     #[test]

@@ -1,87 +1,116 @@
-//! Records one dispatch: its inputs while the kernel is held back, its outputs while everything after it is.
+//! Records one dispatch: its inputs before the kernel may start, its outputs before anything after it may.
 
+use super::answer::Answer;
 use super::capture_writer::CaptureWriter;
 use super::describe::Description;
 use super::recorder::Recorder;
-use super::scheduler::{KernelTurn, making_progress};
+use super::scheduler::{KernelTurn, Signal, making_progress};
 use crate::boundary::event::{Gate, OwnedEvent};
 use crate::boundary::queue::Queue;
 use crate::boundary::side_queue::SideQueue;
 use crate::error::Result;
 use crate::log::debug;
+use crate::objects::contexts::ContextUser;
 use clreplay_format::AllocationKind;
+use std::time::Duration;
 
-/// A dispatch that waits between its gates. Both open when they are dropped, so that no failure here can hold up the
-/// application.
+/// An enqueue that takes longer than this may be waiting for its kernel, and so for the recording.
+const BLOCKING_ENQUEUE: Duration = Duration::from_millis(20);
+
+/// A dispatch that is about to be enqueued. Its gates open when they are dropped, so that no failure here can hold up
+/// the application.
 pub struct Recording {
     pub description: Description,
     pub queue: Queue,
     /// The events that the kernel waits for, apart from `start`.
     pub prerequisites: Vec<OwnedEvent>,
-    pub kernel_event: OwnedEvent,
+    /// Whether the application puts its enqueue off until `start` has opened.
+    pub is_awaited: bool,
+    pub answer: Answer,
     /// Waits for an event, and says whether it succeeded.
     pub wait_for: fn(&OwnedEvent) -> bool,
     pub start: Gate,
+    /// Given once `start` has opened.
+    pub started: Signal,
     pub finish: Gate,
+    pub context: ContextUser,
 }
 
 impl Recording {
-    pub fn run(self, recorder: &Recorder) {
-        let Self { description, queue, prerequisites, kernel_event, wait_for, start, finish } = self;
-        let number = description.dispatch.origin.dispatch;
+    pub fn run(mut self, recorder: &Recorder) {
+        let number = self.description.dispatch.origin.dispatch;
         debug!("dispatch {number}: behind its start gate, waiting for earlier commands");
-
-        if !prerequisites.iter().all(wait_for) {
+        if !self.is_awaited && self.is_rejected_at_once() {
+            return;
+        }
+        if !self.prerequisites.iter().all(self.wait_for) {
             debug!("dispatch {number}: an event that it waits for has failed, so it never runs");
-        } else if recorder.is_capturing() {
-            // A kernel with SVM atomics may be waiting for the host, and the host for another kernel.
-            let talks_to_host = description.memory.iter().any(|memory| memory.kind() == AllocationKind::SvmAtomics);
-            let _turn = if talks_to_host { None } else { Some(KernelTurn::take()) };
-
-            record(recorder, description, &queue, || {
-                debug!("dispatch {number}: opening the start gate");
-                drop(start);
-                wait_for(&kernel_event)
-            });
+            return;
+        }
+        if !recorder.is_capturing() {
+            return;
         }
 
+        // A kernel with SVM atomics may be waiting for the host, and the host for another kernel.
+        let talks_to_host = self.description.memory.iter().any(|memory| memory.kind() == AllocationKind::SvmAtomics);
+        let _turn = if talks_to_host { None } else { Some(KernelTurn::take()) };
+
+        let mut capture = CaptureWriter::new(recorder, self.description);
+        let inputs = store_inputs(&mut capture, &self.queue);
+
+        debug!("dispatch {number}: opening the start gate");
+        drop(self.start);
+        self.started.give();
+        let Some(kernel_event) = self.answer.kernel_event() else { return capture.withdraw() };
+
+        let stored = inputs.and_then(|side_queue| {
+            if (self.wait_for)(kernel_event) {
+                return store_outputs(&mut capture, &side_queue);
+            }
+            debug!("dispatch {number}: the kernel has failed, so it has no outputs");
+            Ok(())
+        });
+        capture.conclude(stored);
+
         debug!("dispatch {number}: opening the finish gate");
-        drop(finish);
+        drop(self.finish);
+        drop(self.context);
+    }
+
+    /// Waits for the driver's answer, unless the enqueue seems to wait for us. The prerequisites of a rejected call
+    /// may never end, so until then they are only watched.
+    fn is_rejected_at_once(&mut self) -> bool {
+        while !self.answer.arrives_within(BLOCKING_ENQUEUE) {
+            if self.prerequisites.iter().all(OwnedEvent::has_ended) {
+                return false;
+            }
+        }
+        self.answer.kernel_event().is_none()
     }
 }
 
 /// Writes a capture that only says why the dispatch cannot be replayed.
 pub fn record_refusal(recorder: &Recorder, mut description: Description, queue: &Queue, cause: &str) {
     description.dispatch.unsupported.push(cause.into());
-    record(recorder, description, queue, || true);
+
+    let mut capture = CaptureWriter::new(recorder, description);
+    let stored = store_inputs(&mut capture, queue).and_then(|side_queue| store_outputs(&mut capture, &side_queue));
+    capture.conclude(stored);
 }
 
-/// Takes the two snapshots around `run_kernel`, which says whether the kernel succeeded.
-fn record(recorder: &Recorder, description: Description, queue: &Queue, run_kernel: impl FnOnce() -> bool) {
+/// Takes the first snapshot, and returns the queue for the second.
+fn store_inputs(capture: &mut CaptureWriter, queue: &Queue) -> Result<SideQueue> {
     #[cfg(debug_assertions)]
     assert!(std::env::var_os("CLREPLAY_TEST_PANIC").is_none(), "the panic that CLREPLAY_TEST_PANIC asks for");
 
-    let mut capture = CaptureWriter::new(recorder, description);
-    if let Err(error) = take_snapshots(&mut capture, queue, run_kernel) {
-        capture.discard();
-        recorder.fail_to_capture(&capture.description.dispatch.launch.kernel, &error);
-    }
-}
-
-fn take_snapshots(capture: &mut CaptureWriter, queue: &Queue, run_kernel: impl FnOnce() -> bool) -> Result<()> {
     let side_queue = SideQueue::new(queue.context, queue.device)?;
-    let number = capture.description.dispatch.origin.dispatch;
-    let selected = capture.description.selected;
-
     making_progress(|| {
         let earlier = capture.extend_history(&side_queue)?;
-        if selected { capture.write_inputs(&side_queue, earlier) } else { Ok(()) }
+        if capture.description.selected { capture.write_inputs(&side_queue, earlier) } else { Ok(()) }
     })?;
+    Ok(side_queue)
+}
 
-    if !run_kernel() {
-        debug!("dispatch {number}: the kernel has failed, so it has no outputs");
-    } else if selected {
-        making_progress(|| capture.write_outputs(&side_queue))?;
-    }
-    Ok(())
+fn store_outputs(capture: &mut CaptureWriter, side_queue: &SideQueue) -> Result<()> {
+    if capture.description.selected { making_progress(|| capture.write_outputs(side_queue)) } else { Ok(()) }
 }

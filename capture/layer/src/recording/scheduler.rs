@@ -2,53 +2,48 @@
 
 use crate::boundary::types::Handle;
 use crate::log::debug;
-use crate::os::exit::at_exit;
+use crate::os::exit::ExitHook;
 use crate::os::threads::spawn_without_signals;
-use crate::panics::{catch_panic, lock};
+use crate::panics::catch_panic;
+use clreplay_format::parallel::PerProcess;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Condvar, Mutex, Once, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
-use std::{io, mem, process};
+use std::{io, mem};
 
 /// How long the application waits for a device that makes no progress, since the device may be waiting for it.
 pub const PATIENCE: Duration = Duration::from_secs(2);
 /// How long a recording waits for another one's kernel, since that kernel may be waiting for it.
 const TURN_PATIENCE: Duration = Duration::from_secs(30);
 
-static SCHEDULE: Mutex<Schedule> = Mutex::new(Schedule::new(0));
-static CHANGED: Condvar = Condvar::new();
+/// A forked child has none of its parent's threads, and so none of its recordings.
+static SCHEDULER: PerProcess<Scheduler> = PerProcess::new();
 
 /// Runs one recording.
 pub type RunRecording = Box<dyn FnOnce() + Send>;
 
+#[derive(Default)]
+struct Scheduler {
+    schedule: Mutex<Schedule>,
+    changed: Condvar,
+    /// How many recordings the application has stopped waiting for. It changes only with the schedule.
+    detached: AtomicUsize,
+}
+
 /// The state of all this process's recordings.
+#[derive(Default)]
 struct Schedule {
     /// For each in-order queue, the recordings that wait behind a running one.
     lanes: BTreeMap<Handle, VecDeque<RunRecording>>,
     unfinished: usize,
-    /// How many recordings the application has stopped waiting for.
-    detached: usize,
     /// How many recordings are reading or writing, and so will end.
     progressing: usize,
     turn_taken: bool,
     changes: u64,
-    /// The process that has the threads. A forked child has none of them.
-    process: u32,
 }
 
 impl Schedule {
-    const fn new(process: u32) -> Self {
-        Self {
-            lanes: BTreeMap::new(),
-            unfinished: 0,
-            detached: 0,
-            progressing: 0,
-            turn_taken: false,
-            changes: 0,
-            process,
-        }
-    }
-
     /// Takes a lane's next recording. If there is none, the lane ends.
     fn next_in(&mut self, lane: Handle) -> Option<RunRecording> {
         let next = self.lanes.get_mut(&lane)?.pop_front();
@@ -66,24 +61,25 @@ impl Schedule {
 
 /// Edits the schedule, and wakes all who wait for it.
 fn change<R>(edit: impl FnOnce(&mut Schedule) -> R) -> R {
-    let mut schedule = lock(&SCHEDULE);
-    if schedule.process != process::id() {
-        // Dropping the parent's recordings would call its driver.
-        let parents = mem::replace(&mut *schedule, Schedule::new(process::id()));
-        mem::forget(parents);
-    }
-
+    let scheduler = SCHEDULER.get();
+    let mut schedule = scheduler.schedule.lock().unwrap_or_else(PoisonError::into_inner);
     schedule.changes += 1;
-    CHANGED.notify_all();
+    scheduler.changed.notify_all();
     edit(&mut schedule)
+}
+
+/// Makes all who wait look at their conditions again.
+pub fn wake_all() {
+    change(|_| ());
 }
 
 /// Waits until `done`, or until nothing has happened for `patience`. Says whether it was the former.
 fn wait_until(patience: Duration, mut done: impl FnMut(&mut Schedule) -> bool) -> bool {
-    let mut schedule = lock(&SCHEDULE);
+    let Scheduler { schedule, changed, .. } = SCHEDULER.get();
+    let mut schedule = schedule.lock().unwrap_or_else(PoisonError::into_inner);
     while !done(&mut schedule) {
         let changes_before = schedule.changes;
-        let (relocked, wait) = CHANGED.wait_timeout(schedule, patience).unwrap_or_else(PoisonError::into_inner);
+        let (relocked, wait) = changed.wait_timeout(schedule, patience).unwrap_or_else(PoisonError::into_inner);
         schedule = relocked;
         if wait.timed_out() && schedule.changes == changes_before && schedule.progressing == 0 {
             return false;
@@ -92,47 +88,64 @@ fn wait_until(patience: Duration, mut done: impl FnMut(&mut Schedule) -> bool) -
     true
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum TicketState {
-    Awaited,
-    Detached,
-    Finished,
+/// Tells those who wait for a recording that it has come to some point.
+#[derive(Clone, Default)]
+pub struct Signal(Arc<AtomicBool>);
+
+impl Signal {
+    pub fn give(&self) {
+        change(|_| self.0.store(true, SeqCst));
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.0.load(SeqCst)
+    }
+}
+
+/// What has become of one recording. It changes only with the schedule.
+#[derive(Default)]
+struct TicketState {
+    detached: AtomicBool,
+    finished: AtomicBool,
 }
 
 /// The application's hold on one recording.
-pub struct Ticket(Arc<Mutex<TicketState>>);
+pub struct Ticket(Arc<TicketState>);
 
 impl Ticket {
-    /// Waits for the recording as long as there is progress. Behind one that was given up, it does not wait.
-    pub fn wait(&self, patience: Duration) {
-        wait_until(patience, |schedule| *lock(&self.0) == TicketState::Finished || schedule.detached > 0);
+    /// Waits until the recording has ended, or until `enough`, as long as there is progress. Says whether there was.
+    pub fn wait(&self, patience: Duration, enough: impl Fn() -> bool) -> bool {
+        wait_until(patience, |_| self.is_finished() || enough())
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.0.finished.load(SeqCst)
     }
 
     /// Lets an unfinished recording go on without the application. Returns whether there was one to detach.
     pub fn detach(self) -> bool {
-        change(|schedule| {
-            let mut state = lock(&self.0);
-            if *state == TicketState::Finished {
+        change(|_| {
+            if self.is_finished() {
                 return false;
             }
-            *state = TicketState::Detached;
-            schedule.detached += 1;
+            self.0.detached.store(true, SeqCst);
+            SCHEDULER.get().detached.fetch_add(1, SeqCst);
             true
         })
     }
 }
 
 pub fn any_detached() -> bool {
-    change(|schedule| schedule.detached > 0)
+    SCHEDULER.get().detached.load(SeqCst) > 0
 }
 
 /// Starts a recording. Those with the same `lane` run one after another on one thread.
 pub fn start(lane: Option<Handle>, recording: RunRecording) -> io::Result<Ticket> {
-    static EXIT_HOOK: Once = Once::new();
+    static EXIT_HOOK: ExitHook = ExitHook::new(wait_for_all);
     // Registered after the driver's own handlers, so that it runs before them.
-    EXIT_HOOK.call_once(|| at_exit(wait_for_all));
+    EXIT_HOOK.register();
 
-    let state = Arc::new(Mutex::new(TicketState::Awaited));
+    let state = Arc::new(TicketState::default());
     let ticket = Ticket(Arc::clone(&state));
     let run: RunRecording = Box::new(move || {
         catch_panic(recording);
@@ -153,13 +166,12 @@ pub fn start(lane: Option<Handle>, recording: RunRecording) -> io::Result<Ticket
     })
 }
 
-fn mark_finished(state: &Mutex<TicketState>) {
+fn mark_finished(state: &TicketState) {
     change(|schedule| {
-        let mut state = lock(state);
-        if *state == TicketState::Detached {
-            schedule.detached -= 1;
+        if state.detached.load(SeqCst) {
+            SCHEDULER.get().detached.fetch_sub(1, SeqCst);
         }
-        *state = TicketState::Finished;
+        state.finished.store(true, SeqCst);
         schedule.unfinished -= 1;
     });
 }
@@ -175,8 +187,6 @@ fn run_lane(lane: Option<Handle>, first: RunRecording) {
 /// Waits for every recording, as long as they make progress.
 pub extern "C" fn wait_for_all() {
     catch_panic(|| {
-        // In a forked child, any change drops the count of the parent's recordings.
-        change(|_| ());
         if !wait_until(PATIENCE, |schedule| schedule.unfinished == 0) {
             debug!("gave up waiting for the unfinished recordings, which make no progress");
         }
@@ -240,7 +250,7 @@ mod tests {
     }
 
     fn finishes(ticket: Ticket) -> bool {
-        ticket.wait(DEADLOCK);
+        ticket.wait(DEADLOCK, || false);
         !ticket.detach()
     }
 
@@ -272,7 +282,7 @@ mod tests {
     fn a_recording_without_progress_is_detached_until_it_ends() {
         in_own_process(|| {
             let (ticket, release) = start_stuck(QUEUE);
-            ticket.wait(Duration::ZERO);
+            assert!(!ticket.wait(Duration::ZERO, || false));
             assert!(ticket.detach());
             assert!(any_detached());
 

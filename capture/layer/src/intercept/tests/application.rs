@@ -64,7 +64,16 @@ impl Application {
     }
 
     pub fn dispatch_wrongly(&self) {
-        assert_eq!(self.enqueue(7, &[], &mut 0), CL_INVALID_WORK_GROUP_SIZE);
+        self.dispatch_wrongly_after(&[]);
+    }
+
+    pub fn dispatch_without_the_argument(&mut self) {
+        self.kernel = call!(self, clCreateKernel(self.program, c"add".as_ptr().cast(), &mut 0));
+        assert_eq!(self.enqueue(1, &[], &mut 0), CL_INVALID_KERNEL_ARGS);
+    }
+
+    pub fn dispatch_wrongly_after(&self, wait_list: &[Handle]) {
+        assert_eq!(self.enqueue(7, wait_list, &mut 0), CL_INVALID_WORK_GROUP_SIZE);
     }
 
     fn enqueue(&self, local: usize, wait_list: &[Handle], event: &mut Handle) -> i32 {
@@ -84,6 +93,10 @@ impl Application {
 
     pub fn wait_for(&self, event: Handle) {
         call!(self, clWaitForEvents(1, &event));
+    }
+
+    pub fn is_idle(&self) -> bool {
+        device().is_idle(self.queue)
     }
 
     /// Waits for the queue, and returns how many kernels have run.

@@ -16,6 +16,10 @@ pub struct MockDevice {
     pub kernel_name: Vec<u8>,
     pub kernel_argument: Handle,
     pub fails_to_map: bool,
+    /// Whether each enqueue returns only when its command has run.
+    pub blocks: bool,
+    /// Whether it accepts any kernel that has to wait for something, and leaves the check for later.
+    pub checks_late: bool,
     last_handle: Handle,
     /// The commands that have yet to run, in the order of their enqueues.
     pending: Vec<MockCommand>,
@@ -62,6 +66,11 @@ impl MockDevice {
         self.complete_events.contains(&event)
     }
 
+    /// Whether a new command would run at once.
+    pub fn is_ready(&self, queue: Handle, wait_list: &[Handle]) -> bool {
+        self.is_idle(queue) && wait_list.iter().all(|&event| self.is_complete(event))
+    }
+
     pub fn is_idle(&self, queue: Handle) -> bool {
         self.pending.iter().all(|command| command.queue != queue)
     }
@@ -69,7 +78,7 @@ impl MockDevice {
     /// Runs each command at the first moment that it may, so that a missing gate always shows.
     fn run_ready_commands(&mut self) {
         for command in std::mem::take(&mut self.pending) {
-            if !self.is_idle(command.queue) || !command.wait_list.iter().all(|&event| self.is_complete(event)) {
+            if !self.is_ready(command.queue, &command.wait_list) {
                 self.pending.push(command);
                 continue;
             }

@@ -91,6 +91,7 @@ driver! {
 
     fn clCreateKernel(program: Handle, name: *const u8, status: *mut i32) -> Handle {
         device().kernel_name = CStr::from_ptr(name.cast()).to_bytes_with_nul().into();
+        device().kernel_argument = 0;
         *status = CL_SUCCESS;
         KERNEL
     }
@@ -112,11 +113,20 @@ driver! {
         queue: Handle, kernel: Handle, dimensions: u32, offset: *const usize, global: *const usize, local: *const usize,
         wait_count: u32, wait_list: *const Handle, event: *mut Handle,
     ) -> i32 {
+        let wait_list = slice(wait_list, wait_count as usize);
+        let buffer = device().kernel_argument;
+        let checks_late = device().checks_late;
+        if checks_late && !device().is_ready(queue, wait_list) {
+            return enqueue(queue, wait_list, None, event);
+        }
+
+        if buffer == 0 {
+            return CL_INVALID_KERNEL_ARGS;
+        }
         if !(*global).is_multiple_of(*local) {
             return CL_INVALID_WORK_GROUP_SIZE;
         }
-        let buffer = device().kernel_argument;
-        enqueue(queue, slice(wait_list, wait_count as usize), Some(buffer), event)
+        enqueue(queue, wait_list, Some(buffer), event)
     }
 
     fn clEnqueueMarkerWithWaitList(
@@ -127,6 +137,10 @@ driver! {
 
     fn clCreateUserEvent(context: Handle, status: *mut i32) -> Handle {
         new_object(status)
+    }
+
+    fn clRetainEvent(event: Handle) -> i32 {
+        CL_SUCCESS
     }
 
     fn clSetUserEventStatus(event: Handle, state: i32) -> i32 {
@@ -155,6 +169,7 @@ unsafe fn new_object(status: *mut i32) -> Handle {
 
 unsafe fn enqueue(queue: Handle, wait_list: &[Handle], buffer: Option<Handle>, event: *mut Handle) -> i32 {
     let new_event = device().enqueue(queue, wait_list, buffer);
+    wait_until(|device| !device.blocks || device.is_complete(new_event));
     if let Some(event) = event.as_mut() {
         *event = new_event;
     }

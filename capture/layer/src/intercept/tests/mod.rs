@@ -2,8 +2,10 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 mod application;
+mod blocking;
 mod capturing;
 mod launcher;
 mod logging;
 mod mock_device;
 mod mock_driver;
+mod rejecting;
