@@ -20,12 +20,9 @@ pub fn may_have_kernel(program: Handle, wanted: impl Fn(&str) -> bool) -> bool {
     if !devices(program).into_iter().any(has_room_for_variables) {
         return true;
     }
-    kernel_names(program).iter().any(|name| wanted(name))
-}
 
-pub fn kernel_names(program: Handle) -> Vec<String> {
-    let joined = string(query!(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES))).unwrap_or_default();
-    joined.split(';').map(|name| names::declared(name.trim()).into()).collect()
+    let Some(joined) = string(query!(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES))) else { return true };
+    joined.split(';').any(|name| wanted(names::declared(name.trim())))
 }
 
 fn has_room_for_variables(device: Handle) -> bool {

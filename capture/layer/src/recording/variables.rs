@@ -5,9 +5,10 @@ use crate::boundary::device_memory::DeviceMemory;
 use crate::boundary::side_queue::SideQueue;
 use crate::boundary::snapshot::Snapshot;
 use crate::boundary::types::Handle;
-use crate::boundary::{device, program};
+use crate::boundary::{device, host_memory, program};
 use crate::error::Result;
 use crate::objects::build::{Build, ProgramVariables};
+use crate::os;
 use crate::panics::lock;
 use clreplay_format::{Data, Dispatch, Launch, Program};
 use clreplay_reflect::options;
@@ -17,6 +18,8 @@ use std::sync::{Arc, Mutex};
 const LONGEST_HISTORY: usize = 256;
 /// The most bytes of memory in a history.
 const LARGEST_HISTORY: u64 = 512 << 20;
+/// Under a limit, a history takes at most one in this many of the bytes that are left, as it holds them for long.
+const SHARE_OF_A_LIMIT: usize = 8;
 
 const HISTORY_LOST: &str =
     "earlier kernels may have set its program-scope variables, and they were too many, too large or not replayable";
@@ -29,7 +32,7 @@ pub fn find(recorder: &Recorder, build: &Build, program: Handle) -> Option<Progr
     let devices = if build.devices.is_empty() { program::devices(program) } else { build.devices.clone() };
     let evidence = devices.into_iter().filter_map(|device| evidence_on(device, build, program)).max()?;
 
-    if !program::kernel_names(program).iter().any(|name| recorder.selector.wants(name)) {
+    if !program::may_have_kernel(program, |name| recorder.selector.wants(name)) {
         return None;
     }
     Some(ProgramVariables { certain: evidence == Evidence::InTheCode, history: Mutex::new(Some(Vec::new())) })
@@ -103,13 +106,14 @@ pub fn extend_history(
 fn fits_in_history(earlier: &[Launch], launch: &Launch) -> bool {
     let allocations = earlier.iter().chain([launch]).flat_map(|launch| &launch.allocations);
     let bytes: u64 = allocations.map(|allocation| allocation.size).sum();
-    earlier.len() < LONGEST_HISTORY && bytes <= LARGEST_HISTORY
+    let is_affordable = os::memory::left().is_none_or(|left| bytes <= (left / SHARE_OF_A_LIMIT) as u64);
+    earlier.len() < LONGEST_HISTORY && bytes <= LARGEST_HISTORY && is_affordable
 }
 
 /// Reads a launch's inputs into it. None if the application has freed one of them.
 fn with_inputs(mut launch: Launch, memory: &[DeviceMemory], side_queue: &SideQueue) -> Result<Option<Launch>> {
     for (allocation, memory) in launch.allocations.iter_mut().zip(memory) {
-        let mut bytes = Vec::with_capacity(memory.size());
+        let mut bytes = host_memory::with_capacity(memory.size())?;
         let snapshot = side_queue.read(memory, |window: &[u8]| {
             bytes.extend_from_slice(window);
             Ok(())
