@@ -6,6 +6,8 @@
 #[cfg(feature = "comparison")]
 mod comparison;
 mod describe;
+#[cfg(feature = "comparison")]
+mod fill;
 mod flatten;
 mod layout;
 mod run;
@@ -13,7 +15,11 @@ mod scalar;
 mod types;
 
 #[cfg(feature = "comparison")]
-pub use comparison::{Comparison, Difference, Outcome, Stats, Tolerance, compare, sort_records};
+pub use comparison::{
+    Comparison, Difference, Outcome, Stats, Tolerance, compare, record_count, sort_records, sort_records_together,
+};
+#[cfg(feature = "comparison")]
+pub use fill::{Fill, TwoRuns};
 pub use layout::Layout;
 pub use run::Run;
 pub use scalar::Scalar;

@@ -1,5 +1,7 @@
 //! Everything in this crate that is specific to the operating system.
 
+use rustix::fs::{MemfdFlags, memfd_create};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
@@ -16,16 +18,25 @@ pub(crate) fn this_program() -> PathBuf {
     }
 }
 
-/// Starts a program with a two-way channel as its standard input. Whatever it prints goes to standard error. It has
-/// a process group of its own, so that Ctrl-C reaches it only as the end of that channel.
+/// Starts a program with a two-way channel as its standard input. It has a process group of its own, so that
+/// Ctrl-C reaches it only as the end of that channel.
 pub(crate) fn spawn_with_channel(mut command: Command) -> io::Result<(Child, Channel)> {
     let (ours, theirs) = Channel::pair()?;
-    let child = command.stdin(OwnedFd::from(theirs)).stdout(io::stderr()).process_group(0).spawn()?;
+    let child = command.stdin(OwnedFd::from(theirs)).process_group(0).spawn()?;
     Ok((child, ours))
 }
 
 pub(crate) fn channel_to_parent() -> io::Result<Channel> {
     io::stdin().as_fd().try_clone_to_owned().map(Channel::from)
+}
+
+/// A file that needs no folder, and goes with its last handle.
+pub(crate) fn nameless_file() -> io::Result<File> {
+    Ok(memfd_create("clreplay", MemfdFlags::CLOEXEC)?.into())
+}
+
+pub(crate) fn own_standard_output() -> io::Result<File> {
+    io::stdout().as_fd().try_clone_to_owned().map(File::from)
 }
 
 /// Ends the process without the drivers' exit handlers, which are slow, and hang behind an endless kernel.

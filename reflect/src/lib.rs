@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod casts;
 mod declarations;
 mod expression;
 mod headers;
@@ -21,6 +22,7 @@ mod unit;
 mod unit_tokens;
 mod variable;
 
+pub use casts::stores_through_casts;
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use reflection::{Kernel, Reflection};
 pub use type_name::element_name;

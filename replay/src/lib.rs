@@ -44,7 +44,7 @@ pub use building::BuildWarning;
 pub use clreplay_format::Capture;
 pub use device::{Device, Limits, devices};
 pub use error::{Error, Result};
-pub use memory::{GUARD_SIZE, Overrun};
+pub use memory::{AlterInput, GUARD_SIZE, Overrun};
 pub use replay::{Options, Replay};
 pub use replayer::{Phase, Replayer};
 pub use select::{default_device, select};

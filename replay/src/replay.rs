@@ -3,10 +3,11 @@
 use crate::building::{Build, BuildWarning};
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::memory::{AddressSpace, LaunchMemory, Overrun};
-use crate::opencl::{Kernel, OpenDevice};
+use crate::memory::{AddressSpace, AlterInput, LaunchMemory, Overrun};
+use crate::opencl::Kernel;
+use crate::os;
 use crate::replayer::{Phase, Replayer};
-use crate::requirements::{check_launch, check_local_memory, require_within};
+use crate::requirements::{check_addressing, exceeded_limit, within};
 use crate::signature::check_signature;
 use clreplay_format::{Capture, Hash, Launch, Param, Side, intel};
 use log::debug;
@@ -29,26 +30,33 @@ pub struct Replay<'a> {
     replayer: &'a Replayer,
     capture: Capture,
     params: Vec<Option<Param>>,
+    /// The bytes of the kernel's own local variables.
+    own_local_memory: u64,
     /// The allocations that the last [`Self::run`] changed.
     written: Option<Vec<usize>>,
     has_run: bool,
 }
 
 impl Replayer {
-    /// Builds the program, checks the device's limits and the kernel's signature, and allocates the memory.
-    pub fn prepare(&self, mut capture: Capture, options: Options) -> Result<Replay<'_>> {
+    /// Builds the program, checks the kernel's signature, and allocates the memory. A limit of the device only ever
+    /// explains a failure: some drivers do more than they claim.
+    pub fn prepare(&self, capture: Capture, options: Options) -> Result<Replay<'_>> {
         check_before_building(self.device(), &capture)?;
+        let exceeded = capture.dispatch.launches().find_map(|launch| exceeded_limit(&self.device().limits, launch, 0));
+        self.try_to_prepare(capture, options).map_err(|error| explained_by(error, exceeded))
+    }
+
+    fn try_to_prepare(&self, mut capture: Capture, options: Options) -> Result<Replay<'_>> {
         let build = self.build(&capture.dispatch)?;
         let mut kernel = Kernel::new(&build.program, &capture.dispatch.launch.kernel)?;
         let params = kernel.params();
         intel::fit_arguments(&mut capture, Some(&params))?;
 
         let launch = &capture.dispatch.launch;
-        let limits = &self.device().limits;
         check_signature(launch, &params)?;
-        check_launch(limits, launch)?;
+        check_addressing(&self.device().limits, launch)?;
         // Until the arguments are set, the kernel counts only its own local variables.
-        check_local_memory(limits, launch, kernel.local_memory(&self.device))?;
+        let own_local_memory = kernel.local_memory(&self.device);
 
         let mut address_space = AddressSpace::default();
         let spare = self.spare_buffers.take();
@@ -63,6 +71,7 @@ impl Replayer {
             replayer: self,
             capture,
             params,
+            own_local_memory,
             written: None,
             has_run: false,
         })
@@ -83,11 +92,8 @@ fn check_before_building(device: &Device, capture: &Capture) -> Result<()> {
         return Err(Error::wrong_device(cause));
     }
 
-    // A dump's arguments may be stale until they are fitted to the kernel.
-    if !capture.intel_layout {
-        for launch in dispatch.launches() {
-            check_launch(&device.limits, launch)?;
-        }
+    for launch in &dispatch.earlier {
+        check_addressing(&device.limits, launch)?;
     }
     Ok(())
 }
@@ -118,11 +124,26 @@ impl Replay<'_> {
         self.kernel.required_local_size(&self.replayer.device)
     }
 
+    /// What the dispatch needs beyond the device's stated limits, if anything. That may explain a crash or wrong outputs.
+    pub fn exceeded_limit(&self) -> Option<String> {
+        exceeded_limit(&self.replayer.device().limits, &self.capture.dispatch.launch, self.own_local_memory)
+    }
+
     /// Restores the inputs, runs the kernel, and fetches all its memory. Returns the kernel's time on the device.
     pub fn run(&mut self) -> Result<Duration> {
-        let all: Vec<_> = (0..self.allocation_count()).collect();
-        self.restore(&all)?;
+        self.load_inputs(&|_, _| false)?;
+        self.run_loaded()
+    }
 
+    /// The first half of [`Self::run`], with the inputs as `alter` leaves them.
+    pub fn load_inputs(&mut self, alter: AlterInput) -> Result<()> {
+        let all: Vec<_> = (0..self.allocation_count()).collect();
+        self.restore(&all, alter).map_err(|error| explained_by(error, self.exceeded_limit()))
+    }
+
+    /// The second half of [`Self::run`], after [`Self::load_inputs`].
+    pub fn run_loaded(&mut self) -> Result<Duration> {
+        let all: Vec<_> = (0..self.allocation_count()).collect();
         let hashes_before = self.memory.forget_hashes();
         let time = self.launch(&self.kernel, &self.capture.dispatch.launch)?;
         for &index in &all {
@@ -137,7 +158,7 @@ impl Replay<'_> {
     /// Only times the kernel: it restores what the last [`Self::run`] changed, and fetches nothing.
     pub fn time(&mut self) -> Result<Duration> {
         let Some(written) = self.written.clone() else { return self.run() };
-        self.restore(&written)?;
+        self.restore(&written, &|_, _| false)?;
         self.memory.forget_hashes();
         self.launch(&self.kernel, &self.capture.dispatch.launch)
     }
@@ -178,7 +199,7 @@ impl Replay<'_> {
     }
 
     /// Brings the program's variables and some of the allocations back to their state before the kernel.
-    fn restore(&mut self, allocations: &[usize]) -> Result<()> {
+    fn restore(&mut self, allocations: &[usize], alter: AlterInput) -> Result<()> {
         let has_run = std::mem::replace(&mut self.has_run, true);
         if has_run && self.capture.dispatch.program_variables {
             self.rebuild()?;
@@ -190,7 +211,7 @@ impl Replay<'_> {
             // Earlier dispatches share the SVM and USM.
             let is_shared = !dispatch.earlier.is_empty() && allocation.kind.is_addressed();
             if is_shared || allocations.contains(&index) {
-                self.memory.load(self.replayer.reader(), &self.capture, &dispatch.launch, index)?;
+                self.memory.load(self.replayer.reader(), &self.capture, &dispatch.launch, index, alter)?;
             }
         }
         Ok(())
@@ -214,7 +235,7 @@ impl Replay<'_> {
             let mut memory = LaunchMemory::allocate(device, launch, guarded, &mut self.address_space, Vec::new())?;
             memory.set_args(launch, &mut kernel)?;
             for index in 0..launch.allocations.len() {
-                memory.load(self.replayer.reader(), &self.capture, launch, index)?;
+                memory.load(self.replayer.reader(), &self.capture, launch, index, &|_, _| false)?;
             }
             self.launch(&kernel, launch)?;
         }
@@ -226,10 +247,28 @@ impl Replay<'_> {
         debug!("launching `{}` with {}", launch.kernel, launch.work);
         let outcome = kernel.run(device, &launch.work, || self.replayer.announce(Phase::Running));
         self.replayer.announce(Phase::Preparing);
+        os::flush_c_streams();
 
-        let time = outcome.map_err(|error| explain_failure(&error, device, kernel, launch))?;
+        let time = outcome.map_err(|error| self.explain_failure(&error, kernel, launch))?;
         debug!("`{}` ran in {time:.1?} on the device", launch.kernel);
         Ok(time)
+    }
+
+    /// Adds the likely cause to the error of a launch, or else its work sizes.
+    fn explain_failure(&self, error: &Error, kernel: &Kernel, launch: &Launch) -> Error {
+        let device = &self.replayer.device;
+        if let Some(limit) = exceeded_limit(&device.info.limits, launch, self.own_local_memory) {
+            return explained_by(error.clone(), Some(limit));
+        }
+
+        let most_items = kernel.max_group_size(device);
+        let items = launch.work.local.iter().flatten().copied().fold(1, u64::saturating_mul);
+        if most_items > 0
+            && let Err(limit) = within(items, most_items, "work-items in a group of this kernel")
+        {
+            return explained_by(error.clone(), Some(limit));
+        }
+        Error::Replay(format!("{error}, with {}", launch.work))
     }
 }
 
@@ -239,15 +278,9 @@ impl Drop for Replay<'_> {
     }
 }
 
-/// Adds the likely cause to the error of a launch, or else its work sizes.
-fn explain_failure(error: &Error, device: &OpenDevice, kernel: &Kernel, launch: &Launch) -> Error {
-    // Some drivers understate this limit, so it only explains a failure.
-    let most_items = kernel.max_group_size(device);
-    let items = launch.work.local.iter().flatten().product();
-    if most_items > 0
-        && let Err(limit) = require_within(items, most_items, "work-items in a group of this kernel")
-    {
-        return Error::Replay(format!("{error}\n{limit}"));
+fn explained_by(error: Error, exceeded_limit: Option<String>) -> Error {
+    match (error, exceeded_limit) {
+        (Error::Replay(cause), Some(limit)) => Error::wrong_device(format!("{cause}\n{limit}")),
+        (error, _) => error,
     }
-    Error::Replay(format!("{error}, with {}", launch.work))
 }

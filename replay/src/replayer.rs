@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::memory::MirroredMemory;
 use crate::opencl::{Kernel, OpenDevice};
 use clreplay_format::{Dispatch, Param, Program, Reader};
+use clreplay_reflect::Reflection;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -93,7 +94,10 @@ impl Replayer {
     }
 }
 
-/// Whether the program may have program-scope variables. A dump does not say, but they need a language version.
+/// Whether the program may have program-scope variables. A dump does not say, and may lack the header that has them.
 fn may_have_variables(dispatch: &Dispatch) -> bool {
-    dispatch.program_variables || (dispatch.origin.intel_dump && dispatch.program.options.contains("-cl-std="))
+    if dispatch.program_variables || !dispatch.origin.intel_dump {
+        return dispatch.program_variables;
+    }
+    dispatch.program.options.contains("-cl-std=") || Reflection::of_dispatch(dispatch).has_variables
 }

@@ -1,29 +1,47 @@
-//! What a launch requires of a device. A refusal gives both numbers.
+//! What a launch requires of a device. Drivers understate their limits, so those only explain a failure.
 
 use crate::device::Limits;
 use crate::error::{Error, Result};
-use clreplay_format::{Allocation, Arg, Binding, Image, ImageKind, Launch};
+use clreplay_format::{Arg, Binding, Image, ImageKind, Launch};
 
-/// Refuses a launch that a device with these limits cannot run.
-pub(crate) fn check_launch(limits: &Limits, launch: &Launch) -> Result<()> {
-    check_local_memory(limits, launch, 0)?;
+/// Nothing, or else what does not fit, with both numbers.
+type Fits = std::result::Result<(), String>;
+
+/// Refuses SVM or USM on a device with neither. That cannot be tried, since its driver may not have the functions.
+pub(crate) fn check_addressing(limits: &Limits, launch: &Launch) -> Result<()> {
+    for allocation in &launch.allocations {
+        let can_address = !limits.svm.is_empty() || (allocation.kind.is_usm() && limits.usm);
+        if allocation.kind.is_addressed() && !can_address {
+            return Err(lacks("SVM or USM"));
+        }
+    }
+    Ok(())
+}
+
+/// The first limit that a launch exceeds, given the bytes of its kernel's own local variables.
+pub(crate) fn exceeded_limit(limits: &Limits, launch: &Launch, own_local_memory: u64) -> Option<String> {
+    check_launch(limits, launch, own_local_memory).err()
+}
+
+fn check_launch(limits: &Limits, launch: &Launch, own_local_memory: u64) -> Fits {
+    check_local_memory(limits, launch, own_local_memory)?;
     if let Some(local_size) = &launch.work.local {
         check_group(limits, local_size)?;
     }
 
     for allocation in &launch.allocations {
-        check_allocation(limits, allocation)?;
+        within(allocation.size, limits.max_allocation, "bytes in one allocation")?;
     }
     let total = launch.allocations.iter().map(|allocation| allocation.size).sum();
-    require_within(total, limits.global_memory, "bytes of global memory")?;
+    within(total, limits.global_memory, "bytes of global memory")?;
 
     for (index, arg) in launch.args.iter().enumerate() {
         if !limits.fp64 && is_double(arg) {
-            return Err(lacks("fp64"));
+            return Err(needs("fp64"));
         }
         check_alignment(limits, launch, index)?;
         if !limits.images && matches!(arg.binding, Binding::Image { .. } | Binding::Sampler(_)) {
-            return Err(lacks("images"));
+            return Err(needs("images"));
         }
         if let Some(image) = arg.binding.image() {
             check_image(limits, image)?;
@@ -32,67 +50,61 @@ pub(crate) fn check_launch(limits: &Limits, launch: &Launch) -> Result<()> {
     Ok(())
 }
 
-/// Refuses more local memory than the device has, in the arguments and the kernel's own variables together.
-pub(crate) fn check_local_memory(limits: &Limits, launch: &Launch, variable_bytes: u64) -> Result<()> {
-    let mut needed = variable_bytes;
+fn check_local_memory(limits: &Limits, launch: &Launch, own_local_memory: u64) -> Fits {
+    let mut needed = own_local_memory;
     for arg in &launch.args {
         if let Binding::Local(size) = arg.binding {
             needed = needed.saturating_add(size);
         }
     }
-    require_within(needed, limits.local_memory, "bytes of local memory")
+    within(needed, limits.local_memory, "bytes of local memory")
 }
 
-pub(crate) fn require_within(needed: u64, limit: u64, what: &str) -> Result<()> {
+pub(crate) fn within(needed: u64, limit: u64, what: &str) -> Fits {
     if needed > limit {
-        return Err(Error::wrong_device(format!("it needs {needed} {what}, and the device has {limit}")));
+        return Err(format!("it needs {needed} {what}, and the device has {limit}"));
     }
     Ok(())
 }
 
 /// The refusal of a device without some feature.
 pub(crate) fn lacks(feature: &str) -> Error {
-    Error::wrong_device(format!("it needs {feature}, which the device lacks"))
+    Error::wrong_device(needs(feature))
 }
 
-fn check_group(limits: &Limits, local_size: &[u64]) -> Result<()> {
+fn needs(feature: &str) -> String {
+    format!("it needs {feature}, which the device lacks")
+}
+
+fn check_group(limits: &Limits, local_size: &[u64]) -> Fits {
     let items = local_size.iter().copied().fold(1, u64::saturating_mul);
-    require_within(items, limits.max_work_group_size, "work-items in a group")?;
+    within(items, limits.max_work_group_size, "work-items in a group")?;
 
     for (axis, (&size, &limit)) in local_size.iter().zip(&limits.max_work_item_sizes).enumerate() {
-        require_within(size, limit, &format!("work-items along dimension {axis} of a group"))?;
-    }
-    Ok(())
-}
-
-fn check_allocation(limits: &Limits, allocation: &Allocation) -> Result<()> {
-    require_within(allocation.size, limits.max_allocation, "bytes in one allocation")?;
-
-    let can_address = !limits.svm.is_empty() || (allocation.kind.is_usm() && limits.usm);
-    if allocation.kind.is_addressed() && !can_address {
-        return Err(lacks("SVM or USM"));
+        within(size, limit, &format!("work-items along dimension {axis} of a group"))?;
     }
     Ok(())
 }
 
 fn is_double(arg: &Arg) -> bool {
-    arg.type_name.as_ref().is_some_and(|name| name.starts_with("double"))
+    let element = arg.type_name.as_deref().unwrap_or_default().trim_end_matches('*');
+    element.strip_prefix("double").is_some_and(|lanes| lanes.bytes().all(|digit| digit.is_ascii_digit()))
 }
 
-fn check_alignment(limits: &Limits, launch: &Launch, index: usize) -> Result<()> {
+fn check_alignment(limits: &Limits, launch: &Launch, index: usize) -> Fits {
     let (Binding::Buffer(view) | Binding::Image { view, .. }) = &launch.args[index].binding else { return Ok(()) };
     let offset = view.offset;
     let alignment = limits.sub_buffer_alignment;
 
     if !launch.allocations[view.allocation].kind.is_addressed() && !offset.is_multiple_of(alignment) {
-        return Err(Error::wrong_device(format!(
+        return Err(format!(
             "argument {index} is a sub-buffer at offset {offset}, and the device needs a multiple of {alignment}"
-        )));
+        ));
     }
     Ok(())
 }
 
-fn check_image(limits: &Limits, image: &Image) -> Result<()> {
+fn check_image(limits: &Limits, image: &Image) -> Fits {
     let [max_width, max_height, max_depth] = match image.kind {
         ImageKind::ThreeD => limits.max_image_3d,
         ImageKind::OneDBuffer => [limits.max_image_buffer, 0, 0],
@@ -100,10 +112,10 @@ fn check_image(limits: &Limits, image: &Image) -> Result<()> {
     };
 
     let [width, height, depth, layers] = image.extents();
-    require_within(width, max_width, "pixels of image width")?;
-    require_within(height, max_height, "pixels of image height")?;
-    require_within(depth, max_depth, "pixels of image depth")?;
-    require_within(layers, limits.max_image_layers, "image layers")
+    within(width, max_width, "pixels of image width")?;
+    within(height, max_height, "pixels of image height")?;
+    within(depth, max_depth, "pixels of image depth")?;
+    within(layers, limits.max_image_layers, "image layers")
 }
 
 #[cfg(test)]
@@ -112,10 +124,8 @@ mod tests {
     use crate::test_data::{allocation, launch, limits};
     use clreplay_format::{Access, AllocationKind, ChannelOrder, ChannelType, Sampler, View};
 
-    /// The first line of the refusal, if there is one.
-    fn refusal(limits: &Limits, launch: &Launch) -> Option<String> {
-        let message = check_launch(limits, launch).err()?.to_string();
-        Some(message.strip_suffix("\ntry another device: clreplay devices").unwrap().into())
+    fn excess(limits: &Limits, launch: &Launch) -> Option<String> {
+        exceeded_limit(limits, launch, 0)
     }
 
     fn with_allocations(kind: AllocationKind, sizes: &[u64]) -> Launch {
@@ -125,10 +135,10 @@ mod tests {
     #[test]
     fn local_memory_counts_every_argument_and_the_kernels_variables() {
         let launch = launch(vec![Binding::Local(60), Binding::Local(40)]);
-        assert_eq!(refusal(&limits(), &launch), None);
+        assert_eq!(excess(&limits(), &launch), None);
 
-        let error = check_local_memory(&limits(), &launch, 1).unwrap_err();
-        assert!(error.to_string().starts_with("it needs 101 bytes of local memory, and the device has 100"));
+        let limit = exceeded_limit(&limits(), &launch, 1).unwrap();
+        assert_eq!(limit, "it needs 101 bytes of local memory, and the device has 100");
     }
 
     #[test]
@@ -141,7 +151,7 @@ mod tests {
         for (local_size, expected) in cases {
             let mut launch = launch(Vec::new());
             launch.work.local = Some(local_size.into());
-            assert_eq!(refusal(&limits(), &launch).as_deref(), expected);
+            assert_eq!(excess(&limits(), &launch).as_deref(), expected);
         }
     }
 
@@ -153,32 +163,35 @@ mod tests {
             ([1000, 501], Some("it needs 1501 bytes of global memory, and the device has 1500")),
         ];
         for (sizes, expected) in cases {
-            assert_eq!(refusal(&limits(), &with_allocations(AllocationKind::Buffer, &sizes)).as_deref(), expected);
+            assert_eq!(excess(&limits(), &with_allocations(AllocationKind::Buffer, &sizes)).as_deref(), expected);
         }
     }
 
     #[test]
     fn svm_stands_in_for_usm_but_not_the_other_way() {
-        assert_eq!(refusal(&limits(), &with_allocations(AllocationKind::UsmHost, &[8])), None);
+        assert!(check_addressing(&limits(), &with_allocations(AllocationKind::UsmHost, &[8])).is_ok());
 
         let only_usm = Limits { svm: Vec::new(), usm: true, ..limits() };
-        assert_eq!(refusal(&only_usm, &with_allocations(AllocationKind::UsmHost, &[8])), None);
-        let refused = refusal(&only_usm, &with_allocations(AllocationKind::Svm, &[8]));
-        assert_eq!(refused.unwrap(), "it needs SVM or USM, which the device lacks");
+        assert!(check_addressing(&only_usm, &with_allocations(AllocationKind::UsmHost, &[8])).is_ok());
+        let refused = check_addressing(&only_usm, &with_allocations(AllocationKind::Svm, &[8])).unwrap_err();
+        assert!(refused.to_string().starts_with("it needs SVM or USM, which the device lacks"));
     }
 
     #[test]
     fn a_double_needs_fp64() {
         let mut launch = launch(vec![Binding::Null]);
         launch.args[0].type_name = Some("double4*".into());
-        assert_eq!(refusal(&limits(), &launch).unwrap(), "it needs fp64, which the device lacks");
-        assert_eq!(refusal(&Limits { fp64: true, ..limits() }, &launch), None);
+        assert_eq!(excess(&limits(), &launch).unwrap(), "it needs fp64, which the device lacks");
+        assert_eq!(excess(&Limits { fp64: true, ..limits() }, &launch), None);
+
+        launch.args[0].type_name = Some("doublefloat*".into());
+        assert_eq!(excess(&limits(), &launch), None);
     }
 
     #[test]
     fn a_sampler_needs_images() {
         let launch = launch(vec![Binding::Sampler(Sampler::default())]);
-        let refused = refusal(&Limits { images: false, ..limits() }, &launch);
+        let refused = excess(&Limits { images: false, ..limits() }, &launch);
         assert_eq!(refused.unwrap(), "it needs images, which the device lacks");
     }
 
@@ -187,10 +200,10 @@ mod tests {
         let mut launch = with_allocations(AllocationKind::Buffer, &[256]);
         launch.args.push(Arg::new(Binding::Buffer(View { allocation: 0, offset: 64, size: 8 })));
         let expected = "argument 0 is a sub-buffer at offset 64, and the device needs a multiple of 128";
-        assert_eq!(refusal(&limits(), &launch).unwrap(), expected);
+        assert_eq!(excess(&limits(), &launch).unwrap(), expected);
 
         launch.allocations[0].kind = AllocationKind::Svm;
-        assert_eq!(refusal(&limits(), &launch), None);
+        assert_eq!(excess(&limits(), &launch), None);
     }
 
     #[test]
@@ -215,7 +228,7 @@ mod tests {
             let mut launch = with_allocations(AllocationKind::Image, &[image.size()]);
             let view = View { allocation: 0, offset: 0, size: image.size() };
             launch.args.push(Arg::new(Binding::Image { view, image }));
-            assert_eq!(refusal(&limits(), &launch).as_deref(), expected);
+            assert_eq!(excess(&limits(), &launch).as_deref(), expected);
         }
     }
 }

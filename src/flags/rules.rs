@@ -25,11 +25,11 @@ pub struct RuleFlags {
     outliers: Option<f64>,
     #[command(flatten)]
     types: TypeFlags,
-    /// Do not compare this argument
+    /// Do not compare this argument or program-scope variable, or with `printf`, what the kernel prints
     #[arg(long, value_name = "[KERNEL:]ARG")]
     ignore: Vec<ArgName>,
-    /// Compare this argument's elements in any order
-    #[arg(long, value_name = "[KERNEL:]ARG")]
+    /// Compare this argument's elements in any order; with several, as keys,values, they keep their pairing
+    #[arg(long, value_name = "[KERNEL:]ARG[,ARG...]")]
     unordered: Vec<ArgName>,
     #[command(flatten)]
     config: ConfigFlags,

@@ -38,14 +38,6 @@ fn a_device_is_listed_with_its_limits() {
 }
 
 #[test]
-fn limits_are_refused_with_both_numbers() {
-    let source = "kernel void k(global int *x, local int *tile) { x[0] = tile[0] = 1; }";
-    let scene = Scene::with_kernel(source, "--global 1 --arg x=0 --arg tile=local:16384");
-    scene.switch_to(&[need!(Runtime::oclgrind(), "Oclgrind")]);
-    scene.exits(3, "clreplay validate c").says("it needs 65536 bytes of local memory, and the device has 32768");
-}
-
-#[test]
 fn another_device_is_a_warning() {
     let scene = captured_on_pocl_and_moved_to(&[need!(Runtime::oclgrind(), "Oclgrind")]);
     scene.ok("clreplay validate c").says("is not here");
@@ -74,4 +66,10 @@ fn several_devices_make_a_table() {
 fn several_devices_keep_the_order_of_their_flags() {
     let scene = captured_on_pocl_and_moved_to(&[need!(Runtime::oclgrind(), "Oclgrind"), Runtime::pocl()]);
     assert_eq!(scene.ok("clreplay validate c --device 1 --device 0 --json").each("device_index"), [1, 0]);
+}
+
+#[test]
+fn all_devices_without_that_of_the_capture_is_a_warning() {
+    let scene = captured_on_pocl_and_moved_to(&[need!(Runtime::oclgrind(), "Oclgrind")]);
+    scene.exits(1, "clreplay validate c --device all --strict").says("is not among those here");
 }

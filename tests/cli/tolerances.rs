@@ -86,3 +86,20 @@ fn a_difference_comes_with_its_likely_causes() {
     let outcome = scene.exits(1, "clreplay validate c --source k.cl --options -cl-fast-relaxed-math");
     outcome.says("native_sqrt").says("-cl-fast-relaxed-math");
 }
+
+#[test]
+fn the_warning_about_an_empty_kernel_is_judged_under_the_rules() {
+    let source = "kernel void k(global int *x, global float *y, global int *z) {
+        int i = get_global_id(0); x[i] = 7; y[i] += 0.25f; z[i] = 3 - i; }";
+    let scene = Scene::with_kernel(source, "--global 4 --arg x=zeros:1000 --arg y=1,2,3,4 --arg z=0,1,2,3");
+    let excusing = ["--outliers 1%", "--atol 0.5", "--unordered z"];
+    let warnings =
+        |flags: &[&str]| scene.ok(&format!("clreplay validate c --json {}", flags.join(" "))).each("warning_names");
+
+    assert_eq!(warnings(&excusing), [serde_json::json!(["no_change"])]);
+    check_each(0..excusing.len(), |left_out| {
+        let mut flags = excusing.to_vec();
+        flags.remove(left_out);
+        assert_eq!(warnings(&flags), [serde_json::json!([])]);
+    });
+}

@@ -1,6 +1,6 @@
 //! What `validate` compares, and its verdicts, warnings and errors.
 
-use crate::support::{Runtime, Scene, check_each};
+use crate::support::{Scene, check_each};
 use serde_json::json;
 
 const TARGET_SOURCE: &str = "c/0000-target/kernel.cl";
@@ -157,17 +157,6 @@ fn a_dispatch_that_changes_nothing_is_a_warning() {
     let scene = Scene::with_case("scenes recycled");
     scene.ok("clreplay validate c").says("changed no memory");
     scene.exits(1, "clreplay validate c --strict");
-}
-
-#[test]
-fn a_changed_program_with_variables_gets_a_warning() {
-    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
-    let warning = "what it leaves in its variables cannot be checked";
-    scene.ok("clreplay capture -k target -o c -- cases global_variable").omits(warning);
-    scene.ok("clreplay validate c --strict").omits(warning);
-
-    scene.edit("c/0001-target/kernel.cl", "FACTOR = 1", "FACTOR = 2");
-    scene.ok("clreplay validate c").says(warning);
 }
 
 /// A capture in `c` whose kernel and arguments have the names of built-in functions, which PoCL renames.

@@ -14,4 +14,4 @@ pub use buffers::{Comparison, Difference, compare};
 pub use outcome::Outcome;
 pub use stats::Stats;
 pub use tolerance::Tolerance;
-pub use unordered::sort_records;
+pub use unordered::{record_count, sort_records, sort_records_together};

@@ -74,6 +74,8 @@ pub enum Warning {
     /// Padding differs, and it is not known whether the kernel keeps data there.
     PaddingUnchecked {
         arg: String,
+        /// Whether the new program stores through a cast. Otherwise a program has no source.
+        is_stored_into: bool,
     },
     /// Unordered arguments came in orders that do not go together.
     PairingUnchecked {
@@ -216,10 +218,13 @@ impl fmt::Display for Warning {
                 write!(f, "the kernel leaves some fresh memory unwritten, and a lost store would not show: {cause}")
             }
             Self::VariablesUnchecked { cause } => {
-                write!(f, "what it leaves in its program-scope variables is not compared: {cause}")
+                write!(f, "what it leaves in its variables cannot be checked: {cause}")
             }
             Self::PrintUnchecked { cause } => write!(f, "what the kernel prints is not compared: {cause}"),
-            Self::PaddingUnchecked { arg } => {
+            Self::PaddingUnchecked { arg, is_stored_into: true } => {
+                write!(f, "the kernel stores into the padding of `{arg}` through a cast, and the captured one did not")
+            }
+            Self::PaddingUnchecked { arg, is_stored_into: false } => {
                 write!(f, "the padding of `{arg}` differs, and without a source it is not known whether that is data")
             }
             Self::PairingUnchecked { args } => write!(

@@ -2,15 +2,19 @@
 
 use super::comparison::{Comparison, Reporting};
 use super::digests::{Digests, HashKind};
+use super::ordering::{check_pairing, sort_unordered};
+use super::padding::{GapFinder, Gaps, has_gaps};
 use super::pairing::Pairing;
-use super::region::{RegionPair, Span};
+use super::spans::{Span, SpanPair};
 use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::results::arg::ArgResult;
 use crate::rules::criteria::Rules;
 use crate::rules::type_spec::TypeSpec;
 use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use crate::types::resolver::{Authority, TypeResolver};
-use clreplay_compare::Type;
+use clreplay_compare::{Layout, Tolerance, Type};
 use clreplay_format::pointers::Translation;
 use clreplay_format::{Dispatch, Region};
 
@@ -27,6 +31,16 @@ pub fn compare(expected: &Outputs, actual: &Outputs, rules: &Rules) -> Result<Co
 pub(crate) struct Comparer {
     pub types: TypeResolver,
     pub digests: Digests,
+    pub gaps: GapFinder,
+}
+
+/// How much of its memory a kernel changed, of that which the rules compare.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    Nothing,
+    /// So little that the inputs would pass for the outputs.
+    Excused,
+    Real,
 }
 
 impl Comparer {
@@ -51,30 +65,73 @@ impl Comparer {
         reporting: Reporting,
     ) -> Result<Comparison> {
         let pairing = Pairing::of(expected, actual).ok_or(Error::Incomparable)?;
-        let dispatch = &*expected.dispatch;
-
-        let mut args = Vec::new();
+        let mut translated = Vec::new();
         for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual) {
-            let mut criteria = rules.for_region(&dispatch.launch, region);
-            // What is padding or a float on one side only must be compared exactly.
-            if !pairing.is_same_launch && self.types_disagree(dispatch, region, &actual.dispatch, counterpart)? {
-                criteria.ty.get_or_insert(TypeSpec::flat(TypeSpec::BYTES));
-            }
-
             let expected_memory = &expected.memory[region.view.allocation];
-            let translated = translate(actual, counterpart, expected_memory, &pairing.translation)?;
-            let actual_memory = translated.as_ref().unwrap_or(&actual.memory[counterpart.view.allocation]);
-
-            let pair = RegionPair {
-                dispatch,
-                region,
-                criteria: &criteria,
-                expected: Span { memory: expected_memory, range: region.view.range() },
-                actual: Span { memory: actual_memory, range: counterpart.view.range() },
-            };
-            args.push(pair.compare(&self.types, &self.digests, reporting)?);
+            translated.push(translate(actual, counterpart, expected_memory, &pairing.translation)?);
         }
-        Ok(Comparison { args, expected_regions: pairing.expected, actual_regions: pairing.actual })
+
+        let mut pairs = Vec::new();
+        let mut warnings = Vec::new();
+        for ((region, counterpart), translated) in pairing.expected.iter().zip(&pairing.actual).zip(&translated) {
+            let memory = translated.as_ref().unwrap_or(&actual.memory[counterpart.view.allocation]);
+            let mut pair = untyped_pair(expected, region, Span { memory, range: counterpart.view.range() }, rules);
+            // What is padding or a float on one side only must be compared exactly.
+            if !pairing.is_same_launch
+                && self.types_disagree(&expected.dispatch, region, &actual.dispatch, counterpart)?
+            {
+                pair.criteria.ty.get_or_insert(TypeSpec::flat(TypeSpec::BYTES));
+            }
+            warnings.extend(self.choose_layout(&mut pair, region, [expected, actual])?);
+            pairs.push(pair);
+        }
+
+        let mut args = self.compare_pairs(&pairs, reporting)?;
+        for (arg, region) in args.iter_mut().zip(&pairing.expected) {
+            let is_unknown = arg.differing > 0 && arg.type_name.is_none();
+            if is_unknown && self.types.is_untyped_by_macros(&expected.dispatch, region) {
+                arg.notes
+                    .push("its type depends on macros that are not known, or that differ between the devices".into());
+            }
+        }
+        if args.iter().all(|arg| arg.verdict.passes()) {
+            warnings.extend(check_pairing(&pairs)?);
+        }
+        Ok(Comparison { args, warnings, expected_regions: pairing.expected, actual_regions: pairing.actual })
+    }
+
+    /// Compares pairs that have their types, each in its own order or sorted, as its criteria say.
+    pub(crate) fn compare_pairs(&self, pairs: &[SpanPair], reporting: Reporting) -> Result<Vec<ArgResult>> {
+        let mut results = Vec::new();
+        for (pair, sorted) in pairs.iter().zip(sort_unordered(pairs)?) {
+            results.push(pair.compare(sorted.as_ref(), &self.digests, reporting)?);
+        }
+        Ok(results)
+    }
+
+    /// Gives a pair its type, with the gaps as data if the program that made the expected side stores into them.
+    fn choose_layout(&self, pair: &mut SpanPair, region: &Region, sides: [&Outputs; 2]) -> Result<Option<Warning>> {
+        let dispatch = &sides[0].dispatch;
+        // A probe costs a build, and only different bytes need the device's word on a type.
+        let authority = if pair.may_differ() { Authority::Device } else { Authority::Program };
+        pair.layout = self.types.layout(dispatch, region, pair.criteria.ty.as_ref(), authority)?;
+
+        // A type that the user gave says where the padding is.
+        let has_doubtful_gaps = pair.may_differ() && pair.criteria.ty.is_none() && has_gaps(&pair.layout.element);
+        let Some(owner) = dispatch.launch.owner_of(region) else { return Ok(None) };
+        if !has_doubtful_gaps {
+            return Ok(None);
+        }
+
+        let [expected, actual] = sides.map(|side| self.gaps.gaps(&self.types, side.maker(), owner));
+        if expected == Gaps::Data {
+            pair.layout.element = pair.layout.element.with_every_byte();
+        } else if (expected, actual) != (Gaps::Padding, Gaps::Padding) && pair.padding_differs()? {
+            // There is no expected value for a gap that only the actual side stores into.
+            let is_stored_into = actual == Gaps::Data;
+            return Ok(Some(Warning::PaddingUnchecked { arg: pair.name.clone(), is_stored_into }));
+        }
+        Ok(None)
     }
 
     fn types_disagree(
@@ -89,26 +146,51 @@ impl Comparer {
         Ok(their_type != Type::UNKNOWN && !our_type.same_layout(&their_type))
     }
 
-    /// Whether a kernel changed any of the memory that the rules compare.
-    pub(crate) fn changes_memory(&self, before: &Outputs, after: &Outputs, rules: &Rules) -> Result<bool> {
-        let launch = &after.dispatch.launch;
+    /// How far the outputs of a launch are from its inputs. It reads no more of them than it must.
+    pub(crate) fn change(&self, before: &Outputs, after: &Outputs, rules: &Rules) -> Result<Change> {
+        let mut has_changed = false;
         for region in Pairing::of(before, after).ok_or(Error::Incomparable)?.expected {
-            if rules.for_region(launch, &region).is_ignored() {
+            let input = Span { memory: &before.memory[region.view.allocation], range: region.view.range() };
+            let mut pair = untyped_pair(after, &region, input, rules);
+            if !pair.may_differ() || self.has_same_digests(&pair)? {
                 continue;
             }
-            let old = &before.memory[region.view.allocation];
-            let new = &after.memory[region.view.allocation];
-            let range = region.view.range();
-            if old.hashes_of(&range) == new.hashes_of(&range) {
-                continue;
-            }
-            // A part of an allocation shares chunks with its neighbours, so only its own digest tells.
-            let digest = |memory| self.digests.of(memory, range.clone(), HashKind::Blake3);
-            if range.len() == old.size() || digest(old)? != digest(new)? {
-                return Ok(true);
+            has_changed = true;
+
+            pair.layout = self.types.layout(&after.dispatch, &region, pair.criteria.ty.as_ref(), Authority::Program)?;
+            let every_bit_counts = pair.criteria.tolerance == Tolerance::default() && !has_gaps(&pair.layout.element);
+            if !pair.criteria.is_unordered() && (every_bit_counts || pair.surely_fails()?) {
+                return Ok(Change::Real);
             }
         }
-        Ok(false)
+
+        if !has_changed {
+            return Ok(Change::Nothing);
+        }
+        let passes = self.compare_memory(after, before, rules, Reporting::default())?.verdict().passes();
+        Ok(if passes { Change::Excused } else { Change::Real })
+    }
+
+    /// A part of an allocation shares chunks with its neighbours, so only its own digest tells whether it has changed.
+    fn has_same_digests(&self, pair: &SpanPair) -> Result<bool> {
+        if pair.expected.range.len() == pair.expected.memory.size() {
+            return Ok(false);
+        }
+        let digest = |span: &Span| self.digests.of(span.memory, span.range.clone(), HashKind::Blake3);
+        Ok(digest(&pair.expected)? == digest(&pair.actual)?)
+    }
+}
+
+fn untyped_pair<'a>(expected: &'a Outputs, region: &Region, actual: Span<'a>, rules: &Rules) -> SpanPair<'a> {
+    let launch = &expected.dispatch.launch;
+    SpanPair {
+        kernel: &launch.kernel,
+        name: launch.region_name(region),
+        index: region.arg,
+        criteria: rules.for_region(launch, region),
+        layout: Layout::flat(Type::UNKNOWN),
+        expected: Span { memory: &expected.memory[region.view.allocation], range: region.view.range() },
+        actual,
     }
 }
 

@@ -1,6 +1,7 @@
 //! How two sets of outputs compare.
 
 use super::digests::HashKind;
+use crate::basics::warning::Warning;
 use crate::results::arg::{ArgResult, worst_verdict};
 use crate::results::verdict::Verdict;
 use clreplay_format::Region;
@@ -20,6 +21,8 @@ pub struct Reporting {
 #[derive(Debug, Clone)]
 pub struct Comparison {
     pub args: Vec<ArgResult>,
+    /// What the comparison had to leave open.
+    pub warnings: Vec<Warning>,
     /// One for each of `args`.
     pub(super) expected_regions: Vec<Region>,
     pub(super) actual_regions: Vec<Region>,
@@ -38,6 +41,26 @@ impl Comparison {
         }
         for overrun in actual {
             fail_owner(&mut self.args, &self.actual_regions, overrun);
+        }
+    }
+
+    /// Takes over the arguments that fail in the comparison of another run, for a cause that no tolerance should mend.
+    pub(crate) fn take_failures(&mut self, other: Self, verdict: Verdict, note: &str) {
+        for (arg, mut failed) in self.args.iter_mut().zip(other.args) {
+            if arg.verdict.passes() && !failed.verdict.passes() {
+                failed.notes.clear();
+                failed.fail_beyond_tolerance(verdict, note.into());
+                *arg = failed;
+            }
+        }
+    }
+
+    /// Fails the arguments that lie in these allocations.
+    pub(crate) fn fail_allocations(&mut self, allocations: &[usize], note: &str) {
+        for (arg, region) in self.args.iter_mut().zip(&self.expected_regions) {
+            if allocations.contains(&region.view.allocation) {
+                arg.fail_beyond_tolerance(Verdict::Different, note.into());
+            }
         }
     }
 

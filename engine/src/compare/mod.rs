@@ -4,9 +4,12 @@ pub(crate) mod comparer;
 pub(crate) mod comparison;
 mod detail;
 pub(crate) mod digests;
+mod ordering;
+mod padding;
 pub(crate) mod pairing;
-mod region;
+pub(crate) mod spans;
 mod suggest;
+pub(crate) mod text;
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use super::assignment::SentAssignment;
 use super::times::Times;
-use super::verify::verify;
+use super::verify::{Subject, verify, verify_recorded};
 use crate::basics::error::Result;
 use crate::compare::comparison::Reporting;
 use crate::results::dispatch::Findings;
@@ -56,12 +56,12 @@ impl Task for MeasureTask {
 
     fn perform(self, devices: &mut Devices) -> Result<Vec<Measured>> {
         let (capture, device, rules) = self.assignment.open(devices)?;
-        let verify_once = |prepared: &mut Prepared| verify(device, prepared, &rules, Reporting::default(), 1);
+        let subject = Subject { device, stored: &capture, rules: &rules, reporting: Reporting::default() };
 
         let mut contenders = Vec::new();
         for variant in &self.variants {
             let mut prepared = device.prepare(&capture, variant)?;
-            let findings = verify_once(&mut prepared)?;
+            let findings = verify(subject, &mut prepared, 1)?;
             let is_timed = self.time_wrong || findings.verdict().passes();
             contenders.push(Contender { prepared, findings, is_timed, nanoseconds: Vec::new() });
         }
@@ -71,7 +71,7 @@ impl Task for MeasureTask {
         for Contender { mut prepared, mut findings, nanoseconds, .. } in contenders {
             // A race that the first run survived gets a second chance to show.
             if findings.verdict().passes() {
-                let again = verify_once(&mut prepared)?;
+                let again = verify_recorded(subject, &mut prepared)?;
                 if !again.verdict().passes() {
                     findings = again;
                 }

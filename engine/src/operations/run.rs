@@ -49,6 +49,7 @@ pub fn run(worker: &mut Worker, entry: &Entry, variant: &Variant, device: Option
 
     let outputs = Outputs {
         dispatch: Arc::new(sent.description.unpack().dispatch),
+        made_by: None,
         memory: sent.memory.into_iter().map(|Blob(bytes)| Memory::owned(Arc::unwrap_or_clone(bytes))).collect(),
         overruns: sent.overruns,
         time: sent.time,

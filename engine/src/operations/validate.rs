@@ -2,9 +2,10 @@
 
 use super::assignment::{Assignment, SentAssignment};
 use super::devices::devices;
-use super::verify::verify;
+use super::verify::{Subject, verify};
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
+use crate::basics::warning::Warning;
 use crate::compare::comparison::Reporting;
 use crate::results::dispatch::{Context, DispatchResult, Findings};
 use crate::results::report::Report;
@@ -15,6 +16,7 @@ use crate::suite::find::Suite;
 use crate::worker::client::Worker;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
+use clreplay_replay::default_device;
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 use std::time::Instant;
@@ -99,6 +101,7 @@ fn validate_one(worker: &mut Worker, assignment: &Assignment, options: &Validate
         variant: Variant { source: assignment.source(), local: None, guard: options.guard },
         reporting: options.reporting,
         runs: options.repeat.unwrap_or(1),
+        is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
     };
     let answer = worker.perform(&task);
     let seconds = start.elapsed().as_secs_f64();
@@ -121,8 +124,12 @@ fn device_selectors(given: &[String], worker: &mut Worker) -> Vec<Option<String>
     selectors
 }
 
+fn means_all(selector: &str) -> bool {
+    selector.eq_ignore_ascii_case("all")
+}
+
 fn expand_all(selector: &str, worker: &mut Worker) -> Vec<String> {
-    if !selector.eq_ignore_ascii_case("all") {
+    if !means_all(selector) {
         return vec![selector.into()];
     }
     // If there is no device at all, each dispatch gets that error.
@@ -136,6 +143,8 @@ pub(super) struct ValidateTask {
     variant: Variant,
     reporting: Reporting,
     runs: u32,
+    /// Whether the user counts on the capture's own device being among those that run.
+    is_on_all_devices: bool,
 }
 
 impl Task for ValidateTask {
@@ -143,8 +152,16 @@ impl Task for ValidateTask {
     type Output = Findings;
 
     fn perform(self, devices: &mut Devices) -> Result<Findings> {
-        let (capture, device, rules) = self.assignment.open(devices)?;
-        let mut prepared = device.prepare(&capture, &self.variant)?;
-        verify(device, &mut prepared, &rules, self.reporting, self.runs)
+        let capture = self.assignment.entry.open()?;
+        let captured = &capture.dispatch.device;
+        let lacks_own_device = !captured.name.is_empty() && !default_device(devices.all()?, captured).1;
+        let device = devices.open(self.assignment.device.as_deref(), captured)?;
+
+        let subject = Subject { device, stored: &capture, rules: &self.assignment.rules, reporting: self.reporting };
+        let mut findings = verify(subject, &mut device.prepare(&capture, &self.variant)?, self.runs)?;
+        if self.is_on_all_devices && lacks_own_device {
+            findings.warnings.push(Warning::OwnDeviceMissing { captured: captured.name.clone() });
+        }
+        Ok(findings)
     }
 }

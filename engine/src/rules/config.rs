@@ -1,4 +1,4 @@
-//! Finds and reads `clreplay.toml`.
+//! Reads `clreplay.toml`.
 
 use super::criteria::{Criteria, Rule};
 use super::numbers::{parse_non_negative, parse_share};
@@ -13,7 +13,6 @@ use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const FILE_NAME: &str = "clreplay.toml";
 const LARGEST: u64 = 4 << 20;
 
 #[derive(Debug)]
@@ -33,16 +32,6 @@ impl Config {
         let folder = path.with_file_name("");
         let sections = file.kernel.iter().rev().map(|table| table.section(&folder)).collect();
         Ok(Self { path: path.into(), sections, everywhere: Rule::for_all(file.tolerance()) })
-    }
-
-    /// The nearest file in or above a capture's folder, relative to the working folder if it lies below that.
-    pub(super) fn nearest(capture: &Path) -> Option<PathBuf> {
-        let capture = capture.canonicalize().ok()?;
-        let mut candidates = capture.ancestors().map(|folder| folder.join(FILE_NAME));
-        let found = candidates.find(|path| path.symlink_metadata().is_ok())?;
-
-        let here = std::env::current_dir().unwrap_or_default();
-        Some(found.strip_prefix(here).unwrap_or(&found).to_owned())
     }
 }
 
@@ -95,6 +84,7 @@ table_with_tolerance!(ArgTable {
     ty: Option<TypeSpec>,
     ignore: Option<bool>,
     unordered: Option<bool>,
+    tie: Option<String>,
 });
 
 impl KernelTable {
@@ -119,7 +109,8 @@ impl ArgTable {
             ty: self.ty.clone(),
             tolerance: self.tolerance(),
             ignore: self.ignore,
-            unordered: self.unordered,
+            unordered: if self.tie.is_some() { Some(true) } else { self.unordered },
+            tie: self.tie.clone(),
         };
         Rule { arg: Some(arg.into()), criteria }
     }

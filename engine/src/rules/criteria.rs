@@ -7,6 +7,9 @@ use clreplay_compare::Tolerance;
 use clreplay_format::{Launch, Region};
 use serde::{Deserialize, Serialize};
 
+/// The name by which rules and results know what a kernel prints.
+pub(crate) const PRINTED: &str = "printf";
+
 /// How one region of memory is compared.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Criteria {
@@ -14,6 +17,8 @@ pub(crate) struct Criteria {
     pub tolerance: Tolerance,
     pub ignore: Option<bool>,
     pub unordered: Option<bool>,
+    /// A name that it shares with the unordered arguments whose records go with its own.
+    pub tie: Option<String>,
 }
 
 impl Criteria {
@@ -32,6 +37,7 @@ impl Criteria {
             tolerance: self.tolerance.or(weaker.tolerance),
             ignore: self.ignore.or(weaker.ignore),
             unordered: self.unordered.or(weaker.unordered),
+            tie: self.tie.or_else(|| weaker.tie.clone()),
         }
     }
 }
@@ -79,6 +85,11 @@ impl Rules {
     /// The criteria for an argument that is no memory.
     pub(crate) fn for_arg(&self, launch: &Launch, index: usize) -> Criteria {
         self.merged(|selector| names_arg(selector, launch, index))
+    }
+
+    /// The criteria for a program-scope variable, or for [`PRINTED`].
+    pub(crate) fn for_name(&self, name: &str) -> Criteria {
+        self.merged(|selector| selector == name)
     }
 
     /// The same types, order and ignored arguments, compared bit for bit.

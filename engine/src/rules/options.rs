@@ -17,7 +17,7 @@ pub struct RuleOptions {
     pub types: Vec<(ArgName, TypeSpec)>,
     /// Arguments that are not compared.
     pub ignore: Vec<ArgName>,
-    /// Arguments whose elements may come in any order.
+    /// Arguments whose elements may come in any order. Those that one name lists, as `key,value`, keep their pairing.
     pub unordered: Vec<ArgName>,
     pub source: SourceRule,
     pub config: ConfigChoice,
@@ -34,7 +34,7 @@ pub enum ConfigChoice {
 }
 
 /// An argument of some kernels, written `ARG` or `KERNEL:ARG`. `KERNEL` is a name or a glob, and `ARG` is a name, an
-/// index or `indirect<j>`.
+/// index or `indirect<j>`, or several with commas between them.
 #[derive(Debug, Clone)]
 pub struct ArgName {
     kernels: glob::Pattern,
@@ -47,7 +47,7 @@ impl FromStr for ArgName {
     fn from_str(text: &str) -> Result<Self, String> {
         let (kernels, arg) = text.rsplit_once(':').unwrap_or(("*", text));
         let kernels = glob::Pattern::new(kernels).map_err(|error| error.to_string())?;
-        if arg.is_empty() {
+        if arg.split(',').all(|one| one.trim().is_empty()) {
             return Err("name an argument, or give its index".into());
         }
         Ok(Self { kernels, arg: arg.into() })
@@ -56,8 +56,9 @@ impl FromStr for ArgName {
 
 impl ArgName {
     fn section(&self, criteria: Criteria) -> Section {
-        let rule = Rule { arg: Some(self.arg.clone()), criteria };
-        Section { kernels: self.kernels.clone(), rules: vec![rule], source: SourceRule::default() }
+        let args = self.arg.split(',').map(str::trim).filter(|arg| !arg.is_empty());
+        let rules = args.map(|arg| Rule { arg: Some(arg.into()), criteria: criteria.clone() }).collect();
+        Section { kernels: self.kernels.clone(), rules, source: SourceRule::default() }
     }
 }
 
@@ -72,7 +73,8 @@ impl RuleOptions {
             sections.push(name.section(Criteria { ignore: Some(true), ..Criteria::default() }));
         }
         for name in &self.unordered {
-            sections.push(name.section(Criteria { unordered: Some(true), ..Criteria::default() }));
+            let tie = if name.arg.contains(',') { Some(name.arg.clone()) } else { None };
+            sections.push(name.section(Criteria { unordered: Some(true), tie, ..Criteria::default() }));
         }
         sections.push(Section {
             kernels: glob::Pattern::new("*").expect("a valid pattern"),

@@ -1,12 +1,13 @@
 //! Finds the rules that apply to nothing, since their author believes that they do.
 
 use super::config::Config;
-use super::criteria::{names_arg, names_region};
+use super::criteria::{PRINTED, names_arg, names_region};
 use super::section::Section;
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::suite::entry::Entry;
 use clreplay_format::{Launch, Search};
+use clreplay_reflect::Reflection;
 use std::cell::LazyCell;
 use std::path::Path;
 
@@ -68,7 +69,11 @@ fn unmatched_args<'a>(section: &'a Section, entries: &[Entry]) -> Vec<&'a str> {
         }
         // A capture that cannot be opened may have them all.
         let Ok(capture) = entry.open() else { return Vec::new() };
-        args.retain(|arg| !has_arg(&capture.dispatch.launch, arg));
+        args.retain(|arg| *arg != PRINTED && !has_arg(&capture.dispatch.launch, arg));
+        if capture.dispatch.program_variables && !args.is_empty() {
+            let reflection = Reflection::of_dispatch(&capture.dispatch);
+            args.retain(|arg| reflection.variables().iter().all(|variable| variable.name != *arg));
+        }
     }
     args
 }

@@ -34,6 +34,14 @@ impl<'a> Memory<'a> {
         Self { hashes: hash_chunks(&bytes), bytes: Bytes::AtHand(bytes.into()) }
     }
 
+    /// The same memory again, with no byte copied.
+    pub(crate) fn share(&self) -> Memory<'_> {
+        match &self.bytes {
+            Bytes::AtHand(bytes) => Memory::borrowed(bytes, &self.hashes),
+            Bytes::Stored(..) => self.clone(),
+        }
+    }
+
     pub(crate) fn size(&self) -> usize {
         match &self.bytes {
             Bytes::AtHand(bytes) => bytes.len(),

@@ -13,6 +13,8 @@ use std::time::Duration;
 pub struct Outputs<'a> {
     /// Says what the memory means. Outputs that share it are of the very same launch.
     pub(crate) dispatch: Arc<Dispatch>,
+    /// The dispatch that made them, where its program is not the one that `dispatch` has.
+    pub(crate) made_by: Option<Arc<Dispatch>>,
     /// One for each allocation.
     pub(crate) memory: Vec<Memory<'a>>,
     pub(crate) overruns: Vec<Overrun>,
@@ -38,7 +40,7 @@ impl<'a> Outputs<'a> {
         for allocation in 0..dispatch.launch.allocations.len() {
             memory.push(Memory::stored(reader, capture.memory(allocation, side)?)?);
         }
-        Ok(Self { dispatch, memory, overruns: Vec::new(), time: None })
+        Ok(Self { dispatch, made_by: None, memory, overruns: Vec::new(), time: None })
     }
 
     /// The bytes of the argument of this name or index. None if there is no such argument, or it is no memory.
@@ -67,7 +69,32 @@ impl<'a> Outputs<'a> {
                 memory.push(Memory::owned(own.read_all()?.into_owned()));
             }
         }
-        Ok(Outputs { dispatch: Arc::clone(&self.dispatch), memory, overruns: self.overruns.clone(), time: self.time })
+        Ok(self.with_memory(memory))
+    }
+
+    /// The same outputs again, with no byte copied.
+    pub(crate) fn share(&self) -> Outputs<'_> {
+        self.with_memory(self.memory.iter().map(Memory::share).collect())
+    }
+
+    fn with_memory<'b>(&self, memory: Vec<Memory<'b>>) -> Outputs<'b> {
+        let Self { dispatch, made_by, overruns, time, .. } = self;
+        Outputs {
+            dispatch: Arc::clone(dispatch),
+            made_by: made_by.clone(),
+            memory,
+            overruns: overruns.clone(),
+            time: *time,
+        }
+    }
+
+    pub(crate) fn has_same_memory(&self, other: &Outputs) -> bool {
+        self.memory.iter().map(Memory::hashes).eq(other.memory.iter().map(Memory::hashes))
+    }
+
+    /// The dispatch whose program made them.
+    pub(crate) fn maker(&self) -> &Dispatch {
+        self.made_by.as_ref().unwrap_or(&self.dispatch)
     }
 }
 

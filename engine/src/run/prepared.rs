@@ -2,8 +2,10 @@
 
 use super::memory::Memory;
 use super::outputs::Outputs;
+use super::print_log::{PrintLog, Printed};
 use super::signature::check_signature;
 use super::source::change_program;
+use super::unwritten::Unwritten;
 use super::variant::{Variant, check_local_size, explicit, grow_local_memory};
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
@@ -20,6 +22,9 @@ pub(crate) struct Prepared<'a> {
     replay: Replay<'a>,
     /// The dispatch with the types that today's program gives its arguments.
     described: Arc<Dispatch>,
+    print_log: &'a PrintLog,
+    /// What the last run printed.
+    printed: Printed,
     /// The reasons to doubt its results.
     pub warnings: Vec<Warning>,
     /// How it departs from the capture.
@@ -32,6 +37,7 @@ impl<'a> Prepared<'a> {
         variant: &Variant,
         replayer: &'a Replayer,
         types: &TypeResolver,
+        print_log: &'a PrintLog,
     ) -> Result<Self> {
         let mut capture = stored.clone();
         let mut warnings = change_program(&mut capture.dispatch, &variant.source)?;
@@ -46,9 +52,6 @@ impl<'a> Prepared<'a> {
             adapt_to_new_program(&mut capture.dispatch, &reflection);
             warnings.extend(check_new_program(stored, &capture.dispatch, replayer, types)?);
         }
-        if stored.dispatch.program_variables && program_differs(stored, &capture.dispatch) {
-            warnings.push(Warning::VariablesUnchecked { cause: "the program has changed".into() });
-        }
 
         if variant.local.is_some() {
             if capture.intel_layout {
@@ -58,29 +61,72 @@ impl<'a> Prepared<'a> {
             notes.extend(grow_local_memory(&mut capture.dispatch.launch, &stored.dispatch.launch.work));
         }
 
+        // This device's compiler may see variables where the captured one saw none, and a dump does not say.
+        capture.dispatch.program_variables |= types.reflection_on_device(&capture.dispatch).has_variables;
         let replay = replayer.prepare(capture, Options { guard: variant.guard })?;
         warnings.extend(replay.build_warnings().iter().cloned().map(Warning::Build));
-        Ok(Self { described: Arc::new(with_todays_types(&replay)), replay, warnings, notes })
+        let described = Arc::new(with_todays_types(&replay));
+        Ok(Self { replay, described, print_log, printed: Printed::default(), warnings, notes })
     }
 
-    /// Restores the inputs, runs the kernel, and fetches all its memory.
+    /// Restores the inputs, runs the kernel, shows what it prints, and fetches all its memory.
     pub(crate) fn run(&mut self) -> Result<Outputs<'_>> {
-        let time = self.replay.run()?;
+        self.replay.load_inputs(&|_, _| false)?;
+        self.print_log.take().show();
 
+        let time = self.run_loaded()?;
+        self.printed.show();
+        Ok(self.outputs(time))
+    }
+
+    /// Like [`Self::run`], for a run that the user did not ask for: it shows nothing, and `filled` gets another fill.
+    pub(crate) fn run_quietly(&mut self, filled: &Unwritten) -> Result<Outputs<'_>> {
+        self.replay.load_inputs(&|allocation, bytes| filled.fill(allocation, bytes))?;
+        self.print_log.take();
+
+        let time = self.run_loaded()?;
+        Ok(self.outputs(time))
+    }
+
+    fn run_loaded(&mut self) -> Result<Duration> {
+        let time = self.replay.run_loaded()?;
+        self.printed = self.print_log.take();
+        Ok(time)
+    }
+
+    fn outputs(&self, time: Duration) -> Outputs<'_> {
         let replay = &self.replay;
         let allocations = 0..self.described.launch.allocations.len();
         let memory = allocations.map(|index| Memory::borrowed(replay.memory(index), replay.chunk_hashes(index)));
-        Ok(Outputs {
+        Outputs {
             dispatch: Arc::clone(&self.described),
+            made_by: None,
             memory: memory.collect(),
             overruns: replay.overruns(),
             time: Some(time),
-        })
+        }
     }
 
     /// Runs the kernel only for its time on the device.
     pub(crate) fn time(&mut self) -> Result<Duration> {
-        Ok(self.replay.time()?)
+        let time = self.replay.time()?;
+        self.print_log.take();
+        Ok(time)
+    }
+
+    /// What the last run printed.
+    pub(crate) fn printed(&self) -> &Printed {
+        &self.printed
+    }
+
+    /// The dispatch as it runs.
+    pub(crate) fn dispatch(&self) -> &Dispatch {
+        &self.described
+    }
+
+    /// A name that tells it from the other variants of its dispatch.
+    pub(crate) fn identity(&self) -> String {
+        format!("{} with {}", self.described.program.identity(), self.described.launch.work)
     }
 
     pub(crate) fn replay(&self) -> &Replay<'a> {
@@ -102,10 +148,6 @@ pub(crate) fn edit_notes_with_paths(capture: &Capture) -> Vec<String> {
 
 fn edit_note(file: impl std::fmt::Display) -> String {
     format!("{file} was edited after the capture, and the edited file is used")
-}
-
-fn program_differs(stored: &Capture, today: &Dispatch) -> bool {
-    !stored.edited.is_empty() || today.program.identity() != stored.dispatch.program.identity()
 }
 
 fn check_new_program(

@@ -1,9 +1,9 @@
 //! The parent's side: starts workers, keeps time, and turns their ends into errors.
 
-use super::messages::{News, decode, encode};
+use super::messages::{Failures, News, decode, encode};
 use super::process::{Process, Silence};
 use super::task::Task;
-use crate::basics::error::{Result, WorkerError};
+use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::os;
 use crate::run::device::DeviceChoice;
@@ -68,6 +68,22 @@ struct Heard {
     device: Option<DeviceChoice>,
     in_kernel: bool,
     ran_kernel: bool,
+    exceeded_limit: Option<String>,
+    /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
+    venture: Option<String>,
+    venture_failure: Option<String>,
+}
+
+impl Heard {
+    /// The venture that kept a task from its answer, with the first line of the cause.
+    fn failed_venture(&self, answer: &Result<String>) -> Option<(String, String)> {
+        let cause = match answer {
+            Ok(_) => self.venture_failure.clone()?,
+            Err(Error::Worker(WorkerError::BudgetSpent)) => return None,
+            Err(error) => error.to_string(),
+        };
+        Some((self.venture.clone()?, cause.lines().next().unwrap_or_default().into()))
+    }
 }
 
 impl Worker {
@@ -99,8 +115,16 @@ impl Worker {
     }
 
     fn perform_and_listen<T: Task>(&mut self, task: &T, heard: &mut Heard) -> Result<T::Output> {
-        let request = format!("{}\n{}", T::NAME, encode(task)?);
-        let outcome: Result<T::Output> = decode(&self.request(&request, heard)?)?;
+        let task = format!("{}\n{}", T::NAME, encode(task)?);
+        let mut failures = Failures::new();
+        let line = loop {
+            let answer = self.request(&(task.clone() + &encode(&failures)?), heard);
+            let Some((venture, cause)) = heard.failed_venture(&answer) else { break answer? };
+            log::debug!("{venture} failed: {cause}; starting the task again without that");
+            failures.insert(venture, cause);
+            self.process = None;
+        };
+        let outcome: Result<T::Output> = decode(&line)?;
 
         // After a fault, a GPU's context fails every call.
         if heard.ran_kernel && outcome.as_ref().is_err_and(|error| error.status() == Status::CannotReplay) {
@@ -112,11 +136,11 @@ impl Worker {
     /// Sends a request, and returns the line with its result.
     fn request(&mut self, request: &str, heard: &mut Heard) -> Result<String> {
         loop {
+            *heard = Heard::default();
             let mut process = match self.process.take() {
                 Some(process) => process,
                 None => Process::start(&self.program.clone().unwrap_or_else(os::this_program))?,
             };
-            *heard = Heard::default();
 
             match self.converse(&mut process, request, heard) {
                 Ok(line) => {
@@ -128,7 +152,7 @@ impl Worker {
                 Err(Silence::Crashed) if process.has_run_kernels => {
                     log::debug!("a worker that has run other kernels crashed; trying again in a fresh one");
                 }
-                Err(Silence::Crashed) => return Err(crash(heard, process.end()).into()),
+                Err(Silence::Crashed) => return Err(crash(heard, process.end())),
                 Err(Silence::TimedOut) => return Err(self.time_out(heard).into()),
             }
         }
@@ -145,6 +169,9 @@ impl Worker {
             let line = process.receive(self.limits.patience(heard.in_kernel))?;
             match decode(&line).map_err(|_| Silence::Crashed)? {
                 News::Chose(device) => heard.device = Some(device),
+                News::ExceedsLimit(limit) => heard.exceeded_limit = Some(limit),
+                News::Venturing(name) => heard.venture = Some(name),
+                News::VentureFailed(cause) => heard.venture_failure = Some(cause),
                 News::KernelStarted => {
                     heard.in_kernel = true;
                     heard.ran_kernel = true;
@@ -171,6 +198,10 @@ impl Worker {
     }
 }
 
-fn crash(heard: &Heard, status: String) -> WorkerError {
-    if heard.in_kernel { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } }
+fn crash(heard: &Heard, status: String) -> Error {
+    let crash = if heard.in_kernel { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } };
+    match &heard.exceeded_limit {
+        Some(limit) => Error::Device(format!("{crash}\n{limit}\ntry another device: clreplay devices")),
+        None => crash.into(),
+    }
 }

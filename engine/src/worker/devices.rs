@@ -1,17 +1,17 @@
 //! The devices inside a worker, and what it keeps of each from one task to the next.
 
-use super::messages::{News, encode};
+use super::messages::News;
+use super::parent::Parent;
 use crate::basics::error::Result;
 use crate::compare::comparer::Comparer;
-use crate::os::Channel;
 use crate::run::device::DeviceChoice;
 use crate::run::prepared::Prepared;
+use crate::run::print_log::PrintLog;
 use crate::run::variant::Variant;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, DeviceRecord};
 use clreplay_replay::{Device, Phase, Replayer};
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -19,26 +19,17 @@ use std::rc::Rc;
 pub(crate) struct ReadyDevice {
     pub replayer: Rc<Replayer>,
     pub comparer: Comparer,
+    pub parent: Rc<Parent>,
+    print_log: Rc<PrintLog>,
 }
 
 impl ReadyDevice {
     pub(crate) fn prepare(&self, capture: &Capture, variant: &Variant) -> Result<Prepared<'_>> {
-        Prepared::new(capture, variant, &self.replayer, &self.comparer.types)
-    }
-}
-
-/// The worker's way to its parent.
-#[derive(Clone)]
-pub(super) struct Parent(pub Rc<Channel>);
-
-impl Parent {
-    pub(super) fn send_line(&self, line: &str) {
-        // If the parent has gone, the thread that reads requests ends the process.
-        let _ = (&*self.0).write_all(line.as_bytes());
-    }
-
-    pub(super) fn send(&self, message: &impl serde::Serialize) {
-        self.send_line(&encode(message).expect("news and errors hold only text and numbers"));
+        let prepared = Prepared::new(capture, variant, &self.replayer, &self.comparer.types, &self.print_log)?;
+        if let Some(limit) = prepared.replay().exceeded_limit() {
+            self.parent.send(&News::ExceedsLimit(limit));
+        }
+        Ok(prepared)
     }
 }
 
@@ -46,13 +37,14 @@ pub(crate) struct Devices {
     found: clreplay_replay::Result<Vec<Device>>,
     /// By their index.
     opened: HashMap<usize, ReadyDevice>,
-    parent: Parent,
+    parent: Rc<Parent>,
+    print_log: Rc<PrintLog>,
     scratch: PathBuf,
 }
 
 impl Devices {
-    pub(super) fn find(parent: Parent, scratch: PathBuf) -> Self {
-        Self { found: clreplay_replay::devices(), opened: HashMap::new(), parent, scratch }
+    pub(super) fn find(parent: Rc<Parent>, print_log: Rc<PrintLog>, scratch: PathBuf) -> Self {
+        Self { found: clreplay_replay::devices(), opened: HashMap::new(), parent, print_log, scratch }
     }
 
     /// Every device. It is an error if there is none.
@@ -75,7 +67,7 @@ impl Devices {
     }
 
     fn open_anew(&self, index: usize) -> Result<ReadyDevice> {
-        let parent = self.parent.clone();
+        let parent = Rc::clone(&self.parent);
         let tell_parent = move |phase| match phase {
             Phase::Running => parent.send(&News::KernelStarted),
             Phase::Preparing => parent.send(&News::KernelEnded),
@@ -84,6 +76,11 @@ impl Devices {
         let replayer = Rc::new(replayer.with_scratch(self.scratch.clone()).with_observer(tell_parent));
 
         let types = TypeResolver::with_device(Rc::clone(&replayer));
-        Ok(ReadyDevice { replayer, comparer: Comparer { types, ..Comparer::default() } })
+        Ok(ReadyDevice {
+            replayer,
+            comparer: Comparer { types, ..Comparer::default() },
+            parent: Rc::clone(&self.parent),
+            print_log: Rc::clone(&self.print_log),
+        })
     }
 }

@@ -1,13 +1,14 @@
 //! What a worker and its parent say to each other. Each message is one line of JSON.
 //!
-//! A request is two lines: the name of a task, and the task. The worker answers with any number of [`News`], up to
-//! [`News::Done`], and then with the task's result.
+//! A request is three lines: the name of a task, the task, and its [`Failures`] so far. The worker answers with any
+//! number of [`News`], up to [`News::Done`], and then with the task's result.
 
 use crate::basics::error::{Result, WorkerError};
 use crate::basics::path_bytes;
 use crate::run::device::DeviceChoice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// The messages may change with any version, so both sides must have the same.
@@ -30,10 +31,18 @@ pub(super) enum Greeting {
 #[derive(Serialize, Deserialize)]
 pub(super) enum News {
     Chose(DeviceChoice),
+    /// The dispatch needs more than the device claims to have, which would explain a crash.
+    ExceedsLimit(String),
+    /// It is about to do work of this name, which may cost the worker but not the task.
+    Venturing(String),
+    VentureFailed(String),
     KernelStarted,
     KernelEnded,
     Done,
 }
+
+/// Why each failed venture of a task did, by its name.
+pub(super) type Failures = BTreeMap<String, String>;
 
 pub(super) fn encode(message: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string(message).map_err(|error| WorkerError::Garbled(error.to_string()))?;

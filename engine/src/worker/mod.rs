@@ -3,6 +3,7 @@
 pub(crate) mod client;
 pub(crate) mod devices;
 mod messages;
+pub(crate) mod parent;
 mod process;
 pub(crate) mod server;
 pub(crate) mod task;

@@ -3,17 +3,21 @@
 use super::messages::{Greeting, VERSION, decode};
 use crate::basics::error::{Result, WorkerError};
 use crate::os::{self, Channel};
+use crate::run::print_log::{PrintLog, show};
 use clreplay_launcher::{PrivateFolder, describe_status};
 use clreplay_protocol::LOG_VARIABLE;
-use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 /// The one argument that a worker's executable is started with.
 pub const WORKER_ARGUMENT: &str = "worker";
 /// How long an executable may take to say that it is a worker. It has loaded no driver by then.
 const LONGEST_START: Duration = Duration::from_secs(300);
+/// How long to wait for a dead worker's last words. A compiler that it started may hold the pipe open.
+const LONGEST_RELAY: Duration = Duration::from_secs(1);
 
 /// Why a message did not come.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,6 +30,9 @@ pub(super) struct Process {
     child: Child,
     channel: BufReader<Channel>,
     scratch: Option<PathBuf>,
+    print_log: PrintLog,
+    /// Disconnects once all that the worker wrote to its standard error has been passed on.
+    relayed: Receiver<()>,
     /// Whether it has run kernels, which may have written anywhere in its memory.
     pub has_run_kernels: bool,
 }
@@ -42,8 +49,7 @@ impl Process {
         if log::log_enabled!(log::Level::Debug) {
             command.env(LOG_VARIABLE, "1");
         }
-        let (child, channel) = os::spawn_with_channel(command).map_err(|error| error.to_string())?;
-        let mut process = Self { child, channel: BufReader::new(channel), scratch: None, has_run_kernels: false };
+        let mut process = Self::spawn(command).map_err(|error| error.to_string())?;
 
         loop {
             let line = process.receive(LONGEST_START).unwrap_or_default();
@@ -62,6 +68,23 @@ impl Process {
                 }
             }
         }
+    }
+
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        let print_log = PrintLog(os::nameless_file()?);
+        command.stdout(print_log.0.try_clone()?).stderr(Stdio::piped());
+        let (mut child, channel) = os::spawn_with_channel(command)?;
+
+        // Compilers quote the source there.
+        let errors = BufReader::new(child.stderr.take().expect("it is piped"));
+        let (relaying, relayed) = mpsc::channel();
+        std::thread::Builder::new().spawn(move || {
+            for line in errors.split(b'\n').map_while(io::Result::ok) {
+                show(&[&line[..], b"\n"].concat());
+            }
+            drop(relaying);
+        })?;
+        Ok(Self { child, channel: BufReader::new(channel), scratch: None, print_log, relayed, has_run_kernels: false })
     }
 
     pub(super) fn send(&mut self, lines: &str) -> std::result::Result<(), Silence> {
@@ -89,6 +112,9 @@ impl Process {
         let status = self.child.wait();
         self.remove_scratch();
         self.scratch = None;
+
+        let _ = self.relayed.recv_timeout(LONGEST_RELAY);
+        self.print_log.take().show();
         status.map_or("an unknown status".into(), describe_status)
     }
 

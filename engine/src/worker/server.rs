@@ -1,10 +1,12 @@
 //! The worker's side: takes requests until its parent is gone.
 
-use super::devices::{Devices, Parent};
-use super::messages::{Greeting, News, VERSION};
+use super::devices::Devices;
+use super::messages::{Greeting, News, VERSION, decode};
+use super::parent::Parent;
 use super::task::Handler;
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::os::{self, Channel};
+use crate::run::print_log::PrintLog;
 use clreplay_launcher::PrivateFolder;
 use std::convert::Infallible;
 use std::io::{self, BufRead, BufReader};
@@ -25,13 +27,15 @@ pub(crate) fn uninterrupted<R>(change: impl FnOnce() -> R) -> R {
 struct Request {
     name: String,
     task: String,
+    failures: String,
 }
 
 /// Serves the parent, and ends the process when that is gone. It returns only if it cannot begin.
 pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
     let no_parent = |error: io::Error| Error::Usage(format!("a worker needs a parent on its standard input: {error}"));
     let incoming = os::channel_to_parent().map_err(no_parent)?;
-    let parent = Parent(Rc::new(incoming.try_clone().map_err(no_parent)?));
+    let parent = Rc::new(Parent::new(incoming.try_clone().map_err(no_parent)?));
+    let print_log = Rc::new(PrintLog(os::own_standard_output().map_err(no_parent)?));
 
     // The worker makes the folder itself: Ctrl-C may end the parent at any moment, but does not reach this process.
     let announce = |path: &Path| parent.send(&Greeting::Scratch(path.into()));
@@ -50,11 +54,12 @@ pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
     });
 
     // The drivers are found first, as their paths may be relative. Compilers look for headers in the working folder.
-    let mut devices = Devices::find(parent.clone(), scratch.path().into());
+    let mut devices = Devices::find(Rc::clone(&parent), Rc::clone(&print_log), scratch.path().into());
     let _ = std::env::set_current_dir(scratch.path());
 
     for request in requests {
-        let answer = perform(handlers, &request, &mut devices);
+        let answer = perform(handlers, &request, &parent, &mut devices);
+        print_log.take().show();
         parent.send(&News::Done);
         match answer {
             Ok(line) => parent.send_line(&line),
@@ -66,17 +71,18 @@ pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
 
 fn read_requests(incoming: Channel, sender: &Sender<Request>) {
     let mut lines = BufReader::new(incoming).lines();
-    while let (Some(Ok(name)), Some(Ok(task))) = (lines.next(), lines.next()) {
-        if sender.send(Request { name, task }).is_err() {
+    while let (Some(Ok(name)), Some(Ok(task)), Some(Ok(failures))) = (lines.next(), lines.next(), lines.next()) {
+        if sender.send(Request { name, task, failures }).is_err() {
             return;
         }
     }
 }
 
-fn perform(handlers: &[Handler], request: &Request, devices: &mut Devices) -> Result<String> {
+fn perform(handlers: &[Handler], request: &Request, parent: &Parent, devices: &mut Devices) -> Result<String> {
     let Some(handler) = handlers.iter().find(|handler| handler.name == request.name) else {
         return Err(WorkerError::Garbled(format!("there is no task `{}`", request.name)).into());
     };
+    parent.failures.replace(decode(&request.failures)?);
     (handler.perform)(&request.task, devices)
 }
 

@@ -14,6 +14,9 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+/// A function that may change the input of the allocation with some index, and returns whether it did.
+pub type AlterInput<'a> = &'a dyn Fn(usize, &mut [u8]) -> bool;
+
 /// The memory for each allocation of a launch.
 pub(crate) struct LaunchMemory {
     pub allocations: Vec<MirroredMemory>,
@@ -84,8 +87,15 @@ impl LaunchMemory {
         !self.translation.is_empty() && launch.may_hold_pointers(allocation)
     }
 
-    /// Gives one allocation its recorded input.
-    pub(crate) fn load(&mut self, reader: &Reader, capture: &Capture, launch: &Launch, index: usize) -> Result<()> {
+    /// Gives one allocation its recorded input, as `alter` leaves that.
+    pub(crate) fn load(
+        &mut self,
+        reader: &Reader,
+        capture: &Capture,
+        launch: &Launch,
+        index: usize,
+        alter: AlterInput,
+    ) -> Result<()> {
         let allocation = &launch.allocations[index];
         let input = capture.content(&allocation.before, allocation.size);
         let needs_translation = self.needs_translation(launch, index);
@@ -96,6 +106,9 @@ impl LaunchMemory {
         let hashes = reader.refill(input, memory.bytes_mut(), &held)?;
         if needs_translation {
             self.translation.apply(memory.bytes_mut());
+        }
+        let is_altered = alter(index, memory.bytes_mut());
+        if needs_translation || is_altered {
             return memory.upload(&self.device, Vec::new());
         }
         memory.hashes = held;

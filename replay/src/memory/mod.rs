@@ -7,5 +7,6 @@ mod mirrored;
 
 pub(crate) use address_space::AddressSpace;
 pub use guard::{GUARD_SIZE, Overrun};
+pub use launch_memory::AlterInput;
 pub(crate) use launch_memory::LaunchMemory;
 pub(crate) use mirrored::MirroredMemory;

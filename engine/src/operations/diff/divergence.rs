@@ -45,7 +45,8 @@ pub(super) fn compare_captures(
         comparer.compare(&expected, &actual, rules, reporting)
     };
 
-    let mut findings = Findings { args: compare_side(Side::After, reporting)?.args, ..Findings::default() };
+    let Comparison { args, warnings, .. } = compare_side(Side::After, reporting)?;
+    let mut findings = Findings { args, warnings, ..Findings::default() };
     if findings.verdict() == Verdict::Ignored {
         findings.warnings.push(Warning::AllIgnored);
     }

@@ -52,7 +52,7 @@ pub fn inspect(
 ) -> Result<Batch<Inspection>> {
     let (book, warnings) = RuleBook::open_reporting(&options.rules, suite, progress)?;
     let entries = suite.select(&options.kernels)?;
-    let Comparer { types, digests } = &Comparer::default();
+    let Comparer { types, digests, .. } = &Comparer::default();
     let reader = &Reader::default();
 
     Ok(Batch::collect(warnings, &entries, progress, |entry| {

@@ -1,4 +1,4 @@
-//! The verdict on one region of memory.
+//! The verdict on two versions of some bytes.
 
 use super::comparison::Reporting;
 use super::detail::DetailBuilder;
@@ -9,55 +9,68 @@ use crate::results::arg::{ArgResult, Mismatch, Number};
 use crate::results::verdict::Verdict;
 use crate::rules::criteria::Criteria;
 use crate::run::memory::{Memory, windows};
-use crate::types::resolver::{Authority, TypeResolver};
-use clreplay_compare::{Comparison as ElementComparison, Difference, Layout, Stats, Type, sort_records};
-use clreplay_format::{Dispatch, Region};
+use clreplay_compare::{Comparison as ElementComparison, Difference, Layout, Stats, Tolerance, Type};
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 /// A part of an allocation.
-pub(super) struct Span<'a> {
+pub(crate) struct Span<'a> {
     pub memory: &'a Memory<'a>,
     pub range: Range<usize>,
 }
 
 impl Span<'_> {
-    fn read(&self) -> Result<Cow<'_, [u8]>> {
+    pub(super) fn read(&self) -> Result<Cow<'_, [u8]>> {
         self.memory.read(self.range.clone())
     }
 
-    fn has_same_chunks(&self, other: &Self) -> bool {
+    /// Whether the hashes show the two to be equal. Equal digests would not do: MD5 collisions are easy to make.
+    pub(super) fn has_same_chunks(&self, other: &Self) -> bool {
         self.range == other.range && self.memory.hashes_of(&self.range) == other.memory.hashes_of(&other.range)
     }
 }
 
-/// Two versions of one region.
-pub(super) struct RegionPair<'a> {
-    pub dispatch: &'a Dispatch,
-    pub region: &'a Region,
-    pub criteria: &'a Criteria,
+/// Both versions of an unordered buffer, each with its records sorted.
+pub(super) struct Sorted {
+    pub expected: Vec<u8>,
+    pub actual: Vec<u8>,
+}
+
+/// Two versions of an argument, or of anything else that a kernel changes.
+pub(crate) struct SpanPair<'a> {
+    pub kernel: &'a str,
+    pub name: String,
+    /// The index of the argument, if it is one.
+    pub index: Option<usize>,
+    pub criteria: Criteria,
+    pub layout: Layout,
     pub expected: Span<'a>,
     pub actual: Span<'a>,
 }
 
-impl RegionPair<'_> {
-    pub(super) fn compare(&self, types: &TypeResolver, digests: &Digests, reporting: Reporting) -> Result<ArgResult> {
+impl SpanPair<'_> {
+    /// Whether there is anything to compare, number by number.
+    pub(super) fn may_differ(&self) -> bool {
+        !self.criteria.is_ignored() && !self.expected.has_same_chunks(&self.actual)
+    }
+
+    /// Compares the bytes in their own order, or else as `sorted` has them.
+    pub(super) fn compare(
+        &self,
+        sorted: Option<&Sorted>,
+        digests: &Digests,
+        reporting: Reporting,
+    ) -> Result<ArgResult> {
         // The actual bytes are in memory, so they go first, and equal expected ones need no second reading.
         let actual_hash = digests.of(self.actual.memory, self.actual.range.clone(), reporting.hash)?;
         let expected_hash = digests.of(self.expected.memory, self.expected.range.clone(), reporting.hash)?;
 
-        // Equal digests would not do: MD5 collisions are easy to make.
-        let may_differ = !self.criteria.is_ignored() && !self.expected.has_same_chunks(&self.actual);
-        // A probe costs a build, and only different bytes need the device's word on a type.
-        let authority = if may_differ { Authority::Device } else { Authority::Program };
-        let layout = types.layout(self.dispatch, self.region, self.criteria.ty.as_ref(), authority)?;
-
         let mut result = ArgResult {
-            index: self.region.arg,
-            name: self.dispatch.launch.region_name(self.region),
-            type_name: if layout.element == Type::UNKNOWN { None } else { Some(layout.to_string()) },
+            index: self.index,
+            name: self.name.clone(),
+            type_name: if self.layout.element == Type::UNKNOWN { None } else { Some(self.layout.to_string()) },
             verdict: Verdict::Ignored,
-            size: self.region.view.size,
+            size: self.expected.range.len() as u64,
             expected_hash,
             actual_hash,
             ..ArgResult::default()
@@ -70,39 +83,43 @@ impl RegionPair<'_> {
         result.max_ulp = Some(0);
         result.max_abs = Some(Number(0.0));
         result.max_rel = Some(Number(0.0));
-        if may_differ {
-            log::debug!("comparing `{}` element by element, as {layout}", result.name);
-            self.compare_elements(&mut result, &layout, reporting)?;
+        if self.may_differ() || sorted.is_some() {
+            log::debug!("comparing `{}` element by element, as {}", result.name, self.layout);
+            self.compare_elements(&mut result, sorted, reporting)?;
         }
         Ok(result)
     }
 
-    fn compare_elements(&self, result: &mut ArgResult, layout: &Layout, reporting: Reporting) -> Result<()> {
-        // Sorting bytes of unknown meaning would let any shuffle of them pass.
-        let sorted = self.criteria.is_unordered() && layout.element != Type::UNKNOWN;
+    fn compare_elements(&self, result: &mut ArgResult, sorted: Option<&Sorted>, reporting: Reporting) -> Result<()> {
+        let layout = &self.layout;
         let mut elements = ElementComparison::new(layout, self.criteria.tolerance);
         let mut detail =
             if reporting.detail { Some(DetailBuilder::new(layout, self.expected.range.len())) } else { None };
 
-        self.each_window(layout, sorted, |expected, actual| {
+        let mut take = |expected: &[u8], actual: &[u8]| {
             if let Some(detail) = &mut detail {
                 detail.add(&elements, expected, actual);
             }
             elements.feed(expected, actual);
-        })?;
+            ControlFlow::Continue(())
+        };
+        let _ = match sorted {
+            Some(sorted) => take(&sorted.expected, &sorted.actual),
+            None => self.each_window(take)?,
+        };
 
-        record_verdict(result, &elements, sorted);
+        record_verdict(result, &elements, sorted.is_some());
         if result.differing > 0 {
-            record_errors(result, &elements, layout, sorted);
+            record_errors(result, &elements, layout, sorted.is_some());
         }
         if result.verdict == Verdict::Different {
-            suggest_remedies(result, &elements, layout, &self.dispatch.launch.kernel);
+            suggest_remedies(result, &elements, layout, self.kernel);
         }
 
         if let Some(mut detail) = detail
             && result.differing > 0
         {
-            if !sorted && detail.wants_pictures() {
+            if sorted.is_none() && detail.wants_pictures() {
                 detail.draw(&self.expected.read()?, &self.actual.read()?);
             }
             result.detail = Some(detail.finish());
@@ -110,23 +127,50 @@ impl RegionPair<'_> {
         Ok(())
     }
 
-    /// Hands over the expected and the actual bytes, piece by piece. Sorting needs them whole.
-    fn each_window(&self, layout: &Layout, sorted: bool, mut take: impl FnMut(&[u8], &[u8])) -> Result<()> {
-        if sorted {
-            take(&sort_records(&self.expected.read()?, layout), &sort_records(&self.actual.read()?, layout));
-            return Ok(());
-        }
-        let expected_windows = windows(self.expected.range.clone(), layout.element.size());
-        let actual_windows = windows(self.actual.range.clone(), layout.element.size());
+    /// Whether more numbers lie outside the tolerance than it allows, in their own order. It stops once that is sure.
+    pub(super) fn surely_fails(&self) -> Result<bool> {
+        let element = &self.layout.element;
+        let numbers_in_element: usize = element.runs().iter().map(|run| run.count).sum();
+        let most_numbers = numbers_in_element * self.expected.range.len().div_ceil(element.size());
+        let most_outliers = self.criteria.tolerance.outliers.unwrap_or(0.0) * most_numbers as f64;
+
+        let mut elements = ElementComparison::new(&self.layout, self.criteria.tolerance);
+        let flow = self.each_window(|expected, actual| {
+            elements.feed(expected, actual);
+            let is_sure = elements.total().failing as f64 > most_outliers;
+            if is_sure { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        Ok(flow.is_break())
+    }
+
+    /// Whether any byte differs that the layout takes for padding.
+    pub(super) fn padding_differs(&self) -> Result<bool> {
+        let every_byte = Layout::flat(self.layout.element.with_every_byte());
+        let mut data = ElementComparison::new(&self.layout, Tolerance::default());
+        let mut all = ElementComparison::new(&every_byte, Tolerance::default());
+        let _ = self.each_window(|expected, actual| {
+            data.feed(expected, actual);
+            all.feed(expected, actual);
+            ControlFlow::Continue(())
+        })?;
+        Ok(all.total().differing > data.total().differing)
+    }
+
+    /// Hands over the expected and the actual bytes, piece by piece.
+    fn each_window(&self, mut take: impl FnMut(&[u8], &[u8]) -> ControlFlow<()>) -> Result<ControlFlow<()>> {
+        let expected_windows = windows(self.expected.range.clone(), self.layout.element.size());
+        let actual_windows = windows(self.actual.range.clone(), self.layout.element.size());
 
         let mut expected_buffer = Vec::new();
         let mut actual_buffer = Vec::new();
         for (expected_window, actual_window) in expected_windows.zip(actual_windows) {
             let expected = self.expected.memory.window(expected_window, &mut expected_buffer)?;
             let actual = self.actual.memory.window(actual_window, &mut actual_buffer)?;
-            take(expected, actual);
+            if take(expected, actual).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     }
 }
 

@@ -1,0 +1,12 @@
+//! Runs a prepared dispatch, and holds all that it does against what the captured one did.
+
+mod causes;
+mod fills;
+mod prints;
+mod reference;
+mod steps;
+mod subject;
+mod variables;
+
+pub(super) use steps::{verify, verify_recorded};
+pub(super) use subject::Subject;

@@ -1,0 +1,103 @@
+//! Holds what a kernel prints against what the captured program prints.
+
+use super::causes::mentions;
+use super::reference::{Asked, Reference};
+use super::subject::Subject;
+use crate::basics::error::Result;
+use crate::basics::warning::Warning;
+use crate::compare::text::{TextMatch, compare_text, describe_text};
+use crate::results::dispatch::Findings;
+use crate::results::verdict::Verdict;
+use crate::rules::criteria::PRINTED;
+use crate::run::prepared::Prepared;
+use crate::run::print_log::Printed;
+use crate::run::unwritten::Unwritten;
+use clreplay_compare::Tolerance;
+
+/// Adds the result for `printed` to the findings. Returns whether a kernel that prints nothing would fail.
+pub(super) fn check(
+    subject: Subject,
+    printed: &Printed,
+    prepared: &Prepared,
+    reference: &mut Reference,
+    findings: &mut Findings,
+) -> Result<bool> {
+    let criteria = subject.rules.for_name(PRINTED);
+    if criteria.is_ignored() {
+        return Ok(false);
+    }
+
+    let mut doubt = if printed.text.is_empty() { None } else { subject.other_driver() };
+    let captured = reference.capture().map_or(prepared.dispatch(), |capture| &capture.dispatch);
+    // A binary may hide its calls, but then it is unlikely to run beside a source.
+    let may_have_printed = mentions(&captured.program, PRINTED);
+    let prints_addresses = mentions(&captured.program, "%p");
+
+    if reference.differs && (may_have_printed || !printed.text.is_empty()) {
+        let is_loose = criteria.tolerance != Tolerance::default();
+        if let Err(cause) = compare(subject, printed, reference, Leeway { is_loose, prints_addresses }, findings)? {
+            doubt = Some(cause);
+        }
+    }
+    findings.warnings.extend(doubt.map(|cause| Warning::PrintUnchecked { cause }));
+    Ok(!printed.text.is_empty())
+}
+
+/// The reasons why right text may differ.
+struct Leeway {
+    /// Whether a tolerance is in force.
+    is_loose: bool,
+    prints_addresses: bool,
+}
+
+fn compare(
+    subject: Subject,
+    actual: &Printed,
+    reference: &mut Reference,
+    leeway: Leeway,
+    findings: &mut Findings,
+) -> Result<Asked<()>> {
+    let expected = match print(reference)? {
+        Ok(expected) => expected,
+        Err(cause) => return Ok(Err(cause)),
+    };
+    if expected.is_cut || actual.is_cut {
+        return Ok(Err("there is too much of it".into()));
+    }
+    if expected.text.is_empty() && actual.text.is_empty() {
+        return Ok(Ok(()));
+    }
+
+    let doubt = match compare_text(&expected.text, &actual.text) {
+        TextMatch::SameLines => None,
+        TextMatch::SameCharacters => Some("it has the same characters in other lines, as work-items may interleave"),
+        TextMatch::OtherNumbers if leeway.is_loose => {
+            Some("its numbers differ, and a tolerance does not apply to text")
+        }
+        _ if leeway.prints_addresses => Some("it differs, and may hold addresses"),
+        _ if !repeats(&expected, reference)? => Some("the captured program prints something else in each run"),
+        TextMatch::OtherNumbers | TextMatch::OtherText => None,
+    };
+    if let Some(doubt) = doubt {
+        return Ok(Err(doubt.into()));
+    }
+
+    let mut result = describe_text(PRINTED, &expected.text, &actual.text, subject.reporting.hash);
+    if result.verdict == Verdict::Different {
+        result.notes.push(format!("if that is meant, accept it, or say --ignore {PRINTED}"));
+    }
+    findings.args.push(result);
+    Ok(Ok(()))
+}
+
+fn print(reference: &mut Reference) -> Result<Asked<Printed>> {
+    reference.ask("for its text", |prepared| {
+        prepared.run_quietly(&Unwritten::default())?;
+        Ok(prepared.printed().clone())
+    })
+}
+
+fn repeats(first: &Printed, reference: &mut Reference) -> Result<bool> {
+    let Ok(again) = print(reference)? else { return Ok(false) };
+    Ok(matches!(compare_text(&first.text, &again.text), TextMatch::SameLines | TextMatch::SameCharacters))
+}

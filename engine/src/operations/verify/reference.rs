@@ -1,0 +1,59 @@
+//! The dispatch as it was captured. Running it tells what a capture does not record.
+
+use super::subject::Subject;
+use crate::basics::error::Result;
+use crate::run::prepared::Prepared;
+use crate::run::variant::Variant;
+use clreplay_format::{Capture, Dispatch};
+
+/// A result, or else why the captured dispatch cannot give it.
+pub(super) type Asked<T> = std::result::Result<T, String>;
+
+const NOT_KEPT: &str = "its source was edited, and a capture of format version 1 does not keep the original";
+
+pub(super) struct Reference<'a> {
+    subject: Subject<'a>,
+    /// The capture with its original program, if that is known.
+    original: Option<Capture>,
+    /// Whether the dispatch under test has another program or local size.
+    pub differs: bool,
+    /// It is built only when it is needed.
+    prepared: Option<Prepared<'a>>,
+}
+
+impl<'a> Reference<'a> {
+    pub(super) fn new(subject: Subject<'a>, tested: &Dispatch) -> Result<Self> {
+        let stored = subject.stored;
+        let original = stored.original_program(subject.device.replayer.reader())?.map(|program| {
+            let dispatch = Dispatch { program, ..stored.dispatch.clone() };
+            Capture { dispatch, edited: Vec::new(), ..stored.clone() }
+        });
+        let differs = original.as_ref().is_none_or(|Capture { dispatch, .. }| {
+            dispatch.program.identity() != tested.program.identity() || dispatch.launch.work != tested.launch.work
+        });
+        Ok(Self { subject, original, differs, prepared: None })
+    }
+
+    pub(super) fn capture(&self) -> Asked<&Capture> {
+        self.original.as_ref().ok_or_else(|| NOT_KEPT.into())
+    }
+
+    /// Runs it in some way. `question` names that way, and a failure is no failure of the dispatch under test.
+    pub(super) fn ask<'b, T>(
+        &'b mut self,
+        question: &str,
+        run: impl FnOnce(&'b mut Prepared<'a>) -> Result<T>,
+    ) -> Result<Asked<T>> {
+        let Some(original) = &self.original else { return Ok(Err(NOT_KEPT.into())) };
+        let device = self.subject.device;
+        let prepared = &mut self.prepared;
+
+        let answer = device.parent.venture(format!("the captured program, {question}"), move || {
+            if prepared.is_none() {
+                *prepared = Some(device.prepare(original, &Variant::default())?);
+            }
+            run(prepared.as_mut().expect("prepared above"))
+        })?;
+        Ok(answer.map_err(|cause| format!("the captured program fails here: {cause}")))
+    }
+}

@@ -1,0 +1,135 @@
+//! The checks of a verification, in their order.
+
+use super::causes::possible_causes;
+use super::fills::{FillCheck, Recorded};
+use super::reference::Reference;
+use super::subject::Subject;
+use super::{prints, variables};
+use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::compare::comparer::Change;
+use crate::compare::comparison::{Comparison, Reporting};
+use crate::results::dispatch::Findings;
+use crate::results::verdict::Verdict;
+use crate::run::outputs::Outputs;
+use crate::run::prepared::Prepared;
+use clreplay_format::{Capture, Side};
+use std::sync::Arc;
+
+/// Checks all that a kernel does. The first of `runs` must match the capture under the rules, and the others must match
+/// the first.
+pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Result<Findings> {
+    let capture = prepared.replay().capture().clone();
+    let mut findings = Findings::before_running(prepared);
+    let mut reference = Reference::new(subject, prepared.dispatch())?;
+
+    let actual = prepared.run()?;
+    let recorded = read_recorded(subject, &capture, &actual, &reference)?;
+    let mut comparison =
+        subject.device.comparer.compare(&recorded.outputs, &actual, subject.rules, subject.reporting)?;
+
+    let fill_check = FillCheck::new(subject, &recorded)?;
+    let runs_again = runs > 1 || (fill_check.is_some() && comparison.verdict().passes());
+    let first = if runs_again { Some(actual.copy_like(&recorded.outputs)?) } else { None };
+    let printed = prepared.printed().clone();
+
+    let mut change = subject.device.comparer.change(&recorded.inputs, &recorded.outputs, subject.rules)?;
+    if let Some(first) = &first {
+        repeat(subject, prepared, first, &mut comparison, runs)?;
+        if let Some(fill_check) = fill_check
+            && comparison.verdict().passes()
+        {
+            change = fill_check.run(prepared, first, &mut reference, &mut comparison, change)?;
+        }
+    }
+    findings.args = comparison.args;
+    findings.warnings.extend(comparison.warnings);
+
+    let shows_by_printing = prints::check(subject, &printed, prepared, &mut reference, &mut findings)?;
+    variables::check(subject, prepared.replay().capture(), &reference, &mut findings)?;
+    if change != Change::Real && !shows_by_printing && !variables::are_changed(subject, prepared.replay().capture())? {
+        findings.warnings.push(passes_when_empty(change, &findings));
+    }
+
+    if !findings.verdict().passes() {
+        findings.notes.extend(possible_causes(prepared, &subject.device.comparer.types));
+    } else if reference.differs && lacks_record_of_fills(&capture) {
+        findings
+            .notes
+            .push("the capture does not say which memory nobody wrote, so a lost store of zero would pass".into());
+    }
+    Ok(findings)
+}
+
+/// Runs once more, and checks only what the capture records.
+pub(crate) fn verify_recorded(subject: Subject, prepared: &mut Prepared) -> Result<Findings> {
+    let capture = prepared.replay().capture().clone();
+    let findings = Findings::before_running(prepared);
+    let reference = Reference::new(subject, prepared.dispatch())?;
+
+    let actual = prepared.run()?;
+    let recorded = read_recorded(subject, &capture, &actual, &reference)?;
+    let comparison = subject.device.comparer.compare(&recorded.outputs, &actual, subject.rules, subject.reporting)?;
+    Ok(Findings { args: comparison.args, ..findings })
+}
+
+/// Checks the capture's data, and describes it as the run that gave `actual` is described.
+fn read_recorded<'a>(
+    subject: Subject<'a>,
+    capture: &'a Capture,
+    actual: &Outputs,
+    reference: &Reference,
+) -> Result<Recorded<'a>> {
+    if !capture.dispatch.outputs_recorded {
+        return Err(nothing_to_compare(capture));
+    }
+    let reader = subject.device.replayer.reader();
+    if let Some(original) = &capture.dispatch.original {
+        reader.verify(capture.content(&original.data, original.size))?;
+    }
+
+    let inputs = Outputs::stored(capture, Side::Before, reader, Arc::clone(&actual.dispatch))?;
+    let mut outputs = Outputs::stored(capture, Side::After, reader, Arc::clone(&actual.dispatch))?;
+    if reference.differs
+        && let Ok(original) = reference.capture()
+    {
+        outputs.made_by = Some(Arc::new(original.dispatch.clone()));
+    }
+    Ok(Recorded { inputs, outputs })
+}
+
+fn nothing_to_compare(capture: &Capture) -> Error {
+    let incomplete = capture.lacks_outputs();
+    let cause = format!("{}\nthe kernel ran to its end here, but there is nothing to compare with", incomplete.cause);
+    Error::file(&incomplete.path, cause)
+}
+
+fn repeat(
+    subject: Subject,
+    prepared: &mut Prepared,
+    first: &Outputs,
+    comparison: &mut Comparison,
+    runs: u32,
+) -> Result<()> {
+    // The question is whether runs agree, apart from padding and a free order.
+    let exact = subject.rules.without_tolerance();
+    for run in 2..=runs {
+        let again = prepared.run()?;
+        let repeated = subject.device.comparer.compare_memory(first, &again, &exact, Reporting::default())?;
+        comparison.add_disagreements(&repeated, run);
+        comparison.add_overruns(&[], &again.overruns);
+    }
+    Ok(())
+}
+
+fn passes_when_empty(change: Change, findings: &Findings) -> Warning {
+    if change == Change::Excused {
+        return Warning::NoChangeBeyondTolerance;
+    }
+    Warning::NoChange { some_ignored: findings.args.iter().any(|arg| arg.verdict == Verdict::Ignored) }
+}
+
+/// Whether it is a capture of format version 1 whose fresh memory held zeros.
+fn lacks_record_of_fills(capture: &Capture) -> bool {
+    capture.dispatch.unwritten.is_none() && capture.dispatch.origin.zero_filled
+}
