@@ -1,8 +1,7 @@
 //! Builds the layer into the shared library that this crate carries, as `cargo install` ships only an executable.
 //!
-//! It is linked here and not by rustc, which cannot give symbols the versions that OpenCL applications ask for.
+//! It is linked here and not by rustc, to choose its symbols and how they are bound.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -11,9 +10,6 @@ const API: &str = "../layer/src/boundary/api.rs";
 /// What the layer is made from, relative to the workspace.
 const INPUTS: [&str; 7] =
     ["capture/layer", "capture/protocol", "compare/src", "format/src", "reflect/src", "Cargo.toml", "Cargo.lock"];
-
-/// The exported functions, by symbol version.
-type Exports = BTreeMap<String, Vec<String>>;
 
 fn main() {
     for input in INPUTS {
@@ -59,11 +55,12 @@ fn build_archive(out: &Path, profile: &str) -> PathBuf {
 fn link(archive: &Path, out: &Path, release: bool) {
     let exports = exports();
     let script = out.join("versions.map");
-    fs::write(&script, version_script(&exports)).expect("OUT_DIR is writable");
+    // A symbol without a version serves an application whichever version it asks for.
+    fs::write(&script, format!("{{ global: {}; local: *; }};\n", exports.join("; "))).expect("OUT_DIR is writable");
 
     let mut linker = Command::new(env::var("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.args(["-shared", "-o"]).arg(out.join("libclreplay_layer.so"));
-    for name in exports.values().flatten() {
+    for name in &exports {
         linker.arg(format!("-Wl,--undefined={name}"));
     }
     linker.arg(archive);
@@ -75,14 +72,14 @@ fn link(archive: &Path, out: &Path, release: bool) {
     run(&mut linker);
 }
 
-fn exports() -> Exports {
-    let entrances = ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties"].map(String::from);
-    let mut exports = Exports::from([("CLREPLAY".to_owned(), entrances.to_vec())]);
+fn exports() -> Vec<String> {
+    let mut exports =
+        ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "dlsym"].map(String::from).to_vec();
     for line in fs::read_to_string(API).expect(API).lines() {
         if let Some((version, name)) = version_and_name(line)
             && !version.is_empty()
         {
-            exports.entry(format!("OPENCL_{version}")).or_default().push(name.into());
+            exports.push(name.into());
         }
     }
     exports
@@ -92,12 +89,4 @@ fn exports() -> Exports {
 fn version_and_name(line: &str) -> Option<(&str, &str)> {
     let (head, _parameters) = line.trim().strip_prefix('"')?.split_once('(')?;
     head.split_once("\" ")
-}
-
-fn version_script(exports: &Exports) -> String {
-    let mut script = String::new();
-    for (version, names) in exports {
-        script += &format!("{version} {{ global: {}; }};\n", names.join("; "));
-    }
-    script + "HIDDEN { local: *; };\n"
 }

@@ -1,6 +1,6 @@
 //! Getting into an application that does not use the system's loader.
 
-use crate::support::{Scene, installed};
+use crate::support::{Runtime, Scene, installed};
 
 /// The folder with CUDA's `libOpenCL`.
 fn cudas_loader() -> Option<String> {
@@ -78,4 +78,115 @@ fn pyopencls_wheel_with_its_own_loader() {
     let outcome = scene.ok(&format!("clreplay capture --all --validate -- {} app.py", python.display()));
     outcome.says("1 dispatch: 1 identical");
     assert_eq!(outcome.out, "[0. 2. 4. 6. 8.]\n");
+}
+
+#[test]
+fn cudas_loader_opened_by_its_path() {
+    let loader = need!(cudas_loader(), "CUDA's loader");
+    let line = format!("OPENCL_LIBRARY={loader}/libOpenCL.so.1 clreplay capture --all --validate -- dlopen_app");
+    assert_captured_through_cudas_loader(&Scene::new(), &line);
+}
+
+#[test]
+fn a_loader_that_takes_layers_and_is_opened_by_the_application_records_once() {
+    Scene::new().ok("clreplay capture --all --validate -- dlopen_app").says("1 dispatch: 1 identical");
+}
+
+#[test]
+fn a_driver_that_is_opened_with_no_loader_is_captured() {
+    let Runtime(driver) = need!(Runtime::oclgrind(), "Oclgrind");
+    let library = driver.replace("-icd.so", ".so");
+    let line = format!("OPENCL_LIBRARY={library} clreplay capture --all --validate -- dlopen_app");
+    Scene::new().ok(&line).says("1 dispatch: 1 identical");
+}
+
+const VENDORS_LIBRARY: &str = "
+int vendors_number = 5;
+int vendors_function(void) { return 6; }
+int clGetPlatformIDs(unsigned room, void **platforms, unsigned *count) { *count = 7; return 0; }
+";
+
+const LINKED_WITH_IT: &str = r#"
+#include <stdio.h>
+extern int vendors_number;
+int vendors_function(void), clGetPlatformIDs(unsigned, void **, unsigned *);
+int main(void) {
+    unsigned count = 0;
+    clGetPlatformIDs(0, NULL, &count);
+    printf("%d %d %u\n", vendors_number, vendors_function(), count);
+    return 0;
+}
+"#;
+
+const OPENING_IT: &str = r#"
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int argc, char **argv) {
+    void *library = dlopen(argv[1], RTLD_NOW);
+    int *number = dlsym(library, "vendors_number"), (*function)(void) = dlsym(library, "vendors_function");
+    int (*get_platforms)(unsigned, void **, unsigned *) = dlsym(library, "clGetPlatformIDs");
+    if (dlerror() || dlsym(library, "clSVMAlloc") || !dlerror()) return 1;
+
+    unsigned count = 0;
+    get_platforms(0, NULL, &count);
+    printf("%d %d %u\n", *number, function(), count);
+    return 0;
+}
+"#;
+
+const SONAMES: [&str; 3] = ["libOpenCL.so.1", "libOpenCL.so", "libmali.so.1"];
+
+/// A scene with a vendor's library under this name, in the folder `lib`.
+fn with_vendors_library(soname: &str) -> Scene {
+    let scene = Scene::new();
+    scene.write("vendor.c", VENDORS_LIBRARY);
+    scene.ok(&format!("mkdir lib && cc -shared -fPIC vendor.c -Wl,-soname,{soname} -o lib/{soname}"));
+    scene
+}
+
+#[track_caller]
+fn assert_reaches_the_vendor(scene: &Scene, line: &str) {
+    let outcome = scene.exits(4, line);
+    assert_eq!(outcome.out, "5 6 7\n", "{outcome}");
+}
+
+#[test]
+fn a_vendors_library_on_the_run_path_keeps_all_its_symbols() {
+    for soname in SONAMES {
+        let scene = with_vendors_library(soname);
+        scene.write("app.c", LINKED_WITH_IT);
+        scene.ok(&format!("cc app.c lib/{soname} -Wl,-z,now,--enable-new-dtags,-rpath,$PWD/lib -o app"));
+        assert_reaches_the_vendor(&scene, "clreplay capture -- ./app");
+    }
+}
+
+#[test]
+fn a_vendors_library_that_is_opened_keeps_its_symbols_and_gains_none() {
+    for soname in SONAMES {
+        let scene = with_vendors_library(soname);
+        scene.write("app.c", OPENING_IT);
+        scene.ok("cc app.c -o app -ldl");
+        assert_reaches_the_vendor(&scene, &format!("LD_LIBRARY_PATH=$PWD/lib clreplay capture -- ./app {soname}"));
+    }
+}
+
+#[test]
+fn a_vendors_library_behind_a_plugin_stays_in_use() {
+    let scene = with_vendors_library("libmali.so.1");
+    scene.write("plugin.c", LINKED_WITH_IT);
+    scene.ok("cc -shared -fPIC -Dmain=work plugin.c lib/libmali.so.1 -Wl,-rpath,$PWD/lib -o plugin.so");
+    let host = r#"int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "work"))(); }"#;
+    scene.write("host.c", format!("#include <dlfcn.h>\n{host}"));
+    scene.ok("cc host.c -o host -ldl");
+
+    assert_reaches_the_vendor(&scene, "clreplay capture -- ./host");
+}
+
+#[test]
+fn a_sanitizer_still_finds_the_functions_that_come_after_its_own() {
+    let scene = Scene::new();
+    scene.ok("cc -fsanitize=address $ROOT/examples/accumulate.c -o checked -lOpenCL");
+    scene
+        .ok("ASAN_OPTIONS=detect_leaks=0 clreplay capture --validate -k add_constants -- ./checked")
+        .says("1 identical");
 }

@@ -1,5 +1,6 @@
 //! Which memory a capture records as never written.
 
+use crate::extensions::above_the_vendor;
 use crate::support::{Runtime, Scene};
 use serde_json::Value;
 
@@ -8,9 +9,20 @@ const WHOLE: &[(u64, u64)] = &[(0, 4096)];
 /// Captures `target` in a case of `unwritten.c`, and returns where its unwritten ranges start and end.
 #[track_caller]
 fn unwritten_on(scene: &Scene, flags: &str, case: &str) -> Vec<(u64, u64)> {
-    scene.ok(&format!("clreplay capture -k target {flags} -o {case} -- unwritten {case}"));
-    let folder = scene.names_in(case).into_iter().find(|name| name.ends_with("-target")).unwrap();
-    let manifest: Value = serde_json::from_str(&scene.read(&format!("{case}/{folder}/capture.json"))).unwrap();
+    unwritten_after(scene, &format!("{flags} -- unwritten {case}"))
+}
+
+#[track_caller]
+fn unwritten_on_a_discrete_device(case: &str) -> Vec<(u64, u64)> {
+    let scene = Scene::new();
+    unwritten_after(&scene, &above_the_vendor(&scene, &format!("unwritten {case}")))
+}
+
+#[track_caller]
+fn unwritten_after(scene: &Scene, arguments: &str) -> Vec<(u64, u64)> {
+    scene.ok(&format!("clreplay capture -k target -o c {arguments}"));
+    let folder = scene.names_in("c").into_iter().find(|name| name.ends_with("-target")).unwrap();
+    let manifest: Value = serde_json::from_str(&scene.read(&format!("c/{folder}/capture.json"))).unwrap();
 
     let mut ranges = Vec::new();
     for view in manifest["unwritten"].as_array().expect("every capture records it") {
@@ -106,10 +118,21 @@ fn a_later_write_counts_if_it_can_overtake_the_kernel() {
 
 #[test]
 fn a_command_buffer_writes_what_its_commands_do() {
-    assert_eq!(unwritten("by_a_command_buffer"), [(0, 1024), (2048, 4096)]);
+    assert_eq!(unwritten("by_a_command_buffer"), [(0, 1024), (2048, 3072)]);
 }
 
 #[test]
 fn svm_that_the_host_can_reach_is_written() {
-    assert_eq!(unwritten("svm_of_a_cpu"), []);
+    assert_eq!(unwritten("svm_by_range"), []);
+}
+
+#[test]
+fn other_svm_is_written_by_its_commands_and_kernels() {
+    assert_eq!(unwritten_on_a_discrete_device("svm_by_range"), [(100, 200), (300, 400), (500, 600), (700, 4096)]);
+    assert_eq!(unwritten_on_a_discrete_device("svm_by_an_earlier_kernel"), []);
+}
+
+#[test]
+fn an_unknown_command_may_have_written_anything() {
+    assert_eq!(unwritten_on_a_discrete_device("by_an_unknown_command"), []);
 }

@@ -157,6 +157,7 @@ static void overtaken(void) {
     OK(clFinish(queue));
 }
 
+/* The kernel also runs by itself, on an argument that it got after it was recorded. */
 static void by_a_command_buffer(void) {
     require_extension("cl_khr_command_buffer");
     cl_mem mem = fresh();
@@ -166,24 +167,53 @@ static void by_a_command_buffer(void) {
     cl_command_buffer_khr commands = NEW(EXT(clCreateCommandBufferKHR)(1, &queue, NULL, &err));
     OK(EXT(clCommandNDRangeKernelKHR)(commands, NULL, NULL, clear, 1, NULL, &(size_t){1024}, NULL, 0, NULL, NULL, NULL));
     OK(EXT(clFinalizeCommandBufferKHR)(commands));
+    ARG(clear, 0, sub_buffer(mem, 3072, 1024));
     OK(EXT(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, NULL));
+    launch(clear, 1024);
     finish_with(mem);
 }
 
-static void svm_of_a_cpu(void) {
-    REQUIRE(DEVICE_INFO(cl_device_type, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU, "a CPU");
+static void by_an_unknown_command(void) {
+    cl_mem mem = fresh();
+    OK(((cl_int(*)(cl_command_queue))extension_function("clEnqueueScribbleVENDOR"))(queue));
+    finish_with(mem);
+}
+
+static char *fresh_svm(void) {
     REQUIRE(version() >= 20 && DEVICE_INFO(cl_bitfield, CL_DEVICE_SVM_CAPABILITIES), "SVM");
-    cl_kernel k = named("target");
-    OK(clSetKernelArgSVMPointer(k, 0, memset(clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0), 0, SIZE)));
+    return clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
+}
+
+static void run_on_svm(cl_kernel k, void *svm) {
+    OK(clSetKernelArgSVMPointer(k, 0, svm));
     launch(k, 1);
     OK(clFinish(queue));
+}
+
+static void svm_by_range(void) {
+    char *svm = fresh_svm();
+    OK(clEnqueueSVMMemcpy(queue, CL_TRUE, svm, zeros, 100, 0, NULL, NULL));
+    OK(clEnqueueSVMMemFill(queue, svm + 200, zeros, 4, 100, 0, NULL, NULL));
+    OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, svm + 400, 100, 0, NULL, NULL));
+    OK(clEnqueueSVMUnmap(queue, svm + 400, 0, NULL, NULL));
+    OK(clEnqueueReadBuffer(queue, upload(zeros, SIZE), CL_TRUE, 0, 100, svm + 600, 0, NULL, NULL));
+    run_on_svm(named("target"), svm);
+}
+
+static void svm_by_an_earlier_kernel(void) {
+    cl_kernel clear = named("clear"), last = named("target");
+    char *svm = fresh_svm(), *other = fresh_svm();
+    EACH(i, 3) run_on_svm(clear, other);
+    run_on_svm(clear, svm + 100);
+    run_on_svm(last, svm);
 }
 
 static const struct test_case CASES[] = {
     CASE(untouched), CASE(from_host), CASE(lent), CASE(by_range), CASE(by_rectangle), CASE(through_sub_buffers),
     CASE(image_rows), CASE(from_an_image), CASE(through_an_image), CASE(by_an_earlier_kernel),
     CASE(only_given_to_a_kernel), CASE(only_read_by_a_kernel), CASE(behind_a_cast), CASE(by_a_native_kernel),
-    CASE(overtaken), CASE(by_a_command_buffer), CASE(svm_of_a_cpu),
+    CASE(overtaken), CASE(by_a_command_buffer), CASE(by_an_unknown_command), CASE(svm_by_range),
+    CASE(svm_by_an_earlier_kernel),
 };
 
 int main(int argc, char **argv) { return run_cases(argc, argv, CASES, COUNT(CASES)); }

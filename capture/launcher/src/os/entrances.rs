@@ -5,7 +5,6 @@ use crate::options::Entrance;
 use clreplay_protocol::LAYERS_VARIABLE;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
@@ -23,10 +22,7 @@ pub(crate) fn open_entrances(command: &mut Command, folder: &Path, entrance: Ent
         command.env(LAYERS_VARIABLE, layers);
     }
     if entrance != Entrance::Layer {
-        // The search path catches `dlopen`. Preloading catches programs whose run path or start script comes first.
-        symlink(&path, folder.join("libOpenCL.so.1"))?;
-        symlink(&path, folder.join("libOpenCL.so"))?;
-        command.env("LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", folder.as_os_str()));
+        // The search path stays as it is: in place of a vendor's library, the layer would lack its other symbols.
         command.env("LD_PRELOAD", appended("LD_PRELOAD", path.as_os_str()));
         // AddressSanitizer would otherwise refuse to start behind a preloaded library.
         command.env("ASAN_OPTIONS", prepended("ASAN_OPTIONS", "verify_asan_link_order=0".as_ref()));

@@ -9,5 +9,6 @@ mod hook_table;
 mod hooks;
 mod loader_layer;
 mod stand_in;
+mod symbol_lookup;
 #[cfg(test)]
 mod tests;

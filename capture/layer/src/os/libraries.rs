@@ -1,12 +1,13 @@
 //! The shared libraries of this process.
 
+use super::dlsym::system_dlsym;
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 /// A handle from the dynamic linker.
 #[derive(Clone, Copy)]
-pub(super) struct Library(pub(super) *mut c_void);
+pub(super) struct Library(*mut c_void);
 
 impl Library {
     /// Whatever comes after this library in the linker's order.
@@ -22,7 +23,7 @@ impl Library {
     /// The address of a symbol, or zero if there is none.
     pub(super) fn symbol(self, name: &CStr) -> usize {
         // SAFETY: a live handle and a C string.
-        let address = unsafe { libc::dlsym(self.0, name.as_ptr()) };
+        let address = unsafe { system_dlsym()(self.0, name.as_ptr()) };
         clear_linker_error();
         address as usize
     }
@@ -34,7 +35,7 @@ impl Library {
 }
 
 /// Clears what our attempts left for the application's next `dlerror`.
-pub(super) fn clear_linker_error() {
+pub fn clear_linker_error() {
     // SAFETY: the message is not read.
     unsafe { libc::dlerror() };
 }
@@ -97,11 +98,16 @@ pub fn keep_loaded(functions: &[usize]) {
     }
 }
 
+pub(super) fn library_path(function: usize) -> Option<CString> {
+    let library = library_holding(function)?;
+    // SAFETY: the name that `dladdr` gives is a C string.
+    Some(unsafe { CStr::from_ptr(library.dli_fname) }.into())
+}
+
 /// The path of the library that holds a function, for the log.
 pub fn library_name(function: usize) -> String {
-    match library_holding(function) {
-        // SAFETY: the name that `dladdr` gives is a C string.
-        Some(library) => unsafe { CStr::from_ptr(library.dli_fname) }.to_string_lossy().into(),
+    match library_path(function) {
+        Some(path) => path.to_string_lossy().into(),
         None => "an unknown library".into(),
     }
 }

@@ -1,17 +1,20 @@
-//! Finds the OpenCL loader that the application would have used.
+//! Finds the OpenCL library that the application would have used: a loader, or a vendor's own.
 
-use super::libraries::{Library, clear_linker_error, loaded_libraries};
-use super::search_path;
-use std::ffi::{CStr, c_int};
-
-const FILE_NAME: &str = "libOpenCL.so.1";
+use super::libraries::{Library, clear_linker_error, library_path, loaded_libraries, with_loaded};
+use std::ffi::CStr;
 
 /// The library that the application's calls would have reached without us.
 pub struct Loader(Library);
 
 impl Loader {
-    pub fn find() -> Option<Self> {
-        let found = Self::next_in_order().or_else(Self::already_loaded).or_else(Self::on_search_path);
+    /// `asked_for` is a function that the application has just looked up in a library that it opened.
+    pub fn find(asked_for: Option<usize>) -> Option<Self> {
+        let loaded = loaded_libraries();
+        let found = Self::with_opencl(Library::NEXT)
+            .or_else(|| loaded.iter().filter(|path| is_named_like_a_loader(path)).find_map(|path| Self::loaded(path)))
+            .or_else(|| Self::loaded(&library_path(asked_for?)?))
+            .or_else(|| loaded.iter().find_map(|path| Self::loaded(path)))
+            .or_else(Self::on_search_path);
         clear_linker_error();
         found
     }
@@ -21,24 +24,37 @@ impl Loader {
         self.0.symbol(name)
     }
 
-    fn next_in_order() -> Option<Self> {
-        if has_opencl(Library::NEXT) { Some(Self(Library::NEXT)) } else { None }
+    fn with_opencl(library: Library) -> Option<Self> {
+        if has_opencl(library) { Some(Self(library)) } else { None }
     }
 
-    fn already_loaded() -> Option<Self> {
-        let paths = loaded_libraries();
-        paths.iter().filter(|path| is_named_like_a_loader(path)).find_map(|path| Self::open(path, libc::RTLD_NOLOAD))
+    /// A library that is loaded already, and then stays so.
+    fn loaded(path: &CStr) -> Option<Self> {
+        if !is_loaded_with_opencl(path) {
+            return None;
+        }
+        Library::open(path, libc::RTLD_LAZY | libc::RTLD_NOLOAD).map(Self)
     }
 
+    /// For an application that has loaded none, and found our functions by looking in all that is loaded.
     fn on_search_path() -> Option<Self> {
-        search_path::candidates(FILE_NAME).iter().find_map(|path| Self::open(path, libc::RTLD_LOCAL))
+        let open = |name| Self::with_opencl(Library::open(name, libc::RTLD_NOW | libc::RTLD_LOCAL)?);
+        open(c"libOpenCL.so.1").or_else(|| open(c"libOpenCL.so"))
     }
+}
 
-    fn open(path: &CStr, flags: c_int) -> Option<Self> {
-        let library = Library::open(path, libc::RTLD_NOW | flags)?;
-        // A copy of the layer may be on the search path too.
-        if has_opencl(library) && !library.reaches_the_layer() { Some(Self(library)) } else { None }
-    }
+/// Whether a function lies in a library that an application could use for all its OpenCL.
+pub fn is_in_an_opencl_library(function: usize) -> bool {
+    library_path(function).is_some_and(|path| is_loaded_with_opencl(&path))
+}
+
+/// Whether a function lies in a library that is meant for applications, and not for a loader.
+pub fn is_in_a_named_loader(function: usize) -> bool {
+    library_path(function).is_some_and(|path| is_named_like_a_loader(&path))
+}
+
+fn is_loaded_with_opencl(path: &CStr) -> bool {
+    with_loaded(path, |library| has_opencl(library) && !library.reaches_the_layer()) == Some(true)
 }
 
 fn has_opencl(library: Library) -> bool {

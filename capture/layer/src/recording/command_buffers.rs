@@ -61,7 +61,9 @@ impl BufferPlan {
         let mut plans = Vec::new();
         for command in &mut buffer.commands {
             if let Some(dispatch) = &mut command.dispatch {
-                let plan = Plan::new(recorder, &mut dispatch.kernel, &lineage, dispatch.range, intel_number);
+                let mut plan = Plan::new(recorder, &mut dispatch.kernel, &lineage, dispatch.range, intel_number);
+                // The kernel object may have other arguments by now, whose writes are yet to be noted.
+                plan.claim.never_again = None;
                 plan.log();
                 plans.push(Some(plan));
             } else {
@@ -146,6 +148,10 @@ impl BufferPlan {
             if status != CL_SUCCESS {
                 conclude_all(&self.plans[index + 1..], status);
                 return status;
+            }
+            if let Some(plan) = plan {
+                // A recording that could not start has not noted them.
+                plan.note_writes(self.queue.handle, &[]);
             }
             previous = Some(ApplicationEvent(part_event));
         }

@@ -31,6 +31,11 @@ pub fn wrap_if_needed(name: &str, address: VoidPointer) -> VoidPointer {
     wrapper.flatten().unwrap_or(address)
 }
 
+/// Whether a name outside the dispatch table may need a wrapper.
+pub fn is_wrapped_extension(name: &str) -> bool {
+    core_functions::entry_of(name).is_some() || extension_body(name).is_some()
+}
+
 fn extension_body(name: &str) -> Option<Body> {
     objects::wrapper(name)
         .or_else(|| enqueues::wrapper(name))

@@ -5,6 +5,7 @@ use crate::boundary::access;
 use crate::boundary::pointers::slice;
 use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
+use crate::objects::fresh;
 use crate::objects::writes::{Block, Write};
 use crate::panics::catch_panic;
 use opencl_sys::CL_MAP_READ;
@@ -34,6 +35,9 @@ pub unsafe fn rect(buffer: Handle, origin: *const usize, region: *const usize, [
 /// The part of a buffer that takes a region of an image.
 pub unsafe fn copy_of_pixels(image: Handle, buffer: Handle, region: *const usize, offset: usize) -> Write {
     let Some(region) = axes(region) else { return Write::Nothing };
+    if !fresh::may_be_object(buffer) {
+        return Write::Nothing;
+    }
     match access::pixel_size(image) {
         Some(pixel_size) => Write::bytes(buffer, offset, region.into_iter().fold(pixel_size, usize::saturating_mul)),
         None => Write::Object(buffer),
