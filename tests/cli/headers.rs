@@ -66,6 +66,17 @@ fn oclgrind_takes_the_working_folder_before_embedded_headers() {
 }
 
 #[test]
+fn todays_source_gets_the_header_that_the_driver_would_take() {
+    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
+    define_v(&scene, &[("v.h", 1), ("a/v.h", 1)]);
+    scene.write("k.cl", source_with("#include <v.h>", "#define V 0"));
+    scene.ok("OPTIONS='-I a' clreplay capture -o c -- headers built");
+
+    define_v(&scene, &[("a/v.h", 99)]);
+    scene.exits(1, "clreplay validate c --source k.cl -I a").says("99");
+}
+
+#[test]
 fn include_next_goes_on_as_it_did_in_the_application() {
     let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
     scene.write("v.h", "#include_next <v.h>\n#define OUTER 100\n");
@@ -149,5 +160,6 @@ fn intels_layout_keeps_the_bytes_of_options() {
     scene.ok(&format!("OPTIONS=\"{LATIN1_OPTIONS}\" clreplay capture -o c -- headers built"));
 
     scene.ok("clreplay export c --format intel -o dump");
+    assert_eq!(scene.ok("cat dump/*/buildOptions.txt").out, "-DWORD='\u{fffd}'\n");
     scene.ok("clreplay validate dump --json").assert_all_identical();
 }

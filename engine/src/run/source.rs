@@ -3,8 +3,8 @@
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::rules::source::SourceRule;
-use clreplay_format::{Code, Dispatch, Program, limits, read_limited, text};
-use clreplay_reflect::{HeaderSearch, Reflection, gather_headers, options};
+use clreplay_format::{Code, DeviceRecord, Dispatch, Program, limits, read_limited, text};
+use clreplay_reflect::{HeaderRules, HeaderSearch, Reflection, options};
 use std::path::{Path, PathBuf};
 
 const SPIRV_MAGIC: [u8; 4] = [0x03, 0x02, 0x23, 0x07];
@@ -16,12 +16,12 @@ pub(super) fn change_program(dispatch: &mut Dispatch, rule: &SourceRule) -> Resu
     }
     dispatch.alternatives.clear();
     let Some(index) = unit_with_kernel(dispatch) else {
-        return change_unit(&mut dispatch.program, rule);
+        return change_unit_of(&dispatch.device, &mut dispatch.program, rule);
     };
 
     let unit = dispatch.program.units_mut().swap_remove(index);
     let folder = folder_of(unit).unwrap_or(format!("unit{index}"));
-    let warnings = change_unit(unit, rule)?;
+    let warnings = change_unit_of(&dispatch.device, unit, rule)?;
     unit.move_into(&folder);
     Ok(warnings)
 }
@@ -42,6 +42,11 @@ fn folder_of(unit: &Program) -> Option<String> {
 
 /// Makes `unit` what the rule asks for, with the paths of a program on its own.
 pub(crate) fn change_unit(unit: &mut Program, rule: &SourceRule) -> Result<Vec<Warning>> {
+    change_unit_of(&DeviceRecord::default(), unit, rule)
+}
+
+/// [`change_unit`] for a unit that was captured on a device, whose driver has its own order for finding headers.
+fn change_unit_of(device: &DeviceRecord, unit: &mut Program, rule: &SourceRule) -> Result<Vec<Warning>> {
     let options = changed_options(&unit.options, rule);
     let code = match (&rule.file, unit.source()) {
         (Some(file), _) => read_limited(file, limits::PROGRAM_BYTES)?,
@@ -59,7 +64,7 @@ pub(crate) fn change_unit(unit: &mut Program, rule: &SourceRule) -> Result<Vec<W
         put_spirv(unit, code, options);
         return Ok(Vec::new());
     }
-    Ok(put_source(unit, text::plain_bytes(&code).into(), &options, rule))
+    Ok(put_source(unit, text::plain_bytes(&code).into(), &options, rule, device))
 }
 
 /// Replaces a unit with a module, which inherits any specialization constants.
@@ -74,13 +79,20 @@ fn put_spirv(unit: &mut Program, module: Vec<u8>, options: String) {
 }
 
 /// Replaces a unit with a source and its headers. The unit's own headers serve for those that are found nowhere else.
-fn put_source(unit: &mut Program, source: Vec<u8>, options: &str, rule: &SourceRule) -> Vec<Warning> {
+fn put_source(
+    unit: &mut Program,
+    source: Vec<u8>,
+    options: &str,
+    rule: &SourceRule,
+    device: &DeviceRecord,
+) -> Vec<Warning> {
+    // The file's folder stands for the application's working folder. Where a driver skips that, it comes last.
+    let own_folder = rule.file.as_deref().and_then(Path::parent);
     let mut folders = rule.include.clone();
-    if let Some(own_folder) = rule.file.as_deref().and_then(Path::parent) {
-        folders.insert(0, PathBuf::from(own_folder));
-    }
+    folders.extend(own_folder.map(PathBuf::from));
+
     let search = HeaderSearch { embedded: Vec::new(), folders, fallback: unit.source().cloned() };
-    let gathered = gather_headers(source, options, &search);
+    let gathered = HeaderRules::of(device).without_doubts().gather(source, options, &search, own_folder);
     *unit = gathered.program;
 
     let problems = gathered.problems.into_iter();

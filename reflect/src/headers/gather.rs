@@ -28,7 +28,7 @@ pub struct Gathered {
 ///
 /// The result has no `-I` option left, and no absolute path to a header: the folders of the capture stand for both.
 pub fn gather_headers(source: Vec<u8>, build_options: &str, search: &HeaderSearch) -> Gathered {
-    gather(source, build_options, Lookup { search, order: &SPECIFIED, working_folder: Path::new(".") }, &[])
+    gather(source, build_options, Lookup { search, order: &SPECIFIED, working_folder: None }, &[])
 }
 
 impl HeaderRules {
@@ -38,7 +38,7 @@ impl HeaderRules {
         source: Vec<u8>,
         build_options: &str,
         search: &HeaderSearch,
-        working_folder: &Path,
+        working_folder: Option<&Path>,
     ) -> Gathered {
         gather(source, build_options, Lookup { search, order: self.likeliest, working_folder }, self.possible)
     }

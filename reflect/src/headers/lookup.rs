@@ -47,7 +47,7 @@ pub(crate) struct Hit {
 pub(crate) struct Lookup<'a> {
     pub search: &'a HeaderSearch,
     pub order: &'a SearchOrder,
-    pub working_folder: &'a Path,
+    pub working_folder: Option<&'a Path>,
 }
 
 impl Lookup<'_> {
@@ -106,7 +106,7 @@ impl Lookup<'_> {
         match root {
             SearchRoot::Embedded => self.embedded(&normalize(name)),
             SearchRoot::WorkingFolder => {
-                self.embedded_in_working_folder(name).or_else(|| on_disk(self.working_folder, name))
+                self.embedded_in_working_folder(name).or_else(|| on_disk(self.working_folder?, name))
             }
             SearchRoot::Folder(index) => on_disk(&self.search.folders[index], name),
             SearchRoot::Fallback(index) => {
@@ -122,7 +122,7 @@ impl Lookup<'_> {
                 let path = beside(&self.search.embedded[*index].0, name);
                 let embedded = self.embedded(&path);
                 if embedded.is_none() && self.order.embeds_in_working_folder {
-                    return on_disk(self.working_folder, &path);
+                    return on_disk(self.working_folder?, &path);
                 }
                 embedded
             }
@@ -137,7 +137,7 @@ impl Lookup<'_> {
 
     /// The embedded header that the driver sees beside a file of the working folder.
     fn embedded_beside(&self, file: &Path, name: &str) -> Option<Origin> {
-        let inside = file.strip_prefix(self.working_folder.canonicalize().ok()?).ok()?;
+        let inside = file.strip_prefix(self.working_folder?.canonicalize().ok()?).ok()?;
         self.embedded_in_working_folder(&beside(&text::from_bytes(inside.as_os_str().as_encoded_bytes()), name))
     }
 

@@ -75,6 +75,11 @@ impl HeaderRules {
         }
     }
 
+    /// The likeliest order alone, for a caller whose own rule decides where the driver's is unknown.
+    pub fn without_doubts(self) -> Self {
+        Self::known(self.likeliest)
+    }
+
     fn of_pocl(version: &str) -> Self {
         let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
         match major {

@@ -79,7 +79,7 @@ fn gathered_on(platform: &str, source: &str, files: &[(&str, &str)]) -> Gathered
     let root = folder_with(files);
     let search = HeaderSearch { folders: vec![root.path().join("a")], ..HeaderSearch::default() };
     let device = DeviceRecord { platform: platform.into(), ..DeviceRecord::default() };
-    HeaderRules::of(&device).gather(source.into(), "", &search, root.path())
+    HeaderRules::of(&device).gather(source.into(), "", &search, Some(root.path()))
 }
 
 #[test]

@@ -138,7 +138,7 @@ impl ProgramRecord {
             ProgramInput::Source { text, header_rules } => {
                 let folders = options::values(options, "-I").iter().map(|folder| text::to_path(folder)).collect();
                 let search = HeaderSearch { embedded, folders, fallback: None };
-                let gathered = header_rules.gather(text.clone(), options, &search, Path::new("."));
+                let gathered = header_rules.gather(text.clone(), options, &search, Some(Path::new(".")));
                 vec![Build::new(devices, gathered.program, gathered.problems)]
             }
             ProgramInput::Il(module) => {
