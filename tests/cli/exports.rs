@@ -158,3 +158,13 @@ fn oclgrind_quotes_the_right_lines_of_a_source_and_of_its_header() {
         "{quotes:?}"
     );
 }
+
+#[test]
+fn oclgrind_finds_a_race_that_an_optimizer_would_hide() {
+    need!(tool("oclgrind-kernel"), "Oclgrind");
+    let scene = Scene::new();
+    scene.write("k.cl", "kernel void k(global int *o, local int *t) {\n t[0] = 1;\n o[get_global_id(0)] = t[0];\n}");
+
+    let quotes = oclgrinds_quotes(&scene, "--arg o=zeros:4 --arg t=local:1");
+    assert!(quotes.iter().any(|(place, line)| place.starts_with("At line 2 ") && line == "t[0] = 1;"), "{quotes:?}");
+}

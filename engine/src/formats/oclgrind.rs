@@ -55,7 +55,7 @@ pub(crate) fn write(target: &ExportTarget) -> Result<Vec<String>> {
 /// Writes the source and its headers. Whichever file Oclgrind names, it quotes the line with that number from the
 /// source. So the source keeps its numbers, and each header takes those of a copy that follows the source.
 fn write_program(target: &ExportTarget, source: &Source, build_options: &str) -> Result<()> {
-    let mut program = text::to_bytes(&macro_directives(build_options));
+    let mut program = text::to_bytes(&prelude(build_options));
     program.extend(with_true_line_numbers(&source.file));
 
     for header in &source.headers {
@@ -73,10 +73,11 @@ fn write_program(target: &ExportTarget, source: &Source, build_options: &str) ->
     target.write_file(Source::FILE, &program)
 }
 
-/// The macros go into the source, so that the file runs with no further flag. A carriage return ends each, which is
-/// a line's end to the compiler, and none to Oclgrind.
-fn macro_directives(build_options: &str) -> String {
-    let mut directives = String::new();
+/// The directives that let the file run with no further flag. A carriage return ends each, which is a line's end to
+/// the compiler, and none to Oclgrind.
+fn prelude(build_options: &str) -> String {
+    // An optimizer removes the very loads that race, and merges the lines that are to be quoted.
+    let mut directives = String::from("#pragma clang optimize off\r");
     for option in options::parse(build_options) {
         if option.flag == "-D" {
             let (name, value) = option.value.split_once('=').unwrap_or((&option.value, "1"));
@@ -85,10 +86,7 @@ fn macro_directives(build_options: &str) -> String {
             directives += &format!("#undef {}\r", option.value);
         }
     }
-    if !directives.is_empty() {
-        directives += "#line 1\r";
-    }
-    directives
+    directives + "#line 1\r"
 }
 
 /// A file's text with a line feed after each line, and its `#line` directives turned into comments.
