@@ -4,7 +4,7 @@
 use super::arguments::{Hints, LACKING, SharedObjects, read_arguments};
 use super::dump::Dump;
 use super::file_names::{IMAGE, LOCAL, PRE, SAMPLER, VALUE, data_pattern};
-use super::image_kind::fit_image;
+use super::image_kind::{fit_image, kind_of_type};
 use crate::capture::Capture;
 use crate::error::{Error, Result};
 use crate::model::{Arg, Binding, Launch, Param, ParamKind};
@@ -25,6 +25,7 @@ pub fn fit_arguments(capture: &mut Capture, params: Option<&[Option<Param>]>) ->
     if !capture.intel_layout {
         return Ok(());
     }
+    let source = capture.dispatch.program.source();
     let launch = &mut capture.dispatch.launch;
     let mut hints = hints_of_unfitted(&capture.folder, &launch.args)?;
 
@@ -45,8 +46,13 @@ pub fn fit_arguments(capture: &mut Capture, params: Option<&[Option<Param>]>) ->
             return Err(Error::new(capture.folder.join(file_name), cause));
         }
 
-        let fitted = fit_image(arg, listed_type.as_deref(), &mut launch.allocations);
-        fitted.map_err(Error::at(&capture.folder.join(IMAGE.name(index))))?;
+        let mut type_names = arg.type_name.iter().chain(&listed_type);
+        if arg.binding.kind() == ParamKind::Image
+            && let Some(kind) = type_names.find_map(|name| kind_of_type(name, source))
+        {
+            let fitted = fit_image(&mut arg.binding, kind, &mut launch.allocations);
+            fitted.map_err(Error::at(&capture.folder.join(IMAGE.name(index))))?;
+        }
     }
 
     drop_unbound_allocations(launch);

@@ -1,16 +1,31 @@
 //! The kind of a dump's image. Intel's layer infers it from the extents, and never arrives at one of the 1D kinds.
 
-use crate::model::{Allocation, AllocationKind, Arg, Binding, ImageKind};
+use crate::model::{Allocation, AllocationKind, Binding, ImageKind, Source};
+use crate::text;
 
-/// Gives an image the kind that its parameter's type names, or says why its extents do not allow that.
-pub(super) fn fit_image(
-    arg: &mut Arg,
-    listed_type: Option<&str>,
-    allocations: &mut [Allocation],
-) -> Result<(), String> {
-    let Binding::Image { view, image } = &mut arg.binding else { return Ok(()) };
-    let mut type_names = [arg.type_name.as_deref(), listed_type].into_iter().flatten();
-    let Some(kind) = type_names.find_map(ImageKind::from_type_name) else { return Ok(()) };
+/// The kind of image that a type is, be it through one `typedef` of the source. Drivers report a typedef's own name.
+pub(super) fn kind_of_type(type_name: &str, source: Option<&Source>) -> Option<ImageKind> {
+    if let Some(kind) = ImageKind::from_type_name(type_name) {
+        return Some(kind);
+    }
+
+    let text = text::decode(&source?.file.bytes);
+    let mut kinds = Vec::new();
+    for statement in text.split(';') {
+        let words: Vec<_> = statement.split_whitespace().collect();
+        if words.contains(&"typedef") && words.last() == Some(&type_name) {
+            kinds.extend(words.into_iter().rev().find_map(ImageKind::from_type_name));
+        }
+    }
+
+    // Where a condition chooses among several, only the compiler knows.
+    kinds.dedup();
+    if let [only] = kinds[..] { Some(only) } else { None }
+}
+
+/// Gives an image the kind of its parameter, or says why its extents do not allow that.
+pub(super) fn fit_image(binding: &mut Binding, kind: ImageKind, allocations: &mut [Allocation]) -> Result<(), String> {
+    let Binding::Image { view, image } = binding else { return Ok(()) };
     if kind == image.kind {
         return Ok(());
     }
