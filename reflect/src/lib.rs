@@ -4,8 +4,8 @@
 //! the right questions ([`probe`]).
 #![forbid(unsafe_code)]
 
+mod bodies;
 mod bounds;
-mod casts;
 mod declarations;
 mod expression;
 mod headers;
@@ -22,7 +22,7 @@ mod unit;
 mod unit_tokens;
 mod variable;
 
-pub use casts::stores_through_casts;
+pub use bodies::{calls, stores_through_casts};
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use reflection::{Kernel, Reflection};
 pub use type_name::element_name;

@@ -153,13 +153,25 @@ fn appending_to_fresh_memory_in_another_order_is_no_fault() {
     validate_as(&scene, 0, &reversed, "--unordered out --strict");
 }
 
+fn remove_from_manifest(scene: &Scene, field: &str) {
+    scene.python(&format!(
+        "import json; path = 'c/0000-k/capture.json'; manifest = json.load(open(path))
+del manifest['{field}']; json.dump(manifest, open(path, 'w'))"
+    ));
+}
+
+#[test]
+fn without_a_record_of_unwritten_memory_a_lost_store_is_a_warning() {
+    let scene = captured("int", MASK);
+    remove_from_manifest(&scene, "unwritten");
+    validate_as(&scene, 0, &kernel("int", "out[i] = 255 * (in[i] & 1);"), "--strict");
+    validate_as(&scene, 0, &kernel("int", MASK_WITHOUT_ZEROS), "").says("it relies on zeros in `out`");
+}
+
 #[test]
 fn a_captured_program_that_cannot_be_asked_is_a_warning() {
     let scene = captured("int", MASK);
-    scene.python(
-        "import json; path = 'c/0000-k/capture.json'; manifest = json.load(open(path))
-del manifest['original']; json.dump(manifest, open(path, 'w'))",
-    );
+    remove_from_manifest(&scene, "original");
     scene.edit("c/0000-k/kernel.cl", MASK, MASK_WITHOUT_ZEROS);
     assert_eq!(scene.ok("clreplay validate c --json").each("warning_names"), [json!(["stores_unchecked"])]);
 }

@@ -68,3 +68,15 @@ fn what_was_printed_before_a_crash_is_shown() {
     scene.write("k.cl", kernel(r#"if (i < 3) printf("last words\n"); else x[1L << 44] = 1;"#));
     scene.exits(3, &format!("POCL_DEVICES=basic clreplay run k.cl {LAUNCH}")).says("last words");
 }
+
+#[test]
+fn diff_warns_if_a_kernel_of_two_programs_may_print() {
+    let unused = r#"void trace(void) { printf("here"); }"#;
+    let scene = Scene::with_kernel(&(unused.to_owned() + &kernel("")), LAUNCH);
+    scene.write("quiet.cl", unused.to_owned() + &kernel(";"));
+    scene.write("loud.cl", unused.to_owned() + &kernel("trace();"));
+    scene.ok(&format!("clreplay run quiet.cl -o quiet {LAUNCH} && clreplay run loud.cl -o loud {LAUNCH}"));
+
+    scene.ok("clreplay diff c quiet --strict");
+    assert_eq!(scene.ok("clreplay diff c loud --json").each("warning_names"), [json!(["print_unchecked"])]);
+}

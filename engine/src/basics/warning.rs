@@ -63,6 +63,10 @@ pub enum Warning {
     StoresUnchecked {
         cause: String,
     },
+    /// The kernel needs zeros that the captured one did not, and it is not known whether the application wrote them.
+    ReliesOnZeros {
+        args: Vec<String>,
+    },
     /// What the kernel leaves in program-scope variables was not compared.
     VariablesUnchecked {
         cause: String,
@@ -124,11 +128,6 @@ pub enum Warning {
     Untimed {
         dispatches: usize,
     },
-    /// A report that nobody asked for by name could not be written.
-    SummaryNotWritten {
-        path: String,
-        cause: String,
-    },
 }
 
 impl Warning {
@@ -148,7 +147,7 @@ impl Warning {
             Self::StaleHeaders { .. } => "stale_headers",
             Self::SignatureUnchecked => "signature_unchecked",
             Self::ReadsUnwritten { .. } => "reads_unwritten",
-            Self::StoresUnchecked { .. } => "stores_unchecked",
+            Self::StoresUnchecked { .. } | Self::ReliesOnZeros { .. } => "stores_unchecked",
             Self::VariablesUnchecked { .. } => "variables_unchecked",
             Self::PrintUnchecked { .. } => "print_unchecked",
             Self::PaddingUnchecked { .. } => "padding_unchecked",
@@ -164,7 +163,6 @@ impl Warning {
             Self::StillRunning { .. } => "still_running",
             Self::SilentRanks { .. } => "silent_ranks",
             Self::Untimed { .. } => "untimed",
-            Self::SummaryNotWritten { .. } => "summary_not_written",
         }
     }
 }
@@ -217,6 +215,12 @@ impl fmt::Display for Warning {
             Self::StoresUnchecked { cause } => {
                 write!(f, "the kernel leaves some fresh memory unwritten, and a lost store would not show: {cause}")
             }
+            Self::ReliesOnZeros { args } => write!(
+                f,
+                "unlike the captured kernel, it relies on zeros in {}, and the capture cannot tell whether the \
+                 application wrote them",
+                quoted(args)
+            ),
             Self::VariablesUnchecked { cause } => {
                 write!(f, "what it leaves in its variables cannot be checked: {cause}")
             }
@@ -261,7 +265,6 @@ impl fmt::Display for Warning {
                 write!(f, "{ranks} of {size} made no OpenCL call that clreplay could see")
             }
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
-            Self::SummaryNotWritten { path, cause } => write!(f, "cannot write the step summary to {path}: {cause}"),
         }
     }
 }

@@ -53,6 +53,17 @@ impl<'a> Memory<'a> {
         &self.hashes
     }
 
+    pub(crate) fn is_all_zeros(&self) -> bool {
+        let Some((last, whole_chunks)) = self.hashes.split_last() else { return true };
+        let of_zeros = |size| blake3::hash(&vec![0; size]);
+        let last_size = self.size() - whole_chunks.len() * CHUNK_SIZE;
+
+        let are_alike = whole_chunks.iter().all(|hash| *hash == whole_chunks[0]);
+        are_alike
+            && *last == of_zeros(last_size)
+            && whole_chunks.first().is_none_or(|first| *first == of_zeros(CHUNK_SIZE))
+    }
+
     /// The hashes of the chunks that a range touches.
     pub(crate) fn hashes_of(&self, range: &Range<usize>) -> &[Hash] {
         &self.hashes[range.start / CHUNK_SIZE..range.end.div_ceil(CHUNK_SIZE)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod device;
 pub(crate) mod memory;
+pub(crate) mod mentions;
 pub(crate) mod outputs;
 pub(crate) mod prepared;
 pub(crate) mod print_log;

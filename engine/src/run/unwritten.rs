@@ -4,6 +4,7 @@ use super::memory::{Memory, windows};
 use super::outputs::Outputs;
 use crate::basics::error::Result;
 use clreplay_compare::{Fill, TwoRuns};
+use clreplay_format::AllocationKind::{SvmAtomics, SvmFine, UsmHost, UsmShared};
 use clreplay_format::Dispatch;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,6 +33,21 @@ impl Unwritten {
         let mut all = BTreeMap::new();
         for view in dispatch.unwritten.iter().flatten() {
             all.entry(view.allocation).or_insert(Parts { ranges: Vec::new(), unit: 1 }).ranges.push(view.range());
+        }
+        Self(all)
+    }
+
+    /// The allocations that hold only zeros, of which the capture cannot say whether they are its own fill or the
+    /// application's data: format version 1 does not record it, and the host can write some memory without a call.
+    pub(crate) fn doubtful(inputs: &Outputs) -> Self {
+        let dispatch = &inputs.dispatch;
+        let mut all = BTreeMap::new();
+        for (index, (allocation, memory)) in dispatch.launch.allocations.iter().zip(&inputs.memory).enumerate() {
+            let is_shared = matches!(allocation.kind, SvmFine | SvmAtomics | UsmHost | UsmShared);
+            if dispatch.origin.zero_filled && (is_shared || dispatch.unwritten.is_none()) && memory.is_all_zeros() {
+                let whole = 0..memory.size();
+                all.insert(index, Parts { ranges: vec![whole], unit: 1 });
+            }
         }
         Self(all)
     }

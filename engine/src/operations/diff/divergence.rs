@@ -7,7 +7,8 @@ use crate::compare::comparison::{Comparison, Reporting};
 use crate::compare::pairing::Pairing;
 use crate::results::dispatch::{Divergence, Findings};
 use crate::results::verdict::Verdict;
-use crate::rules::criteria::Rules;
+use crate::rules::criteria::{PRINTED, Rules};
+use crate::run::mentions::may_print;
 use crate::run::outputs::{Outputs, require_outputs};
 use crate::types::resolver::{Authority, TypeResolver};
 use clreplay_compare::{Layout, Type};
@@ -50,6 +51,7 @@ pub(super) fn compare_captures(
     if findings.verdict() == Verdict::Ignored {
         findings.warnings.push(Warning::AllIgnored);
     }
+    findings.warnings.extend(unrecorded_outputs(&comparer.types, ours, theirs, rules));
     if findings.verdict().passes() {
         return Ok(findings);
     }
@@ -74,6 +76,29 @@ pub(super) fn compare_captures(
         findings.notes.push("its program, build options or local size differ between the runs".into());
     }
     Ok(findings)
+}
+
+/// The warnings for what a kernel changes and no capture holds, unless both runs had one program and one driver.
+fn unrecorded_outputs(types: &TypeResolver, ours: &Dispatch, theirs: &Dispatch, rules: &Rules) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    if ours.device == theirs.device && ours.program.identity() == theirs.program.identity() {
+        return warnings;
+    }
+    let cause = "a capture does not record it";
+    let is_compared = |name: &str| !rules.for_name(name).is_ignored();
+
+    let has_variables = |dispatch: &Dispatch| {
+        let reflection = types.reflection(dispatch);
+        let variables = reflection.variables();
+        variables.is_empty() || variables.iter().any(|variable| is_compared(&variable.name))
+    };
+    if [ours, theirs].iter().any(|dispatch| dispatch.program_variables && has_variables(dispatch)) {
+        warnings.push(Warning::VariablesUnchecked { cause: cause.into() });
+    }
+    if is_compared(PRINTED) && (may_print(ours) || may_print(theirs)) {
+        warnings.push(Warning::PrintUnchecked { cause: cause.into() });
+    }
+    warnings
 }
 
 /// The names of the arguments that are no memory, and differ.

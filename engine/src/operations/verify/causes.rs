@@ -1,8 +1,9 @@
 //! What the capture itself offers to explain a difference.
 
+use crate::run::mentions::mentions;
 use crate::run::prepared::Prepared;
 use crate::types::resolver::TypeResolver;
-use clreplay_format::{Dispatch, Program};
+use clreplay_format::Dispatch;
 
 /// Parts of the names of the built-in functions whose results depend on the local size.
 const GROUP_FUNCTIONS: [&str; 5] = ["get_local_", "get_group_id", "get_num_groups", "work_group_", "sub_group_"];
@@ -33,9 +34,4 @@ fn leaves_groups_to_the_driver(dispatch: &Dispatch) -> bool {
     let has_no_source = dispatch.program.units().iter().any(|unit| unit.source().is_none());
     let may_ask = has_no_source || GROUP_FUNCTIONS.iter().any(|name| mentions(&dispatch.program, name));
     dispatch.launch.work.local.is_none() && may_ask
-}
-
-/// Whether any file of a program holds this text. Compiled code too holds the names of the functions that it calls.
-pub(super) fn mentions(program: &Program, text: &str) -> bool {
-    program.files().iter().any(|file| memchr::memmem::find(&file.text(), text.as_bytes()).is_some())
 }

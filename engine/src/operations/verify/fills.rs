@@ -43,10 +43,13 @@ enum Deviation {
 }
 
 impl<'a> FillCheck<'a> {
-    /// None if the dispatch reaches no unwritten memory.
-    pub(super) fn new(subject: Subject<'a>, recorded: &'a Recorded<'a>) -> Result<Option<Self>> {
+    /// None if there is nothing to fill.
+    pub(super) fn new(
+        subject: Subject<'a>,
+        recorded: &'a Recorded<'a>,
+        mut unwritten: Unwritten,
+    ) -> Result<Option<Self>> {
         let dispatch = &recorded.inputs.dispatch;
-        let mut unwritten = Unwritten::of(dispatch);
         if unwritten.is_empty() {
             return Ok(None);
         }
@@ -77,8 +80,10 @@ impl<'a> FillCheck<'a> {
             Ok(on_fill) => {
                 let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
                 let (deviation, with_untouched) = self.judge(observed, &self.unwritten)?;
-                if reference.differs && self.is_any_compared(&with_untouched) {
-                    self.find_lost_stores(observed, reference, comparison)?;
+                match self.lost_stores(observed, &with_untouched, reference)? {
+                    Ok(Some(lost)) => comparison.take_failures(lost, Verdict::Different, LOST_STORE),
+                    Ok(None) => {}
+                    Err(cause) => comparison.warnings.push(Warning::StoresUnchecked { cause }),
                 }
                 if change != Change::Real && self.catches_an_empty_kernel(&on_fill)? {
                     change = Change::Real;
@@ -92,6 +97,30 @@ impl<'a> FillCheck<'a> {
             self.explain(deviation, prepared, first, reference, comparison)?;
         }
         Ok(change)
+    }
+
+    /// For memory that may or may not have been written: the warning if the kernel relies on its zeros, and the
+    /// captured one did not.
+    pub(super) fn run_in_doubt(
+        &self,
+        prepared: &mut Prepared,
+        first: &Outputs,
+        reference: &mut Reference,
+    ) -> Result<Option<Warning>> {
+        let mut relies_on_zeros = false;
+        let mut deviates = true;
+        if let Ok(on_fill) = self.run_on_fill(prepared, &self.unwritten)? {
+            let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
+            let (deviation, with_untouched) = self.judge(observed, &self.unwritten)?;
+            deviates = deviation.is_some();
+            relies_on_zeros = matches!(self.lost_stores(observed, &with_untouched, reference)?, Ok(Some(_)));
+        }
+
+        if relies_on_zeros || (deviates && self.is_new(reference)?) {
+            let args = names_in(&first.dispatch.launch, &self.unwritten.allocations());
+            return Ok(Some(Warning::ReliesOnZeros { args }));
+        }
+        Ok(None)
     }
 
     /// What is read from the fill may well serve as an index or a count.
@@ -117,27 +146,26 @@ impl<'a> FillCheck<'a> {
         Ok(self.judge(observed, filled)?.0.is_some())
     }
 
-    fn find_lost_stores(
+    /// The comparison that shows the stores which only the captured kernel makes, if it fails.
+    fn lost_stores(
         &self,
         observed: Observed,
+        with_untouched: &[usize],
         reference: &mut Reference,
-        comparison: &mut Comparison,
-    ) -> Result<()> {
-        let captured_on_fill = match reference.ask("on a fill", |prepared| prepared.run_quietly(&self.unwritten))? {
-            Ok(outputs) => outputs,
-            Err(cause) => {
-                comparison.warnings.push(Warning::StoresUnchecked { cause });
-                return Ok(());
-            }
-        };
-        if let Some(exposed) = self.unwritten.expose_lost_stores(observed, &captured_on_fill)? {
-            comparison.take_failures(
-                self.subject.compare(&self.recorded.outputs, &exposed)?,
-                Verdict::Different,
-                LOST_STORE,
-            );
+    ) -> Result<Asked<Option<Comparison>>> {
+        if !reference.differs || !self.is_any_compared(with_untouched) {
+            return Ok(Ok(None));
         }
-        Ok(())
+        let captured_on_fill = match reference.run_on_fill(&self.unwritten)? {
+            Ok(outputs) => outputs,
+            Err(cause) => return Ok(Err(cause)),
+        };
+
+        let Some(exposed) = self.unwritten.expose_lost_stores(observed, &captured_on_fill)? else {
+            return Ok(Ok(None));
+        };
+        let comparison = self.subject.compare(&self.recorded.outputs, &exposed)?;
+        Ok(Ok(if comparison.verdict().passes() { None } else { Some(comparison) }))
     }
 
     fn catches_an_empty_kernel(&self, on_fill: &Outputs) -> Result<bool> {
@@ -209,7 +237,7 @@ impl<'a> FillCheck<'a> {
         if !reference.differs {
             return Ok(false);
         }
-        let Ok(mut on_fill) = reference.ask("on a fill", |prepared| prepared.run_quietly(&self.unwritten))? else {
+        let Ok(mut on_fill) = reference.run_on_fill(&self.unwritten)? else {
             return Ok(false);
         };
         let Recorded { inputs, outputs } = self.recorded;

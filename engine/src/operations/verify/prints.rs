@@ -1,6 +1,5 @@
 //! Holds what a kernel prints against what the captured program prints.
 
-use super::causes::mentions;
 use super::reference::{Asked, Reference};
 use super::subject::Subject;
 use crate::basics::error::Result;
@@ -9,9 +8,9 @@ use crate::compare::text::{TextMatch, compare_text, describe_text};
 use crate::results::dispatch::Findings;
 use crate::results::verdict::Verdict;
 use crate::rules::criteria::PRINTED;
+use crate::run::mentions::{may_print, mentions};
 use crate::run::prepared::Prepared;
 use crate::run::print_log::Printed;
-use crate::run::unwritten::Unwritten;
 use clreplay_compare::Tolerance;
 
 /// Adds the result for `printed` to the findings. Returns whether a kernel that prints nothing would fail.
@@ -28,19 +27,23 @@ pub(super) fn check(
     }
 
     let mut doubt = if printed.text.is_empty() { None } else { subject.other_driver() };
-    let captured = reference.capture().map_or(prepared.dispatch(), |capture| &capture.dispatch);
-    // A binary may hide its calls, but then it is unlikely to run beside a source.
-    let may_have_printed = mentions(&captured.program, PRINTED);
-    let prints_addresses = mentions(&captured.program, "%p");
-
-    if reference.differs && (may_have_printed || !printed.text.is_empty()) {
+    if reference.differs && (!printed.text.is_empty() || may_have_printed(reference, prepared)) {
         let is_loose = criteria.tolerance != Tolerance::default();
+        let prints_addresses = reference.capture().is_ok_and(|captured| mentions(&captured.dispatch.program, "%p"));
         if let Err(cause) = compare(subject, printed, reference, Leeway { is_loose, prints_addresses }, findings)? {
             doubt = Some(cause);
         }
     }
     findings.warnings.extend(doubt.map(|cause| Warning::PrintUnchecked { cause }));
     Ok(!printed.text.is_empty())
+}
+
+fn may_have_printed(reference: &Reference, tested: &Prepared) -> bool {
+    match reference.capture() {
+        // The mere word is enough here, since it only costs a run.
+        Ok(captured) => mentions(&captured.dispatch.program, PRINTED),
+        Err(_) => may_print(tested.dispatch()),
+    }
 }
 
 /// The reasons why right text may differ.
@@ -57,7 +60,7 @@ fn compare(
     leeway: Leeway,
     findings: &mut Findings,
 ) -> Result<Asked<()>> {
-    let expected = match print(reference)? {
+    let expected = match reference.print()? {
         Ok(expected) => expected,
         Err(cause) => return Ok(Err(cause)),
     };
@@ -90,14 +93,7 @@ fn compare(
     Ok(Ok(()))
 }
 
-fn print(reference: &mut Reference) -> Result<Asked<Printed>> {
-    reference.ask("for its text", |prepared| {
-        prepared.run_quietly(&Unwritten::default())?;
-        Ok(prepared.printed().clone())
-    })
-}
-
 fn repeats(first: &Printed, reference: &mut Reference) -> Result<bool> {
-    let Ok(again) = print(reference)? else { return Ok(false) };
+    let Ok(again) = reference.print()? else { return Ok(false) };
     Ok(matches!(compare_text(&first.text, &again.text), TextMatch::SameLines | TextMatch::SameCharacters))
 }

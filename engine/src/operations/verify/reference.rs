@@ -2,7 +2,10 @@
 
 use super::subject::Subject;
 use crate::basics::error::Result;
+use crate::run::outputs::Outputs;
 use crate::run::prepared::Prepared;
+use crate::run::print_log::Printed;
+use crate::run::unwritten::Unwritten;
 use crate::run::variant::Variant;
 use clreplay_format::{Capture, Dispatch};
 
@@ -38,8 +41,20 @@ impl<'a> Reference<'a> {
         self.original.as_ref().ok_or_else(|| NOT_KEPT.into())
     }
 
+    pub(super) fn run_on_fill(&mut self, filled: &Unwritten) -> Result<Asked<Outputs<'_>>> {
+        self.ask(&format!("with a fill in {:?}", filled.allocations()), |prepared| prepared.run_quietly(filled))
+    }
+
+    /// Runs it, and returns what it prints.
+    pub(super) fn print(&mut self) -> Result<Asked<Printed>> {
+        self.ask("as it is", |prepared| {
+            prepared.run_quietly(&Unwritten::default())?;
+            Ok(prepared.printed().clone())
+        })
+    }
+
     /// Runs it in some way. `question` names that way, and a failure is no failure of the dispatch under test.
-    pub(super) fn ask<'b, T>(
+    fn ask<'b, T>(
         &'b mut self,
         question: &str,
         run: impl FnOnce(&'b mut Prepared<'a>) -> Result<T>,

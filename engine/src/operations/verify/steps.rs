@@ -13,6 +13,7 @@ use crate::results::dispatch::Findings;
 use crate::results::verdict::Verdict;
 use crate::run::outputs::Outputs;
 use crate::run::prepared::Prepared;
+use crate::run::unwritten::Unwritten;
 use clreplay_format::{Capture, Side};
 use std::sync::Arc;
 
@@ -28,18 +29,25 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
     let mut comparison =
         subject.device.comparer.compare(&recorded.outputs, &actual, subject.rules, subject.reporting)?;
 
-    let fill_check = FillCheck::new(subject, &recorded)?;
-    let runs_again = runs > 1 || (fill_check.is_some() && comparison.verdict().passes());
+    let unwritten = Unwritten::of(&capture.dispatch);
+    let doubtful = if reference.differs { Unwritten::doubtful(&recorded.inputs) } else { Unwritten::default() };
+    let has_fills = !unwritten.is_empty() || !doubtful.is_empty();
+    let runs_again = runs > 1 || (has_fills && comparison.verdict().passes());
     let first = if runs_again { Some(actual.copy_like(&recorded.outputs)?) } else { None };
     let printed = prepared.printed().clone();
 
     let mut change = subject.device.comparer.change(&recorded.inputs, &recorded.outputs, subject.rules)?;
     if let Some(first) = &first {
         repeat(subject, prepared, first, &mut comparison, runs)?;
-        if let Some(fill_check) = fill_check
-            && comparison.verdict().passes()
+        if comparison.verdict().passes()
+            && let Some(check) = FillCheck::new(subject, &recorded, unwritten)?
         {
-            change = fill_check.run(prepared, first, &mut reference, &mut comparison, change)?;
+            change = check.run(prepared, first, &mut reference, &mut comparison, change)?;
+        }
+        if comparison.verdict().passes()
+            && let Some(check) = FillCheck::new(subject, &recorded, doubtful)?
+        {
+            comparison.warnings.extend(check.run_in_doubt(prepared, first, &mut reference)?);
         }
     }
     findings.args = comparison.args;
@@ -53,10 +61,6 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
 
     if !findings.verdict().passes() {
         findings.notes.extend(possible_causes(prepared, &subject.device.comparer.types));
-    } else if reference.differs && lacks_record_of_fills(&capture) {
-        findings
-            .notes
-            .push("the capture does not say which memory nobody wrote, so a lost store of zero would pass".into());
     }
     Ok(findings)
 }
@@ -127,9 +131,4 @@ fn passes_when_empty(change: Change, findings: &Findings) -> Warning {
         return Warning::NoChangeBeyondTolerance;
     }
     Warning::NoChange { some_ignored: findings.args.iter().any(|arg| arg.verdict == Verdict::Ignored) }
-}
-
-/// Whether it is a capture of format version 1 whose fresh memory held zeros.
-fn lacks_record_of_fills(capture: &Capture) -> bool {
-    capture.dispatch.unwritten.is_none() && capture.dispatch.origin.zero_filled
 }

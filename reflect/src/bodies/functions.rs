@@ -1,7 +1,10 @@
-//! The functions that a unit defines, as names and tokens.
+//! The functions that a program defines, as names and tokens.
 
 use super::brackets::{closing, scan_right, text, text_before};
+use super::operators::with_whole_operators;
 use crate::token::Token;
+use crate::unit_tokens::unit_tokens;
+use clreplay_format::Dispatch;
 
 const QUALIFIERS: [&str; 16] = [
     "const",
@@ -27,6 +30,12 @@ pub(super) struct Function<'a> {
     pub params: Vec<&'a [Token]>,
     /// With its braces.
     pub body: &'a [Token],
+}
+
+/// The tokens of all the units that have a source.
+pub(super) fn program_tokens(dispatch: &Dispatch) -> Vec<Token> {
+    let units = (0..dispatch.program.units().len()).filter_map(|unit| unit_tokens(dispatch, unit));
+    with_whole_operators(units.flatten())
 }
 
 pub(super) fn functions(tokens: &[Token]) -> Vec<Function<'_>> {

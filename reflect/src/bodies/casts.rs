@@ -1,13 +1,14 @@
-//! Follows an argument's pointer through a program.
+//! Whether a kernel stores into an argument as another type than it declares, and so may keep data in its padding.
+//!
+//! The search follows the argument's pointer by name, through assignments, calls and results, whatever the order of
+//! the statements.
 
 use super::brackets::{closing, text, text_before};
-use super::functions::{Function, functions};
-use super::operators::with_whole_operators;
+use super::functions::{Function, functions, program_tokens};
 use super::uses::{Element, Expression, Sight, Use};
 use crate::reflection::Reflection;
 use crate::token::Token;
 use crate::type_name::element_name;
-use crate::unit_tokens::unit_tokens;
 use clreplay_format::Dispatch;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -24,8 +25,7 @@ pub fn stores_through_casts(dispatch: &Dispatch, reflection: &Reflection, arg: u
     let resolve = |name: &str| reflection.resolve(kernel, name);
     let element = Element { ty: resolve(&element_name(declared))?, resolve: &resolve };
 
-    let units = (0..dispatch.program.units().len()).filter_map(|unit| unit_tokens(dispatch, unit));
-    let tokens = with_whole_operators(units.flatten());
+    let tokens = program_tokens(dispatch);
     let functions = functions(&tokens);
 
     let function = functions.iter().position(|function| function.name == kernel)?;
