@@ -9,6 +9,7 @@ use crate::log::debug;
 use crate::objects::build::Builds;
 use crate::objects::programs::{self, DeviceBinary, HeaderProgram, PROGRAMS, ProgramInput};
 use crate::panics::catch_panic;
+use crate::recording::shortage::{can_keep_binary, can_keep_source};
 use clreplay_reflect::HeaderRules;
 use opencl_sys::CL_SUCCESS;
 use std::ffi::CStr;
@@ -22,8 +23,11 @@ pub unsafe extern "C" fn clCreateProgramWithSource(
 ) -> Handle {
     let program = next::clCreateProgramWithSource(context, count, strings, lengths, status);
     if_created(program, || {
-        let source = join_source(slice(strings, count as usize), slice(lengths, count as usize));
-        programs::created(program, ProgramInput::Source { text: source, header_rules: header_rules(context) });
+        let pieces = source_pieces(slice(strings, count as usize), slice(lengths, count as usize));
+        if can_keep_source(pieces.iter().map(|piece| piece.len()).sum()) {
+            let text = pieces.concat();
+            programs::created(program, ProgramInput::Source { text, header_rules: header_rules(context) });
+        }
     })
 }
 
@@ -33,17 +37,17 @@ fn header_rules(context: Handle) -> HeaderRules {
     HeaderRules::of(&record.unwrap_or_default())
 }
 
-unsafe fn join_source(strings: &[*const u8], lengths: &[usize]) -> Vec<u8> {
-    let mut source = Vec::new();
+unsafe fn source_pieces<'a>(strings: &[*const u8], lengths: &[usize]) -> Vec<&'a [u8]> {
+    let mut pieces = Vec::new();
     for (index, &string) in strings.iter().enumerate() {
         let piece = match lengths.get(index) {
             None | Some(0) => CStr::from_ptr(string.cast()).to_bytes(),
             Some(&length) => slice(string, length),
         };
         // A length often counts the NUL, or is that of a larger array.
-        source.extend(piece.iter().take_while(|&&byte| byte != 0));
+        pieces.push(CStr::from_bytes_until_nul(piece).map_or(piece, CStr::to_bytes));
     }
-    source
+    pieces
 }
 
 pub unsafe extern "C" fn clCreateProgramWithBinary(
@@ -57,6 +61,10 @@ pub unsafe extern "C" fn clCreateProgramWithBinary(
 ) -> Handle {
     let program = next::clCreateProgramWithBinary(context, count, devices, lengths, binaries, binary_status, status);
     if_created(program, || {
+        if !can_keep_binary(slice(lengths, count as usize).iter().sum()) {
+            return;
+        }
+
         let mut copies = Vec::new();
         for index in 0..count as usize {
             let bytes = slice(*binaries.add(index), *lengths.add(index)).to_vec();
@@ -76,7 +84,11 @@ pub unsafe extern "C" fn clCreateProgramWithIL(
 }
 
 pub unsafe fn track_il_program(program: Handle, il: VoidPointer, size: usize) -> Handle {
-    if_created(program, || programs::created(program, ProgramInput::Il(slice(il.cast(), size).to_vec())))
+    if_created(program, || {
+        if can_keep_binary(size) {
+            programs::created(program, ProgramInput::Il(slice(il.cast(), size).to_vec()));
+        }
+    })
 }
 
 pub unsafe extern "C" fn clCreateProgramWithBuiltInKernels(
