@@ -1,5 +1,6 @@
 //! Building each form that a program can have.
 
+use super::incomplete_source::{is_plainly_broken, with_optional_headers};
 use super::missing_headers::lacks_a_header;
 use super::portable_options::PortableOptions;
 use super::staged_headers::StagedHeaders;
@@ -44,14 +45,26 @@ pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&
 
         if let Some(source) = form.source() {
             let is_last = position + 1 == forms.len();
-            if is_last || !lacks_a_header(source, |trial| builds(device, scratch, trial, &form.options)) {
+            let builds_trial = |trial: &Source| builds(device, scratch, trial, &form.options);
+            if is_last || is_plainly_broken(source) || !lacks_a_header(source, builds_trial) {
                 return Err(error);
+            }
+            if let Some(build) = build_without_missing_headers(device, scratch, source, &form.options) {
+                return Ok(build);
             }
         }
         debug!("trying the next form of the program, if there is one, after: {error}");
         first_error = first_error.or(Some(error));
     }
     Err(first_error.unwrap_or_else(|| Error::Replay("there is no program".into())))
+}
+
+fn build_without_missing_headers(device: &OpenDevice, scratch: &Path, source: &Source, options: &str) -> Option<Build> {
+    let form = Program { options: options.into(), code: Code::Source(with_optional_headers(source)?) };
+    let mut build = build_first_usable(device, scratch, &[&form]).ok()?;
+    build.warnings.push(BuildWarning::HeadersLeftOut);
+    build.warning_texts.push(BuildWarning::HeadersLeftOut.to_string());
+    Some(build)
 }
 
 /// Builds a program with argument info, or without if the driver cannot. NVIDIA's fails on a kernel with no arguments.

@@ -45,7 +45,7 @@ fn join_continued_lines(source: &str) -> String {
 }
 
 /// The source with a blank for each comment. None if a comment does not end, or the code has a rare spelling.
-fn without_comments(source: &str) -> Option<String> {
+pub(super) fn without_comments(source: &str) -> Option<String> {
     let mut code = String::new();
     let mut rest = source;
     while let Some(first) = rest.chars().next() {

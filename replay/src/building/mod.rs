@@ -3,6 +3,7 @@
 mod builder;
 mod cache;
 mod directives;
+mod incomplete_source;
 mod missing_headers;
 mod portable_options;
 mod staged_headers;

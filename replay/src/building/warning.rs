@@ -13,6 +13,8 @@ pub enum BuildWarning {
     },
     /// A dump's SPIR-V or binary ran, since its source needs headers that the dump does not hold.
     CompiledFormUsed,
+    /// A dump's source was built without the headers that the dump does not hold.
+    HeadersLeftOut,
 }
 
 impl fmt::Display for BuildWarning {
@@ -20,7 +22,12 @@ impl fmt::Display for BuildWarning {
         match self {
             Self::OptionDropped { flag } => write!(f, "built without `{flag}`, which this device rejects"),
             Self::CompiledFormUsed => f.write_str(
-                "the dump's source includes headers that it does not hold, so a compiled form ran in its place",
+                "the dump's source includes headers that it does not hold, so a compiled form ran in its place, \
+                 and no edit of the source is tested; name their folder with -I",
+            ),
+            Self::HeadersLeftOut => f.write_str(
+                "the dump's source includes headers that it does not hold, and was built without them; \
+                 name their folder with -I",
             ),
         }
     }
