@@ -26,6 +26,11 @@ fn note_attribute(scope: &mut Scope, attribute: &[Token], attributes: &mut Attri
             Some(align) if align.is_power_of_two() => attributes.align = align,
             _ => scope.has_odd_layout = true,
         },
+        "ext_vector_type" => match scope.evaluate_size(&attribute[1..]) {
+            Some(lanes @ 1..) => attributes.lanes = lanes,
+            _ => attributes.change_the_type = true,
+        },
+        "vector_size" | "mode" => attributes.change_the_type = true,
         _ => {}
     }
 }

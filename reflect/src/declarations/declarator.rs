@@ -17,10 +17,7 @@ pub(crate) fn parse_declarators<'a>(scope: &mut Scope, tokens: &'a [Token]) -> V
 }
 
 pub(crate) fn parse_declarator<'a>(scope: &mut Scope, mut tokens: &'a [Token]) -> Declarator<'a> {
-    // `ext_vector_type` and `vector_size` make types that are not followed here.
-    let makes_vector = tokens.iter().any(|token| token.text.contains("vector_"));
-    let mut declarator = Declarator { has_unknown_syntax: makes_vector, ..Declarator::default() };
-
+    let mut declarator = Declarator::default();
     while let Some(item) = take_item(&mut tokens) {
         let first = &item[0];
         let has_name = !declarator.name.is_empty();
@@ -34,6 +31,9 @@ pub(crate) fn parse_declarator<'a>(scope: &mut Scope, mut tokens: &'a [Token]) -
             declarator.extents.push(scope.evaluate_size(inside(item)));
         } else if first.is("(") && has_name && declarator.params.is_none() {
             declarator.params = Some(inside(item));
+        } else if let Some(name) = name_of_bracketed_pointer(item).filter(|_| !has_name) {
+            declarator.name = name.text.to_string();
+            declarator.has_unknown_syntax = true;
         } else if is_annotation(first) {
             take_attributes(scope, &mut tokens, &mut declarator.attributes);
         } else if is_qualifier(&first.text) {
@@ -47,4 +47,12 @@ pub(crate) fn parse_declarator<'a>(scope: &mut Scope, mut tokens: &'a [Token]) -
         }
     }
     declarator
+}
+
+/// The `rows` of `(*rows)`, as in a pointer to an array.
+fn name_of_bracketed_pointer(item: &[Token]) -> Option<&Token> {
+    match item {
+        [open, star, .., name, _] if open.is("(") && star.is("*") && name.is_name() => Some(name),
+        _ => None,
+    }
 }

@@ -8,7 +8,7 @@ use crate::token::Token;
 use crate::unit::Unit;
 use clreplay_compare::{Scalar, Struct, Type};
 use clreplay_format::ParamKind;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// What a typedef passes on to a parameter or a field, beside its type.
@@ -18,6 +18,8 @@ struct Typedef {
     /// The alignment that is asked for, or 0.
     align: usize,
     is_read_only: bool,
+    /// Whether it lies in local memory, so that a pointer to it is one to that.
+    is_local: bool,
 }
 
 /// The names that a file has defined so far.
@@ -31,6 +33,8 @@ pub(crate) struct Scope {
     /// The typedefs of each struct that is not yet defined.
     forward_typedefs: HashMap<String, Vec<String>>,
     enumerators: HashMap<String, i64>,
+    /// The names of the variables at file scope.
+    pub variables: HashSet<String>,
     /// Whether something changes the layout rules in a way that is not followed here.
     pub has_odd_layout: bool,
     /// Whether the file has a function of its own by the name that launches kernels, as it may before OpenCL C 2.0.
@@ -76,7 +80,7 @@ impl Scope {
         if specifiers.has("pipe") {
             return ParamKind::Opaque;
         }
-        if (declarator.is_pointer() || declarator.is_array()) && specifiers.has("local") {
+        if (declarator.is_pointer() || declarator.is_array()) && self.is_local(specifiers) {
             return ParamKind::Local;
         }
         if declarator.is_pointer() || (declarator.is_array() && !specifiers.has("typedef")) {
@@ -89,6 +93,10 @@ impl Scope {
             name if is_image_type(name) => ParamKind::Image,
             name => self.typedefs.get(name).map_or(ParamKind::Value, |typedef| typedef.kind),
         }
+    }
+
+    fn is_local(&self, specifiers: &Specifiers) -> bool {
+        specifiers.has("local") || self.typedefs.get(&specifiers.type_name).is_some_and(|typedef| typedef.is_local)
     }
 
     /// Whether no kernel can change a variable that is declared so, or that uses a typedef which is.
@@ -154,8 +162,9 @@ impl Scope {
         self.has_odd_layout |= lowers_align;
 
         let kind = self.param_kind(specifiers, declarator);
+        let is_local = self.is_local(specifiers) && !declarator.is_pointer();
         let is_read_only = self.is_read_only(specifiers, declarator);
-        self.typedefs.insert(name.clone(), Typedef { kind, align, is_read_only });
+        self.typedefs.insert(name.clone(), Typedef { kind, align, is_read_only, is_local });
         if let Some(ty) = declared_type(specifiers, declarator) {
             self.types.insert(name.clone(), renamed(ty, name));
         }

@@ -12,6 +12,10 @@ pub(crate) struct Attributes {
     pub packed: bool,
     /// The alignment that is asked for, or 0.
     pub align: usize,
+    /// The lanes that `ext_vector_type` asks for, or 0.
+    pub lanes: usize,
+    /// Whether they make the type another in a way that is not followed here.
+    pub change_the_type: bool,
 }
 
 /// What comes before the declarators.
@@ -62,11 +66,17 @@ impl Declarator<'_> {
 
 /// The type of what a declarator declares. None if it is not known, or out of bounds.
 pub(crate) fn declared_type(specifiers: &Specifiers, declarator: &Declarator) -> Option<Type> {
-    if declarator.has_unknown_syntax || declarator.params.is_some() {
+    let is_changed = specifiers.attributes.change_the_type || declarator.attributes.change_the_type;
+    if is_changed || declarator.has_unknown_syntax || declarator.params.is_some() {
         return None;
     }
 
     let mut ty = if declarator.is_pointer() { Type::Pointer } else { specifiers.ty.clone()? };
+    let lanes = specifiers.attributes.lanes.max(declarator.attributes.lanes);
+    if lanes > 0 && !declarator.is_pointer() {
+        let Type::Scalar(scalar) = ty else { return None };
+        ty = Type::builtin(&format!("{}{lanes}", scalar.name()))?;
+    }
     for &extent in declarator.extents.iter().rev() {
         ty = within_bounds(Type::Array(Box::new(ty), extent?))?;
     }

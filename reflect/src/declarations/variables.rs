@@ -10,7 +10,7 @@ use crate::unit::Unit;
 use crate::variable::Variable;
 
 /// Notes what a declarator at file scope declares, if it is a variable that a kernel can change.
-pub(crate) fn note_file_variable(scope: &Scope, specifiers: &Specifiers, declarator: &Declarator, unit: &mut Unit) {
+pub(crate) fn note_file_variable(scope: &mut Scope, specifiers: &Specifiers, declarator: &Declarator, unit: &mut Unit) {
     if !is_writable_variable(scope, specifiers, declarator) {
         return;
     }
@@ -20,35 +20,30 @@ pub(crate) fn note_file_variable(scope: &Scope, specifiers: &Specifiers, declara
     }
 
     // C lets a variable be defined more than once.
-    let ty = declared_type(specifiers, declarator);
-    let variable = Variable { name: declarator.name.clone(), unit: 0, ty, can_be_named: true };
-    if !unit.variables.iter().any(|known| known.is_same_as(&variable)) {
-        unit.variables.push(variable);
+    if scope.variables.insert(declarator.name.clone()) {
+        let ty = declared_type(specifiers, declarator);
+        unit.variables.push(Variable { name: declarator.name.clone(), unit: 0, ty, can_be_named: true });
     }
 }
 
 /// Notes the `static` variables in the body of a function that a kernel can change.
-pub(crate) fn note_static_variables(scope: &Scope, body: &[Token], unit: &mut Unit) {
-    let mut start = 0;
-    for (index, token) in body.iter().enumerate() {
-        if token.is("static") {
-            note_static_declaration(scope, &body[start..], unit);
-            start = index + 1;
-        } else if matches!(&*token.text, ";" | "{" | "}" | ":") {
-            start = index + 1;
-        }
+pub(crate) fn note_static_variables(file_scope: &Scope, mut body: &[Token], unit: &mut Unit) {
+    // The types that a function defines are its own.
+    let mut own_scope = None;
+    while let Some(keyword) = body.iter().position(|token| token.is("static")) {
+        let ends_a_statement = |token: &Token| matches!(&*token.text, ";" | "{" | "}" | ":");
+        let start = body[..keyword].iter().rposition(ends_a_statement).map_or(0, |end| end + 1);
+
+        body = &body[start..];
+        let head = take_declaration(&mut body).head;
+        note_static_declaration(own_scope.get_or_insert_with(|| file_scope.clone()), head, unit);
     }
 }
 
-/// Notes the variables of the declaration that `tokens` start with.
-fn note_static_declaration(scope: &Scope, mut tokens: &[Token], unit: &mut Unit) {
-    // The types that a function defines are its own.
-    let mut scope = scope.clone();
-    let mut head = take_declaration(&mut tokens).head;
-    let specifiers = take_specifiers(&mut scope, &mut head);
-
-    for declarator in parse_declarators(&mut scope, head) {
-        if is_writable_variable(&scope, &specifiers, &declarator) {
+fn note_static_declaration(scope: &mut Scope, mut head: &[Token], unit: &mut Unit) {
+    let specifiers = take_specifiers(scope, &mut head);
+    for declarator in parse_declarators(scope, head) {
+        if is_writable_variable(scope, &specifiers, &declarator) {
             let ty = declared_type(&specifiers, &declarator);
             unit.has_variables = true;
             unit.variables.push(Variable { name: declarator.name, unit: 0, ty, can_be_named: false });
