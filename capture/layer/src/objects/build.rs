@@ -33,7 +33,6 @@ pub struct Build {
     /// Its program-scope variables, once they have been looked for.
     pub variables: OnceLock<Option<ProgramVariables>>,
     identity: OnceLock<Hash>,
-    reflection: OnceLock<Reflection>,
     /// What it declares on each device.
     reflections: Mutex<BTreeMap<Handle, Arc<Reflection>>>,
 }
@@ -54,7 +53,6 @@ impl Build {
             problems,
             variables: OnceLock::new(),
             identity: OnceLock::new(),
-            reflection: OnceLock::new(),
             reflections: Mutex::default(),
         })
     }
@@ -66,10 +64,6 @@ impl Build {
 
     pub fn identity(&self) -> Hash {
         *self.identity.get_or_init(|| self.program.identity())
-    }
-
-    pub fn reflection(&self, device: &DeviceRecord) -> &Reflection {
-        self.reflection.get_or_init(|| Reflection::of(&self.program, device))
     }
 
     /// What it declares on a device, without asking the compiler anything.

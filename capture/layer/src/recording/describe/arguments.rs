@@ -49,7 +49,7 @@ impl<'a> ArgumentBinder<'a> {
     /// Binds one argument. `param` is its declaration, if that is known.
     pub fn bind(&mut self, index: usize, param: Option<&Param>) -> Result<Arg> {
         let raw = &self.kernel.args[index];
-        let handle = handle_in(raw);
+        let handle = raw.as_handle();
         let as_handle = match handle {
             Some(handle) => AsHandle::look_up(handle)?,
             None => AsHandle::default(),
@@ -164,17 +164,11 @@ pub fn find_params(kernel: &KernelRecord, reflection: &Reflection) -> Vec<Option
     for (param, raw) in reported.into_iter().zip(&kernel.args) {
         params.push(match reflection.kind_of_reported(name, &param) {
             Some(kind) => Some(Param { kind, ..param }),
-            None if handle_in(raw).is_some_and(|handle| SAMPLERS.contains(handle)) => None,
+            None if raw.as_handle().is_some_and(|handle| SAMPLERS.contains(handle)) => None,
             None => Some(param),
         });
     }
     params
-}
-
-/// An argument's value, if it has the size of a handle.
-fn handle_in(raw: &RawArg) -> Option<Handle> {
-    let RawArg::Bytes(bytes) = raw else { return None };
-    Some(Handle::from_ne_bytes(bytes.as_slice().try_into().ok()?))
 }
 
 fn bind_size(size: usize, kind: Option<ParamKind>) -> Binding {
