@@ -5,7 +5,6 @@ use crate::token::Token;
 use clreplay_format::Dispatch;
 
 /// The tokens of a unit's likeliest reading, with the preprocessor's marks among them. None if it has no source.
-#[allow(dead_code)]
 pub(crate) fn unit_tokens(dispatch: &Dispatch, unit: usize) -> Option<Vec<Token>> {
     let unit = *dispatch.program.units().get(unit)?;
     let predefined = Predefined::new(&unit.options, &dispatch.device);

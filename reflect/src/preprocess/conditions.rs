@@ -8,7 +8,7 @@ use crate::preprocess::doubts::{Doubt, Suppositions};
 use crate::preprocess::macros::MacroTable;
 use crate::preprocess::predefined::{Definedness, LANGUAGE_VERSION, Predefined};
 use crate::preprocess::sources::Sources;
-use crate::preprocess::standard_names::is_reserved;
+use crate::preprocess::standard_names::{is_reserved, resembles_reserved};
 use crate::token::{self, Token};
 
 /// The macros whose values depend on the source that they stand in.
@@ -29,7 +29,13 @@ impl Names<'_> {
         is_reserved(name) && !self.macros.is_decided(name) && !self.sources.is_include_guard(name)
     }
 
-    /// Whether a condition asks about the compiler.
+    /// Whether a condition as it is written has a name that nothing defines, and that looks like a compiler's.
+    pub(super) fn may_mention_the_compiler(&self, condition: &[Token]) -> bool {
+        let is_the_programs = |name: &str| self.macros.is_decided(name) || self.sources.is_include_guard(name);
+        condition.iter().any(|token| resembles_reserved(&token.text) && !is_the_programs(&token.text))
+    }
+
+    /// Whether a folded condition asks about the compiler.
     pub(super) fn mentions_the_compiler(&self, condition: &[Token]) -> bool {
         condition.iter().any(|token| self.is_the_compilers(macro_name(&token.text)))
     }

@@ -219,7 +219,8 @@ impl Preprocessor<'_, '_> {
         let doubts_before = self.suppositions.met.len();
         let holds = names.decide(&condition, &mut self.suppositions);
 
-        if self.suppositions.met.len() > doubts_before || names.mentions_the_compiler(&condition) {
+        let met_a_doubt = self.suppositions.met.len() > doubts_before;
+        if met_a_doubt || names.mentions_the_compiler(&condition) || names.may_mention_the_compiler(rest) {
             self.unexpanded.push(Token::new(UNCERTAIN, true));
         }
         if holds { Branch::Active } else { Branch::Waiting }

@@ -128,6 +128,11 @@ pub(super) fn floats_of(name: &str) -> Option<Floats> {
     if name == "HUGE_VAL" { Some(Floats::Double) } else { None }
 }
 
+/// Whether a name only looks like a compiler's. Programs use such names too, so they raise no doubt.
+pub(super) fn resembles_reserved(name: &str) -> bool {
+    ["_", "FP_", "INTEL", "IMG_", "SPIR"].iter().any(|prefix| name.starts_with(prefix))
+}
+
 /// Whether a name is one that a compiler may define by itself.
 pub(super) fn is_reserved(name: &str) -> bool {
     RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))

@@ -2,6 +2,7 @@
 
 use crate::support::declared_type;
 use clreplay_compare::Type;
+use clreplay_reflect::probe::Probe;
 
 #[test]
 fn macros_that_explode_still_end() {
@@ -22,4 +23,10 @@ fn a_deeply_nested_condition_does_not_overflow_the_stack() {
     let source = format!("typedef int early;\n#if {}1\n#endif", "(".repeat(100_000));
 
     assert_eq!(declared_type(&source, "early"), Type::builtin("int"));
+}
+
+#[test]
+fn a_device_that_claims_a_huge_vector_gives_no_type() {
+    let lanes = (1 << 63) + 1;
+    assert_eq!(Probe::new("t", None).interpret(&[lanes, lanes, 0, 0, 0]), None);
 }

@@ -63,6 +63,18 @@ fn writable_variables_outlive_a_dispatch() {
 }
 
 #[test]
+fn variables_have_their_types_and_say_whether_they_can_be_named() {
+    let source = "extern int theirs; short pair[2]; short pair[2]; void f() { if (1) { static float sum = 0; } }";
+    let reflection = reflect(source, "");
+
+    let mut found = Vec::new();
+    for variable in reflection.variables() {
+        found.push(format!("{} {} {}", variable.name, variable.ty.as_ref().unwrap(), variable.can_be_named));
+    }
+    assert_eq!(found, ["pair short[2] true", "sum float false"]);
+}
+
+#[test]
 fn constants_prototypes_and_types_are_no_variables() {
     let source = "constant int t[] = {1}; const sampler_t s = 0; int f(int); struct s { int a; };";
     assert!(!reflect(source, "").has_variables);

@@ -50,6 +50,7 @@ fn gaps_count_wherever_the_layout_is_not_sure() {
          #define MORE
          #endif
          typedef struct { char a; MORE int b; } s;",
+        "typedef struct { char a;\n#ifdef IMG_RO_AQ\nchar e;\n#endif\nint b; } s;",
         "#if __clang_major__ > 3\ntypedef float4 s;\n#else\ntypedef float3 s;\n#endif",
         "#pragma pack(1)\ntypedef struct { char a; int b; } s;",
         "typedef struct { char a; int b __attribute__((aligned(sizeof(long)))); } s;",

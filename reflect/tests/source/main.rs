@@ -1,5 +1,7 @@
 //! Tests of what is read from OpenCL C, through the crate's public API.
 
+mod casts;
+mod doubts;
 mod headers;
 mod hostile;
 mod kernels;

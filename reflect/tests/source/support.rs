@@ -1,13 +1,17 @@
 //! What the tests share.
 
 use clreplay_compare::Type;
-use clreplay_format::DeviceRecord;
+use clreplay_format::{DeviceRecord, Program};
 use clreplay_reflect::{HeaderSearch, Reflection, gather_headers};
+
+/// The program of a source without headers.
+pub fn program(source: &str, options: &str) -> Program {
+    gather_headers(source.into(), options, &HeaderSearch::default()).program
+}
 
 /// What a source without headers declares.
 pub fn reflect(source: &str, options: &str) -> Reflection {
-    let program = gather_headers(source.into(), options, &HeaderSearch::default()).program;
-    Reflection::of(&program, &DeviceRecord::default())
+    Reflection::of(&program(source, options), &DeviceRecord::default())
 }
 
 /// The type that a source declares under a name.
