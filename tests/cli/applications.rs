@@ -1,6 +1,8 @@
 //! Real applications. `tests/apps/hashcat.sh` compiles for minutes, so it is left to be run by hand.
 
-use crate::support::{Outcome, Runtime, Scene};
+mod clang;
+
+use crate::support::{Outcome, Runtime, Scene, note, tool};
 
 fn script(application: &str) -> String {
     format!("sh $ROOT/tests/apps/{application}.sh")
@@ -11,7 +13,16 @@ fn capture(scene: &Scene, application: &str) -> Outcome {
     let outcome = scene.ok(&format!("clreplay capture --unique -o c -- {}", script(application)));
     outcome.omits("device binary");
     scene.attempt("clreplay validate c --json").assert_all_identical();
+    reads_as_clang_does(scene, application);
     outcome
+}
+
+/// Checks our reading of the programs in `c` against clang's.
+fn reads_as_clang_does(scene: &Scene, application: &str) {
+    need!(tool(clang::CLANG), clang::CLANG);
+    let confirmed = clang::confirm_captures(&scene.path("c"));
+    assert!(confirmed.params > 0, "{confirmed:?}");
+    note(&format!("{application}: {confirmed:?}"));
 }
 
 /// Captures an application, and checks that it prints the same checksum as without clreplay.
@@ -65,4 +76,12 @@ fn pyopencl_across_vendors() {
 #[test]
 fn opencv_across_vendors() {
     passes_with_the_suggestion(&captured_with_its_checksum("opencv"), "--type '*_filter:dst=float'");
+}
+
+#[test]
+fn declarations_that_no_application_has_are_read_as_clang_does() {
+    need!(tool(clang::CLANG), clang::CLANG);
+    let source = include_str!("applications/declarations.cl");
+    let confirmed = clang::confirm_source(source, "-cl-std=CL3.0");
+    assert_eq!((confirmed.params, confirmed.types, confirmed.fields, confirmed.variables), (5, 2, 11, 6));
 }
