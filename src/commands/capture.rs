@@ -7,7 +7,7 @@ use crate::flags::launch::LaunchFlags;
 use crate::flags::report::ReportFlags;
 use crate::flags::selection::SelectionFlags;
 use crate::flags::values::parse_byte_size;
-use clreplay_engine::wording::{count, shell_word};
+use clreplay_engine::wording::{count, one_line, shell_word};
 use clreplay_engine::{CaptureOptions, Captured, Result, Status, ValidateOptions, Worker, capture};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -57,6 +57,7 @@ pub fn run(args: Args) -> Result<Status> {
     };
     let captured = capture(&args.intel.application(args.application), &options)?;
     print(&captured);
+    captured.pass_on_interruption();
 
     if args.validate || args.intel.names_program() {
         return Ok(captured.status_with_validation(validate_captures(&captured)));
@@ -76,8 +77,15 @@ fn print(captured: &Captured) {
         console::error(error);
     }
     let folder = captured.folder.display();
+    if captured.removed > 0 {
+        notice(format!("clreplay: removed {} from {folder}", count(captured.removed, "earlier capture")));
+    }
+    for backup in &captured.rescued {
+        notice(format!("clreplay: kept an edited file as {}", one_line(backup.display())));
+    }
     if captured.keeps_earlier_captures {
-        notice(format!("clreplay: the earlier captures in {folder} were not replaced"));
+        let which = if captured.removed > 0 { "other earlier" } else { "earlier" };
+        notice(format!("clreplay: the {which} captures in {folder} were not replaced"));
     }
     if !captured.dispatches.is_empty() {
         notice(format!("clreplay: captured {} in {folder}", count(captured.dispatches.len(), "dispatch")));

@@ -32,5 +32,6 @@ pub fn run(args: Args) -> Result<Status> {
     if let Some(error) = &profile.error {
         console::error(error);
     }
+    profile.pass_on_interruption();
     Ok(profile.status())
 }

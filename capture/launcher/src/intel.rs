@@ -2,10 +2,10 @@
 
 use crate::error::{Error, Result};
 use crate::launch::run_to_end;
-use crate::os::SignalRelay;
+use crate::os::{Exit, SignalRelay};
 use clreplay_protocol::{Selection, Settings};
 use std::path::Path;
-use std::process::{Command, ExitStatus};
+use std::process::Command;
 
 /// Refuses settings that Intel's layer cannot take.
 pub fn check(settings: &Settings) -> Result<()> {
@@ -17,7 +17,7 @@ pub fn check(settings: &Settings) -> Result<()> {
 }
 
 /// Runs the application to its end, with Intel's layer told to dump into `output`.
-pub fn launch(mut command: Command, settings: &Settings, output: &Path) -> Result<ExitStatus> {
+pub fn launch(mut command: Command, settings: &Settings, output: &Path) -> Result<Exit> {
     for (control, value) in controls(&settings.selection)? {
         let variable = format!("CLI_CaptureReplay{control}");
         match value {
@@ -33,7 +33,7 @@ pub fn launch(mut command: Command, settings: &Settings, output: &Path) -> Resul
     command.env_remove("CLI_AppendPid");
 
     let mut relay = SignalRelay::new().map_err(Error::Signals)?;
-    run_to_end(&mut command, &mut relay)
+    run_to_end(&mut command, &mut relay, |_| {})
 }
 
 fn kernel_name(selection: &Selection) -> Result<Option<String>> {

@@ -1,14 +1,53 @@
 //! One run of an application, from its command to its end.
 
 use crate::error::{Error, Result};
-use crate::options::LaunchOptions;
-use crate::os::{self, PrivateFolder, SignalRelay};
-use clreplay_protocol::{Event, LOG_VARIABLE, Listener, SESSION_VARIABLE, Session, Settings};
+use crate::options::{Entrance, LaunchOptions};
+use crate::os::{self, Exit, Lookout, PrivateFolder, Process, SignalRelay};
+use clreplay_protocol::{Event, LOG_VARIABLE, Listener, Rank, SESSION_VARIABLE, Session, Settings};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::process::{Command, ExitStatus};
+use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 const CACHES_OFF: [(&str, &str); 3] =
     [("PYOPENCL_NO_CACHE", "1"), ("OPENCV_OPENCL_CACHE_ENABLE", "0"), ("SYCL_CACHE_PERSISTENT", "0")];
+
+/// How long the processes that the application leaves behind are waited for. One may be a server, and never end.
+const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE_AFTER_A_SIGNAL: Duration = Duration::from_secs(1);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
+
+/// How a run ended, and which of its processes the layer's events may not cover.
+#[derive(Debug)]
+pub struct Ended {
+    pub exit: Exit,
+    /// Whether the layer got into any process that used OpenCL.
+    pub reached_any: bool,
+    /// The ranks among the processes that used OpenCL.
+    pub ranks: Vec<Rank>,
+    /// The names of the processes that have used OpenCL, and still run.
+    pub still_using_opencl: Vec<String>,
+    /// The names of the other processes that still run.
+    pub still_running: Vec<String>,
+    /// The names of the processes that were seen with OpenCL and without the layer.
+    pub unreached: Vec<String>,
+}
+
+impl From<Exit> for Ended {
+    fn from(exit: Exit) -> Self {
+        Self {
+            exit,
+            reached_any: false,
+            ranks: Vec::new(),
+            still_using_opencl: Vec::new(),
+            still_running: Vec::new(),
+            unreached: Vec::new(),
+        }
+    }
+}
 
 /// The application's command, or an error if there is no such program.
 pub fn command(words: &[OsString]) -> Result<Command> {
@@ -23,17 +62,15 @@ pub fn command(words: &[OsString]) -> Result<Command> {
 
 /// Runs the application to its end, and hands each event of the layer to `listen` meanwhile. Signals that are sent
 /// to this process go to the application.
-///
-/// After [`Event::NeedsRoom`], the application writes no capture until `listen` has returned.
 pub fn launch(
     mut command: Command,
     options: LaunchOptions,
     settings: &Settings,
     listen: impl FnMut(Event) + Send,
-) -> Result<ExitStatus> {
+) -> Result<Ended> {
     // The relay comes first and goes last, so that no signal ends this process while the folder exists.
     let mut relay = SignalRelay::new().map_err(Error::Signals)?;
-    let folder = PrivateFolder::new().map_err(Error::NoTemporaryFolder)?;
+    let mut folder = PrivateFolder::new().map_err(Error::NoTemporaryFolder)?;
     let (session, listener) = Session::start(folder.path(), settings).map_err(Error::at(folder.path()))?;
 
     let _layer = os::open_entrances(&mut command, folder.path(), options.entrance).map_err(Error::at(folder.path()))?;
@@ -46,30 +83,102 @@ pub fn launch(
     }
     log::debug!("selecting {:?}", settings.selection);
 
-    std::thread::scope(|scope| {
+    let run = Run { listener: &listener, folder: folder.path(), entrance: options.entrance };
+    let ended = thread::scope(|scope| {
         scope.spawn(|| hand_over_events(&listener, listen));
-        let status = run_to_end(&mut command, &mut relay);
+        let ended = run.to_its_end(&mut command, &mut relay);
         listener.end(&session);
-        status
-    })
+        ended
+    });
+    let mut ended = ended?;
+    let members = listener.members();
+    ended.reached_any = !members.is_empty();
+    ended.ranks = members.into_iter().filter_map(|member| member.rank).collect();
+
+    // The programs that those processes start would complain of a library that has vanished.
+    if !ended.still_running.is_empty() || !ended.still_using_opencl.is_empty() {
+        folder.leave_behind();
+    }
+    Ok(ended)
 }
 
-pub(crate) fn run_to_end(command: &mut Command, relay: &mut SignalRelay) -> Result<ExitStatus> {
+/// Starts a command, and waits for its end. `started` is called in between.
+pub(crate) fn run_to_end(command: &mut Command, relay: &mut SignalRelay, started: impl FnOnce(&Child)) -> Result<Exit> {
     log::debug!("starting {command:?}");
-    let status = relay.run(command).map_err(Error::at(command.get_program().as_ref()))?;
-    log::debug!("the application ended with {}", os::describe_status(status));
-    Ok(status)
+    let exit = relay.run(command, started).map_err(Error::at(command.get_program().as_ref()))?;
+    log::debug!("the application ended with {}", os::describe_status(exit.status));
+    Ok(exit)
+}
+
+struct Run<'a> {
+    listener: &'a Listener,
+    folder: &'a Path,
+    entrance: Entrance,
+}
+
+impl Run<'_> {
+    fn to_its_end(&self, command: &mut Command, relay: &mut SignalRelay) -> Result<Ended> {
+        thread::scope(|scope| {
+            let (running, has_ended) = mpsc::channel();
+            let mut lookout = None;
+            let exit = run_to_end(command, relay, |child| {
+                // A layer that is not preloaded is missing from a process until its first OpenCL call.
+                if self.entrance != Entrance::Layer {
+                    let application = Process(child.id());
+                    lookout = Some(scope.spawn(move || self.look_out(application, &has_ended)));
+                }
+            })?;
+
+            let mut ended = Ended::from(exit);
+            let left = self.wait_for_the_rest(relay);
+            let joined = self.joined();
+            ended.still_using_opencl = left.intersection(&joined).map(|process| process.describe()).collect();
+            ended.still_running = left.difference(&joined).map(|process| process.describe()).collect();
+
+            drop(running);
+            ended.unreached = lookout.and_then(|lookout| lookout.join().ok()).unwrap_or_default();
+            Ok(ended)
+        })
+    }
+
+    fn joined(&self) -> BTreeSet<Process> {
+        self.listener.members().iter().map(|member| Process(member.process)).collect()
+    }
+
+    fn look_out(&self, application: Process, has_ended: &Receiver<()>) -> Vec<String> {
+        let mut lookout = Lookout::over(application);
+        while has_ended.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
+            lookout.look(&self.joined());
+        }
+        lookout.into_unreached(&self.joined())
+    }
+
+    /// Waits a while for the processes that outlive the application, and returns those that are left.
+    fn wait_for_the_rest(&self, relay: &SignalRelay) -> BTreeSet<Process> {
+        let start = Instant::now();
+        let folder = self.folder.to_string_lossy();
+        loop {
+            let mut left = Process::using(self.folder);
+            // A server may write its title over its environment, but it still has the session's board mapped.
+            left.extend(self.joined().into_iter().filter(|process| process.mappings().contains(&*folder)));
+
+            let patience = if relay.was_signalled() { PATIENCE_AFTER_A_SIGNAL } else { PATIENCE };
+            if left.is_empty() || start.elapsed() > patience {
+                return left;
+            }
+            thread::sleep(BETWEEN_LOOKS);
+        }
+    }
 }
 
 fn hand_over_events(listener: &Listener, mut listen: impl FnMut(Event)) {
     for event in listener.events() {
         match event {
             Event::Log { process, message } => log::debug!(target: "clreplay_layer", "process {process}: {message}"),
-            Event::NeedsRoom => {
-                listen(event);
-                listener.grant_room();
-            }
             _ => listen(event),
         }
+    }
+    if let Some(cause) = listener.alarm() {
+        listen(Event::Failed { cause });
     }
 }

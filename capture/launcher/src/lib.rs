@@ -1,5 +1,5 @@
 //! Runs an application with the layer inside it. This crate carries the layer, which its build script makes.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod error;
 pub mod intel;
@@ -8,6 +8,6 @@ mod options;
 mod os;
 
 pub use error::{Error, Result};
-pub use launch::{command, launch};
+pub use launch::{Ended, command, launch};
 pub use options::{Entrance, LaunchOptions};
-pub use os::{PrivateFolder, describe_status, status_code};
+pub use os::{Exit, PrivateFolder, describe_status, status_code};

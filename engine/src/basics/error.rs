@@ -80,6 +80,23 @@ pub enum Error {
     Launch(String),
     #[error("the layer failed, and the application ran on\n{cause}")]
     LayerFailed { cause: String },
+    #[error(
+        "the application left {} running, which uses OpenCL\n\
+         its later dispatches are not recorded; have the application wait for it",
+        one_line(processes)
+    )]
+    Outlived { processes: String },
+    #[error(
+        "the layer did not get into {}, which has OpenCL loaded\n\
+         it runs as another user, in a container, or with its environment cleared; run clreplay inside that step",
+        one_line(processes)
+    )]
+    Unreached { processes: String },
+    #[error(
+        "nothing was heard from {ranks} of {size}, and clreplay cannot reach other hosts\n\
+         give each rank its own clreplay: mpirun clreplay capture -o DIR -- ./app"
+    )]
+    MissingRanks { ranks: String, size: u64 },
     #[error("nothing was captured: {0}")]
     NothingCaptured(Miss),
     /// Something that was asked for did not happen in the application.
@@ -113,7 +130,8 @@ pub enum WorkerError {
 pub enum Miss {
     #[error(
         "the layer never got in: the application made no OpenCL call that clreplay could see\n\
-         it may not use OpenCL, link its loader statically, or clear its environment (as sudo, ssh and containers do)"
+         it may not use OpenCL, link its loader statically, or clear its environment (as sudo, ssh and containers do)\n\
+         for ranks on other hosts, give each its own clreplay: mpirun clreplay capture -o DIR -- ./app"
     )]
     NeverAttached,
     #[error("no kernel ran: the application used OpenCL, but dispatched nothing")]
@@ -153,7 +171,10 @@ impl Error {
             | Self::ArgumentList { .. }
             | Self::ArgumentValue { .. }
             | Self::Launch(_)
-            | Self::LayerFailed { .. } => Status::BadInput,
+            | Self::LayerFailed { .. }
+            | Self::Outlived { .. }
+            | Self::Unreached { .. }
+            | Self::MissingRanks { .. } => Status::BadInput,
 
             Self::UnknownParameters
             | Self::NoSourceToChange

@@ -17,7 +17,7 @@ use crate::worker::client::Worker;
 use crate::worker::devices::Devices;
 use crate::worker::server::uninterrupted;
 use crate::worker::task::Task;
-use clreplay_format::{Capture, Data, DeviceRecord, Dispatch, Hash, replace_capture};
+use clreplay_format::{Capture, Compiler, Data, DeviceRecord, Dispatch, Hash, replace_capture};
 use clreplay_replay::Replay;
 use serde::{Deserialize, Serialize};
 
@@ -141,10 +141,14 @@ impl Task for AcceptTask {
         }
 
         let replay = prepared.replay();
-        let new = new_baseline(replay, &device.replayer.device().record);
+        let mut new = new_baseline(replay, &device.replayer.device().record);
         if is_same_setting(&old, &new) && replay.differing_allocations().is_ok_and(|differing| differing.is_empty()) {
             return Ok(Change { replaced: false, findings });
         }
+
+        // The recorded answers may be another compiler's, or about another program.
+        new.compiler = Compiler::default();
+        new.compiler = device.comparer.types.reflection(&new).compiler().clone();
         uninterrupted(|| replace(&old, new, replay))?;
         Ok(Change { replaced: true, findings })
     }

@@ -1,4 +1,4 @@
-//! Writes captures in forms that other tools read. No file is ever overwritten.
+//! Writes captures in forms that other tools read. Each export is whole or absent, and no file is ever overwritten.
 
 use super::batch::Batch;
 use crate::basics::error::{Error, Result};
@@ -13,6 +13,7 @@ use crate::rules::criteria::Rules;
 use crate::rules::options::RuleOptions;
 use crate::run::prepared::edit_notes_with_paths;
 use crate::suite::find::Suite;
+use crate::suite::output_folder::Staging;
 use crate::types::picture::Raster;
 use crate::types::resolver::{Authority, TypeResolver};
 use clreplay_compare::Layout;
@@ -67,8 +68,13 @@ pub fn export(
     let (book, warnings) = RuleBook::open_reporting(&options.rules, suite, progress)?;
     let entries = suite.select(&options.kernels)?;
 
-    let mut exporter =
-        Exporter { options, reader: Reader::default(), types: TypeResolver::default(), taken: HashSet::new() };
+    let mut exporter = Exporter {
+        format: options.format,
+        staging: Staging::under(&options.output)?,
+        reader: Reader::default(),
+        types: TypeResolver::default(),
+        taken: HashSet::new(),
+    };
     let batch =
         Batch::collect(warnings, &entries, progress, |entry| exporter.export(&entry.open()?, &book.rules_for(entry)));
     if batch.status() == Status::Success && exporter.taken.is_empty() {
@@ -77,17 +83,18 @@ pub fn export(
     Ok(batch)
 }
 
-struct Exporter<'a> {
-    options: &'a ExportOptions,
+struct Exporter {
+    format: ExportFormat,
+    staging: Staging,
     reader: Reader,
     types: TypeResolver,
-    /// The folders that have been given to a dispatch.
-    taken: HashSet<PathBuf>,
+    /// The names that have been given to a dispatch's folder.
+    taken: HashSet<String>,
 }
 
-impl Exporter<'_> {
+impl Exporter {
     fn export(&mut self, capture: &Capture, rules: &Rules) -> Result<Exported> {
-        let format = self.options.format;
+        let format = self.format;
         self.reader.verify_all(capture)?;
         if let Some(feature) = refusal(format, &capture.dispatch) {
             return Err(Error::CannotExport { path: capture.folder.display().to_string(), feature: feature.into() });
@@ -103,16 +110,20 @@ impl Exporter<'_> {
             return Ok(exported);
         }
 
-        let folder = self.create_folder(&capture.dispatch)?;
-        match write(format, &ExportTarget { capture, reader: &self.reader, regions, folder: &folder }) {
-            Ok(notes) => exported.notes.extend(notes),
+        let name = self.folder_name(&capture.dispatch);
+        self.staging.check_free(&name)?;
+        let folder = self.staging.path().join(&name);
+        let notes = match write(format, &ExportTarget { capture, reader: &self.reader, regions, folder: &folder }) {
+            Ok(notes) => notes,
             Err(error) => {
-                // Half an export would look like a whole one.
+                // The next dispatch may need the room.
                 let _ = fs::remove_dir_all(&folder);
-                return Err(error);
+                return Err(self.staging.failed(error));
             }
-        }
-        exported.folder = Some(folder);
+        };
+
+        exported.notes.extend(notes.iter().map(|note| self.staging.with_final_paths(note)));
+        exported.folder = Some(self.staging.publish(&name)?);
         Ok(exported)
     }
 
@@ -126,26 +137,20 @@ impl Exporter<'_> {
         Ok(typed)
     }
 
-    fn create_folder(&mut self, dispatch: &Dispatch) -> Result<PathBuf> {
-        let output = &self.options.output;
-        let name = match self.options.format {
+    fn folder_name(&mut self, dispatch: &Dispatch) -> String {
+        let plain = match self.format {
             ExportFormat::Intel => intel::folder_name(dispatch),
             _ => folder_name(&dispatch.origin.process, dispatch.origin.dispatch, &dispatch.launch.kernel),
         };
 
         // Dispatches of several runs may have the same name.
-        let mut folder = output.join(&name);
+        let mut name = plain.clone();
         let mut number = 1;
-        while !self.taken.insert(folder.clone()) {
+        while !self.taken.insert(name.clone()) {
             number += 1;
-            folder = output.join(format!("{name}.{number}"));
+            name = format!("{plain}.{number}");
         }
-
-        fs::create_dir_all(output).map_err(Error::at(output))?;
-        fs::create_dir(&folder).map_err(|error| {
-            Error::file(&folder, format!("{error}\nclreplay overwrites nothing; choose another folder"))
-        })?;
-        Ok(folder)
+        name
     }
 }
 
@@ -162,6 +167,7 @@ fn refusal(format: ExportFormat, dispatch: &Dispatch) -> Option<&str> {
 
 /// Writes the files, and returns notes on them.
 fn write(format: ExportFormat, target: &ExportTarget) -> Result<Vec<String>> {
+    fs::create_dir(target.folder).map_err(Error::at(target.folder))?;
     match format {
         ExportFormat::Npy => return arrays::write_npy(target),
         ExportFormat::Oclgrind => return oclgrind::write(target),

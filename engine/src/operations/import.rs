@@ -5,7 +5,7 @@ use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::run::prepared::edit_notes_with_paths;
 use crate::suite::find::Suite;
-use crate::suite::output_folder::{IfNotEmpty, OutputFolder};
+use crate::suite::output_folder::{IfNotEmpty, OutputFolder, Staging};
 use clreplay_format::{Reader, Store};
 use std::path::PathBuf;
 
@@ -26,6 +26,7 @@ pub struct Imported {
 }
 
 /// Writes each dispatch as a capture in our own format, whether it is one of Intel's dumps, ours, or in memory.
+/// The captures get their places at the end, so each is whole or absent, and an interrupted import can be repeated.
 pub fn import(
     suite: &Suite,
     options: &ImportOptions,
@@ -33,13 +34,22 @@ pub fn import(
 ) -> Result<Batch<Imported>> {
     suite.report_warnings(progress);
     let entries = suite.select(&options.kernels)?;
-    let output = OutputFolder::prepare(options.output.as_deref(), IfNotEmpty::Refuse)?;
+    let resumes = options.output.as_deref().is_some_and(Staging::was_interrupted);
+    let if_not_empty = if resumes { IfNotEmpty::Add } else { IfNotEmpty::Refuse };
+    let output = OutputFolder::prepare(options.output.as_deref(), if_not_empty)?;
+    let mut staging = Staging::under(output.path())?;
     let store = Store::default();
     let reader = Reader::default();
 
-    Ok(Batch::collect(suite.warnings.clone(), &entries, progress, |entry| {
+    let batch = Batch::collect(suite.warnings.clone(), &entries, progress, |entry| {
         let capture = entry.open()?;
-        let folder = store.save(&capture, &reader, output.path())?;
-        Ok(Imported { folder, notes: edit_notes_with_paths(&capture) })
-    }))
+        let staged = store.save(&capture, &reader, staging.path()).map_err(|error| staging.failed(error.into()))?;
+        Ok(Imported { folder: staging.final_path(&staged), notes: edit_notes_with_paths(&capture) })
+    });
+
+    // None moves earlier, since later captures link to its chunks.
+    for name in staging.names() {
+        staging.publish(&name)?;
+    }
+    Ok(batch)
 }

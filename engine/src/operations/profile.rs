@@ -1,11 +1,12 @@
 //! Runs an application, and ranks its kernels by their time on the device.
 
+use super::capture::omissions::Omissions;
 use crate::basics::error::{Error, Miss, Result};
 use crate::basics::status::Status;
 use crate::basics::warning::{Warning, texts_and_names};
 use crate::basics::wording::shell_word;
 use clreplay_format::WorkSizes;
-use clreplay_launcher::{self as launcher, LaunchOptions};
+use clreplay_launcher::{self as launcher, Exit, LaunchOptions};
 use clreplay_protocol::{Event, Settings, TimedSizes, Timing};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -30,6 +31,8 @@ pub struct Profile {
     pub error: Option<Error>,
     #[serde(skip)]
     pub application: ExitStatus,
+    #[serde(skip)]
+    exit: Exit,
 }
 
 impl Profile {
@@ -38,6 +41,11 @@ impl Profile {
             return Status::Application(launcher::status_code(self.application));
         }
         self.error.as_ref().map_or(Status::Success, Error::status)
+    }
+
+    /// See [`Captured::pass_on_interruption`](crate::Captured::pass_on_interruption).
+    pub fn pass_on_interruption(&self) {
+        self.exit.pass_on_interruption();
     }
 }
 
@@ -92,11 +100,12 @@ pub fn profile(application: &[OsString], options: LaunchOptions) -> Result<Profi
     command.stdout(std::io::stderr());
 
     let mut timings = Timings::default();
-    let status = launcher::launch(command, options, &Settings::default(), |event| timings.hear(event))?;
-    let error = if status.success() { timings.error() } else { None };
+    let ended = launcher::launch(command, options, &Settings::default(), |event| timings.hear(event))?;
+    let status = ended.exit.status;
+    let Omissions { mut warnings, errors } = Omissions::of(&ended);
+    let error = if status.success() { errors.into_iter().next().or(timings.error()) } else { None };
     let kernels = timings.ranked(application);
 
-    let mut warnings = Vec::new();
     let untimed: u64 = kernels.iter().map(|kernel| kernel.untimed).sum();
     if untimed > 0 {
         warnings.push(Warning::Untimed { dispatches: untimed as usize });
@@ -104,7 +113,7 @@ pub fn profile(application: &[OsString], options: LaunchOptions) -> Result<Profi
     if !status.success() {
         warnings.push(Warning::ApplicationFailed { status: launcher::describe_status(status) });
     }
-    Ok(Profile { version: 1, warnings, kernels, error, application: status })
+    Ok(Profile { version: 1, warnings, kernels, error, application: status, exit: ended.exit })
 }
 
 /// What the layer has said.

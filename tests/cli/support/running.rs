@@ -126,13 +126,17 @@ impl Running {
 
     /// Sends SIGINT to the group, as a terminal does. A worker is not in that group.
     pub fn press_ctrl_c(&self) {
-        let _ = kill_process_group(self.process().0, Signal::INT);
+        self.signal_group(Signal::INT);
+    }
+
+    pub fn signal_group(&self, signal: Signal) {
+        let _ = kill_process_group(self.process().0, signal);
     }
 
     /// Sends SIGKILL to the group, and to the worker too.
     pub fn kill(&self) {
         let descendants = self.descendants();
-        let _ = kill_process_group(self.process().0, Signal::KILL);
+        self.signal_group(Signal::KILL);
         for process in descendants {
             process.signal(Signal::KILL);
         }

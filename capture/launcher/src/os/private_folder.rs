@@ -1,6 +1,7 @@
 //! Temporary folders that other users cannot reach into.
 
 use super::library::allows_libraries;
+use super::processes::Process;
 use rustix::process::{getegid, geteuid};
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, ErrorKind};
@@ -59,6 +60,11 @@ impl PrivateFolder {
 
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// Keeps the folder for the processes that still use it. A later one clears it away once they have ended.
+    pub(crate) fn leave_behind(&mut self) {
+        self.folder.disable_cleanup(true);
     }
 
     /// Removes such a folder on behalf of the thread or process that made it. Any other path is left alone.
@@ -128,6 +134,7 @@ fn is_abandoned(entry: &DirEntry) -> bool {
         && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == geteuid().as_raw())
         && path.join(PREFIX).exists()
         && File::open(&path).is_ok_and(|folder| folder.try_lock().is_ok())
+        && Process::using(&path).is_empty()
 }
 
 #[cfg(test)]

@@ -1,61 +1,94 @@
 //! Passes the signals that this process gets on to the application.
 
+use super::inherited;
+use super::witness::Witness;
 use rustix::process::{Pid, Signal};
 use signal_hook::SigId;
 use signal_hook::consts::signal::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
-use std::io;
-use std::process::{Command, ExitStatus};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{io, thread};
 
 const RELAYED: [i32; 7] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM];
 /// The `si_code` of a signal that a terminal's key caused.
 const FROM_THE_KERNEL: i32 = 0x80;
+/// Service managers and batch systems signal a job's processes one by one. This is the time that they get for it.
+const SENDERS_ROUND: Duration = Duration::from_millis(20);
+
+/// How the application's first process ended.
+#[derive(Debug, Clone, Copy)]
+pub struct Exit {
+    pub status: ExitStatus,
+    /// The signal that it died of, if this process got that too.
+    interruption: Option<i32>,
+}
+
+impl Exit {
+    /// Ends this process by the signal that was meant for it and ended the application, if there was one. A shell
+    /// takes a command that exits after Ctrl-C to have dealt with it, and goes on with its loop.
+    pub fn pass_on_interruption(&self) {
+        if let Some(signal) = self.interruption {
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    }
+}
 
 /// While one lives, these signals do not end this process. They go to the child of [`Self::run`], also if they come
 /// before it has started. One that comes after its end takes effect when the relay is dropped.
 pub(crate) struct SignalRelay {
     incoming: SignalsInfo<WithRawSiginfo>,
-    /// The last signal since the child ended, or 0.
+    /// The last signal that would have ended this process, or 0. The child's end resets it.
     latest: Arc<AtomicUsize>,
+    signalled_during_the_run: bool,
     registrations: Vec<SigId>,
 }
 
 impl SignalRelay {
     pub(crate) fn new() -> io::Result<Self> {
-        // A handler would undo, for the child, what `nohup` and its like have asked for.
-        let heard = relayed_except("SigIgn:");
         let mut defaults = DefaultActions::lock();
-        defaults.take_over(&heard)?;
+        inherited::keep_exit_statuses();
+        defaults.take_over()?;
 
-        let incoming = SignalsInfo::new(&heard)?;
+        // Those that are ignored are passed on too, since the application may have given them a handler.
+        let incoming = SignalsInfo::new(RELAYED)?;
         let latest = Arc::new(AtomicUsize::new(0));
         let mut registrations = Vec::new();
         for &signal in &defaults.signals {
             registrations.push(signal_hook::flag::register_usize(signal, Arc::clone(&latest), signal as usize)?);
         }
         defaults.suspend();
-        Ok(Self { incoming, latest, registrations })
+        Ok(Self { incoming, latest, signalled_during_the_run: false, registrations })
     }
 
-    /// Runs a command to its end.
-    pub(crate) fn run(&mut self, command: &mut Command) -> io::Result<ExitStatus> {
+    /// Runs a command to its end, and calls `started` once it runs.
+    pub(crate) fn run(&mut self, command: &mut Command, started: impl FnOnce(&Child)) -> io::Result<Exit> {
+        let witness = Witness::of(&RELAYED);
+        inherited::pass_on(command, &RELAYED, witness.status());
         let mut child = command.spawn()?;
-        let process = Pid::from_child(&child);
-        for missed in self.incoming.pending() {
-            send(process, missed.si_signo);
-        }
+        started(&child);
 
+        let process = Pid::from_child(&child);
         let forwarding = self.incoming.handle();
-        std::thread::scope(|scope| {
-            scope.spawn(|| forward(&mut self.incoming, process));
+        let (status, received) = thread::scope(|scope| {
+            scope.spawn(|| forward(&mut self.incoming, process, witness));
             let status = child.wait();
-            self.latest.store(0, SeqCst);
+            let received = self.latest.swap(0, SeqCst) as i32;
             forwarding.close();
-            status
-        })
+            (status, received)
+        });
+
+        let status = status?;
+        self.signalled_during_the_run = received != 0;
+        Ok(Exit { status, interruption: status.signal().filter(|&signal| signal == received) })
+    }
+
+    pub(crate) fn was_signalled(&self) -> bool {
+        self.signalled_during_the_run || self.latest.load(SeqCst) != 0
     }
 }
 
@@ -72,13 +105,21 @@ impl Drop for SignalRelay {
     }
 }
 
-fn forward(incoming: &mut SignalsInfo<WithRawSiginfo>, child: Pid) {
+fn forward(incoming: &mut SignalsInfo<WithRawSiginfo>, child: Pid, mut witness: Witness) {
+    // The child has inherited the mask, and may lift it.
+    inherited::unblock_in_this_thread(&RELAYED);
+
     let forwarding = incoming.handle();
     for received in incoming.forever() {
-        // The terminal sends its keys to the child too.
-        let has_it_already = received.si_code == FROM_THE_KERNEL && [SIGINT, SIGQUIT].contains(&received.si_signo);
+        thread::sleep(SENDERS_ROUND);
+        let signal = received.si_signo;
+        let is_a_key = received.si_code == FROM_THE_KERNEL && [SIGINT, SIGQUIT].contains(&signal);
+        let went_to_the_group = witness.saw(signal) || is_a_key;
+
+        let is_in_our_group = rustix::process::getpgid(Some(child)) == Ok(rustix::process::getpgrp());
+        let has_it_already = went_to_the_group && is_in_our_group;
         if !has_it_already && !forwarding.is_closed() {
-            send(child, received.si_signo);
+            send(child, signal);
         }
     }
 }
@@ -87,14 +128,6 @@ fn send(child: Pid, signal: i32) {
     if let Some(signal) = Signal::from_named_raw(signal) {
         let _ = rustix::process::kill_process(child, signal);
     }
-}
-
-/// The relayed signals that one of the masks in `/proc/self/status` leaves out.
-fn relayed_except(mask_name: &str) -> Vec<i32> {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let digits = status.lines().find_map(|line| line.strip_prefix(mask_name)).unwrap_or_default();
-    let mask = u64::from_str_radix(digits.trim(), 16).unwrap_or(0);
-    RELAYED.into_iter().filter(|signal| mask & (1 << (signal - 1)) == 0).collect()
 }
 
 /// A handler cannot be taken away again, so ours act out the default actions whenever no relay lives.
@@ -112,11 +145,12 @@ impl DefaultActions {
         OF_THIS_PROCESS.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Installs our handler for those of the signals that have none.
-    fn take_over(&mut self, signals: &[i32]) -> io::Result<()> {
+    /// Installs our handler for the relayed signals that have their default action.
+    fn take_over(&mut self) -> io::Result<()> {
         self.apply.store(self.relays == 0, SeqCst);
-        for signal in relayed_except("SigCgt:") {
-            if signals.contains(&signal) && !self.signals.contains(&signal) {
+        for signal in RELAYED {
+            inherited::remember_if_ignored(signal);
+            if inherited::has_default_action(signal) && !self.signals.contains(&signal) {
                 signal_hook::flag::register_conditional_default(signal, Arc::clone(&self.apply))?;
                 self.signals.push(signal);
             }

@@ -3,15 +3,16 @@
 use super::budget::SizeBudget;
 use crate::error::LayerError;
 use crate::log::{self, LONGEST_TEXT, debug};
+use crate::os::shared_page;
 use crate::panics::{catch_panic, lock};
 use crate::selection::numbering::NUMBERING;
 use crate::selection::selector::Selector;
 use clreplay_format::{Store, os};
-use clreplay_protocol::{Counter, Event, Session, Settings};
+use clreplay_protocol::{Board, Counter, Event, Session, Settings};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::{fmt, panic, process};
+use std::{fmt, io, panic, process};
 
 static RECORDER: OnceLock<Option<Recorder>> = OnceLock::new();
 
@@ -25,7 +26,7 @@ pub struct Recorder {
     budget: Option<Arc<SizeBudget>>,
     session: Session,
     stopped: AtomicBool,
-    has_room: AtomicBool,
+    board: Board,
     label: Mutex<Option<ProcessLabel>>,
 }
 
@@ -50,10 +51,24 @@ fn join_session() -> Option<Recorder> {
         }
     }));
 
-    let (session, settings) = Session::join()?;
-    session.send(&Event::Attached).ok()?;
+    let (session, board) = shared_page::session()?;
+    if board.is_closed() {
+        return None;
+    }
+    let settings = attach(&session).inspect_err(|error| board.raise_alarm(&unreachable_because(error))).ok()?;
     log::start(&session);
-    Recorder::new(session, settings)
+    Recorder::new(session, board, settings)
+}
+
+fn attach(session: &Session) -> io::Result<Settings> {
+    let settings = session.settings()?;
+    session.introduce_this_process()?;
+    session.send(&Event::Attached)?;
+    Ok(settings)
+}
+
+fn unreachable_because(error: &io::Error) -> String {
+    format!("process {} cannot reach clreplay: {error}", process::id())
 }
 
 #[inline]
@@ -79,7 +94,7 @@ pub fn zero_fills() -> bool {
 }
 
 impl Recorder {
-    fn new(session: Session, settings: Settings) -> Option<Self> {
+    fn new(session: Session, board: Board, settings: Settings) -> Option<Self> {
         let budget = settings.max_size.map(|limit| Arc::new(SizeBudget::new(session.clone(), limit)));
         let store = match budget.clone() {
             Some(budget) => Store::with_budget(Box::new(move |bytes| budget.charge(bytes))),
@@ -90,7 +105,7 @@ impl Recorder {
             output: settings.output.as_deref().map(os::path_from_bytes),
             selector: Selector::new(settings.selection.clone(), &NUMBERING)?,
             stopped: AtomicBool::new(false),
-            has_room: AtomicBool::new(false),
+            board,
             label: Mutex::new(None),
             store,
             budget,
@@ -100,7 +115,7 @@ impl Recorder {
     }
 
     pub fn is_capturing(&self) -> bool {
-        self.output.is_some() && !self.stopped.load(Relaxed)
+        self.output.is_some() && !self.stopped.load(Relaxed) && !self.board.is_closed()
     }
 
     pub fn is_profiling(&self) -> bool {
@@ -108,9 +123,9 @@ impl Recorder {
     }
 
     pub fn send(&self, event: &Event) {
-        // The launcher is gone, and nobody would hear of what became of further captures.
-        if self.session.send(event).is_err() {
-            self.fail("a message to clreplay could not be sent");
+        // Nobody would hear of what became of further captures.
+        if let Err(error) = self.session.send(event) {
+            self.fail(unreachable_because(&error));
         }
     }
 
@@ -134,17 +149,9 @@ impl Recorder {
 
     fn stop_and_report(&self, cause: impl fmt::Display) {
         self.stopped.store(true, Relaxed);
-        let cause = cause.to_string().chars().take(LONGEST_TEXT).collect();
-        // There is nobody else to tell.
-        let _ = self.session.send(&Event::Failed { cause });
-    }
-
-    /// Waits until the output folder is ready. Call this before writing a capture.
-    pub fn wait_for_room(&self) {
-        if !self.has_room.load(Relaxed) {
-            // If the launcher has gone, the next message finds that out.
-            let _ = self.session.wait_for_room();
-            self.has_room.store(true, Relaxed);
+        let cause: String = cause.to_string().chars().take(LONGEST_TEXT).collect();
+        if self.session.send(&Event::Failed { cause: cause.clone() }).is_err() {
+            self.board.raise_alarm(&cause);
         }
     }
 
@@ -163,6 +170,9 @@ impl Recorder {
     }
 
     fn new_label(&self) -> String {
+        // A forked child has not done so yet. If this fails, so does its next message.
+        let _ = self.session.introduce_this_process();
+
         let position = self.session.add(Counter::Processes, 1);
         if let Some(rank) = clreplay_protocol::rank() {
             return format!("rank{rank}");

@@ -4,19 +4,23 @@ use crate::basics::error::{Error, Miss};
 use crate::basics::warning::Warning;
 use crate::basics::wording::nearest_first;
 use clreplay_protocol::{Event, Limitation, NameFilter};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub(super) struct LayerReport {
     attached: bool,
     kernels_run: BTreeSet<String>,
-    kernels_captured: BTreeSet<String>,
-    /// The folders that have their inputs, and wait for their outputs.
-    unfinished: BTreeSet<String>,
-    /// By kernel, as one may be captured many times.
-    limitations: BTreeSet<(String, Limitation)>,
+    /// By the name of their folders.
+    captures: BTreeMap<String, StartedCapture>,
     failures: BTreeSet<String>,
     size_limit_reached: bool,
+}
+
+/// A capture that has at least its inputs.
+struct StartedCapture {
+    kernel: String,
+    limitations: Vec<Limitation>,
+    has_outputs: bool,
 }
 
 impl LayerReport {
@@ -27,15 +31,15 @@ impl LayerReport {
                 self.kernels_run.insert(kernel);
             }
             Event::Started { folder, kernel, warnings } => {
-                for limitation in warnings {
-                    self.limitations.insert((kernel.clone(), limitation));
-                }
-                self.kernels_run.insert(kernel.clone());
-                self.kernels_captured.insert(kernel);
-                self.unfinished.insert(folder);
+                self.captures.insert(folder, StartedCapture { kernel, limitations: warnings, has_outputs: false });
             }
-            Event::Finished { folder } | Event::Discarded { folder } => {
-                self.unfinished.remove(&folder);
+            Event::Finished { folder } => {
+                if let Some(capture) = self.captures.get_mut(&folder) {
+                    capture.has_outputs = true;
+                }
+            }
+            Event::Discarded { folder } => {
+                self.captures.remove(&folder);
             }
             Event::SizeLimitReached => self.size_limit_reached = true,
             Event::Failed { cause } => {
@@ -45,13 +49,33 @@ impl LayerReport {
         }
     }
 
-    pub(super) fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = Vec::new();
-        for (kernel, limitation) in self.limitations.iter().cloned() {
-            warnings.push(Warning::Limited { kernel, limitation });
+    /// Whether the layer has captured all that was asked for.
+    pub(super) fn is_complete(&self, filter: &NameFilter) -> bool {
+        !self.size_limit_reached && self.errors(filter, false).is_empty()
+    }
+
+    /// Takes note of the folders' final names.
+    pub(super) fn follow_renames(&mut self, renamed: &BTreeMap<String, String>) {
+        for (folder, capture) in std::mem::take(&mut self.captures) {
+            self.captures.insert(renamed.get(&folder).cloned().unwrap_or(folder), capture);
         }
-        for folder in self.unfinished.iter().cloned() {
-            warnings.push(Warning::InputsOnly { folder });
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Warning> {
+        // By kernel, as one may be captured many times.
+        let mut limitations = BTreeSet::new();
+        for capture in self.captures.values() {
+            limitations.extend(capture.limitations.iter().map(|limitation| (&capture.kernel, limitation)));
+        }
+
+        let mut warnings = Vec::new();
+        for (kernel, limitation) in limitations {
+            warnings.push(Warning::Limited { kernel: kernel.clone(), limitation: limitation.clone() });
+        }
+        for (folder, capture) in &self.captures {
+            if !capture.has_outputs {
+                warnings.push(Warning::InputsOnly { folder: folder.clone() });
+            }
         }
         if self.size_limit_reached {
             warnings.push(Warning::SizeLimitReached);
@@ -69,7 +93,9 @@ impl LayerReport {
     }
 
     fn miss(&self, filter: &NameFilter, nothing_captured: bool) -> Option<Miss> {
-        let ran = names(&self.kernels_run);
+        let captured: BTreeSet<_> = self.captures.values().map(|capture| capture.kernel.clone()).collect();
+        let ran = &self.kernels_run | &captured;
+        let ran = names(&ran);
         if ran.is_empty() && nothing_captured {
             return Some(Miss::without_kernels(self.attached));
         }
@@ -81,7 +107,7 @@ impl LayerReport {
             return if nothing_captured { Some(Miss::TooLarge) } else { None };
         }
 
-        let passed_over = filter.unmatched(&names(&self.kernels_captured));
+        let passed_over = filter.unmatched(&names(&captured));
         if passed_over.is_empty() && !nothing_captured {
             return None;
         }
@@ -147,6 +173,15 @@ mod tests {
     fn only_a_capture_without_an_end_holds_inputs_only() {
         let report = after([started("blur"), started("sum"), Event::Finished { folder: "0000-blur".into() }]);
         assert_eq!(report.warnings(), [Warning::InputsOnly { folder: "0000-sum".into() }]);
+    }
+
+    #[test]
+    fn a_discarded_capture_counts_for_nothing() {
+        let warnings = vec![Limitation::BinaryOnly];
+        let start = Event::Started { folder: "0000-blur".into(), kernel: "blur".into(), warnings };
+        let report = after([Event::Attached, start, Event::Discarded { folder: "0000-blur".into() }]);
+        assert_eq!(report.warnings(), []);
+        assert_eq!(report.miss(&only(&[]), true), Some(Miss::NoKernelRan));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Runs an application, and records kernel dispatches from it.
 
 mod layer_report;
+pub(super) mod omissions;
 mod operation;
 
 pub use operation::{CaptureOptions, Captured, Interceptor, capture};

@@ -1,14 +1,15 @@
 //! The run itself, and what it returns.
 
 use super::layer_report::LayerReport;
+use super::omissions::Omissions;
 use crate::basics::error::{Error, Miss, Result};
 use crate::basics::status::Status;
 use crate::basics::warning::Warning;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
-use crate::suite::output_folder::{IfNotEmpty, OutputFolder};
-use clreplay_launcher::{self as launcher, LaunchOptions};
-use clreplay_protocol::{Event, NameFilter, Selection, Settings};
+use crate::suite::output_folder::{Extent, IfNotEmpty, OutputFolder};
+use clreplay_launcher::{self as launcher, Ended, Exit, LaunchOptions};
+use clreplay_protocol::{NameFilter, Rank, Selection, Settings};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
@@ -19,7 +20,8 @@ pub struct CaptureOptions {
     pub selection: Selection,
     /// The folder for the captures. The default is a fresh one under `captures/`.
     pub output: Option<PathBuf>,
-    /// Replace the captures in a folder that is not empty, once there is a new one. Other files stay.
+    /// Replace the captures in a folder that is not empty, after the run. If that is cut short, only those go that
+    /// have a whole successor of the same name. Other files stay.
     pub force: bool,
     /// Fill new buffers with zeros.
     pub zero_fill: bool,
@@ -61,12 +63,17 @@ pub struct Captured {
     pub folder: PathBuf,
     /// The folders of the new captures.
     pub dispatches: Vec<PathBuf>,
-    /// Whether captures that were to be replaced are still there, as there was no new one.
+    /// Whether captures that were to be replaced are still there, as no new one stands for them.
     pub keeps_earlier_captures: bool,
+    /// How many earlier captures were removed.
+    pub removed: usize,
+    /// Where the edited sources of those have gone.
+    pub rescued: Vec<PathBuf>,
     pub application: ExitStatus,
     pub warnings: Vec<Warning>,
     /// The failures of the layer, or else why something that was asked for is missing.
     pub errors: Vec<Error>,
+    exit: Exit,
 }
 
 impl Captured {
@@ -94,6 +101,12 @@ impl Captured {
         self.status_of_errors().max(validation)
     }
 
+    /// If the application died of a signal that this process got too, such as Ctrl-C, this process dies of it here.
+    /// A command must do so for a shell to stop its loop.
+    pub fn pass_on_interruption(&self) {
+        self.exit.pass_on_interruption();
+    }
+
     fn status_of_errors(&self) -> Status {
         Status::worst(self.errors.iter().map(Error::status))
     }
@@ -114,36 +127,48 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
         max_size: options.max_size,
     };
     let is_intels = options.interceptor != Interceptor::Ours;
-    // This comes first, so that settings which that layer cannot take cost no earlier capture.
     if is_intels {
         launcher::intel::check(&settings)?;
     }
 
-    let mut output = OutputFolder::prepare(options.output.as_deref(), IfNotEmpty::with_force(options.force))?;
-    let folder = output.absolute()?;
-    settings.output = Some(folder.clone().into_os_string().into_encoded_bytes());
+    let if_not_empty = IfNotEmpty::with_force(options.force);
+    let mut output = OutputFolder::prepare_as(Rank::of_this_process(), options.output.as_deref(), if_not_empty)?;
+    settings.output = Some(output.absolute()?.into_os_string().into_encoded_bytes());
 
     let mut report = LayerReport::default();
-    let status = if is_intels {
-        output.claim_for_intel()?;
-        launcher::intel::launch(command, &settings, &folder)?
+    let ended = if is_intels {
+        Ended::from(output.let_intel_dump(|folder| Ok(launcher::intel::launch(command, &settings, folder)?))?)
     } else {
-        launch_with_our_layer(command, options.launch, &settings, &mut output, &mut report)?
+        launcher::launch(command, options.launch, &settings, |event| report.hear(event))?
     };
-    let dispatches = output.new_dispatches()?;
+    let status = ended.exit.status;
+    let omissions = Omissions::of(&ended);
 
-    let mut warnings = report.warnings();
+    let ran_in_full = status.success() && omissions.errors.is_empty() && (is_intels || report.is_complete(&filter));
+    let replacement = output.conclude(&ended.ranks, if ran_in_full { Extent::All } else { Extent::Namesakes })?;
+    let dispatches = replacement.dispatches;
+
+    let mut warnings = Vec::new();
     if !status.success() {
-        warnings.insert(0, Warning::ApplicationFailed { status: launcher::describe_status(status) });
+        warnings.push(Warning::ApplicationFailed { status: launcher::describe_status(status) });
     }
-    let errors = if is_intels { missing_dumps(&dispatches) } else { report.errors(&filter, dispatches.is_empty()) };
+    report.follow_renames(&replacement.renamed);
+    warnings.extend(report.warnings());
+    warnings.extend(omissions.warnings);
+
+    let mut errors = if is_intels { missing_dumps(&dispatches) } else { report.errors(&filter, dispatches.is_empty()) };
+    errors.extend(omissions.errors);
+    errors.extend(replacement.error);
     Ok(Captured {
         folder: output.path().into(),
         dispatches,
-        keeps_earlier_captures: output.keeps_earlier_captures(),
+        keeps_earlier_captures: replacement.kept > 0,
+        removed: replacement.removed,
+        rescued: replacement.rescued,
         application: status,
         warnings,
         errors,
+        exit: ended.exit,
     })
 }
 
@@ -152,24 +177,6 @@ fn command(application: &[OsString], interceptor: &Interceptor) -> Result<Comman
     let direct = launcher::command(application)?;
     let Interceptor::Intel { cliloader: Some(cliloader) } = interceptor else { return Ok(direct) };
     Ok(launcher::command(&[std::slice::from_ref(cliloader), application].concat())?)
-}
-
-fn launch_with_our_layer(
-    command: Command,
-    options: LaunchOptions,
-    settings: &Settings,
-    output: &mut OutputFolder,
-    report: &mut LayerReport,
-) -> Result<ExitStatus> {
-    let mut made_room = Ok(());
-    let status = launcher::launch(command, options, settings, |event| {
-        if matches!(event, Event::NeedsRoom) && made_room.is_ok() {
-            made_room = output.make_room();
-        }
-        report.hear(event);
-    })?;
-    made_room?;
-    Ok(status)
 }
 
 fn missing_dumps(dispatches: &[PathBuf]) -> Vec<Error> {

@@ -3,8 +3,9 @@
 use super::task::{KernelOutput, RunKernelTask};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
+use crate::basics::wording::count;
 use crate::rules::source::SourceRule;
-use crate::suite::output_folder::{IfNotEmpty, OutputFolder};
+use crate::suite::output_folder::{Extent, IfNotEmpty, OutputFolder, Staging};
 use crate::worker::client::Worker;
 use clreplay_format::WorkSizes;
 use std::path::{Path, PathBuf};
@@ -51,11 +52,11 @@ pub fn run_kernel(worker: &mut Worker, options: &RunKernelOptions) -> Result<Ker
     let file = options.source.file.as_ref().ok_or(Error::Usage("name the file that holds the kernel".into()))?;
     options.source.check_files()?;
 
-    // A folder that is not empty is refused now. With `force`, the old captures go only once there is a new one.
-    let _output = match &options.output {
-        Some(folder) if !options.force => Some(OutputFolder::prepare(Some(folder), IfNotEmpty::SuggestForce)?),
-        _ => None,
-    };
+    let if_not_empty = IfNotEmpty::with_force(options.force);
+    let mut output =
+        options.output.as_deref().map(|path| OutputFolder::prepare(Some(path), if_not_empty)).transpose()?;
+    let mut staged_capture = options.output.as_deref().map(Staging::under).transpose()?;
+    let mut staged_arrays = options.save.as_deref().map(Staging::under).transpose()?;
 
     let here = std::env::current_dir().map_err(Error::at(Path::new(".")))?;
     let answer = worker.perform(&RunKernelTask {
@@ -65,22 +66,82 @@ pub fn run_kernel(worker: &mut Worker, options: &RunKernelOptions) -> Result<Ker
         args: options.args.clone(),
         device: options.device.clone(),
         shown: options.shown,
-        save: options.save.as_ref().map(|folder| here.join(folder)),
-        output: options.output.as_ref().map(|folder| here.join(folder)),
+        save: staged_arrays.as_ref().map(|staging| here.join(staging.path())),
+        output: staged_capture.as_ref().map(|staging| here.join(staging.path())),
         working_folder: here.clone(),
     });
     let device = answer.device.map(|device| device.name);
     let subject = options.kernel.as_deref().or(file.to_str());
-    let done = answer.outcome.map_err(|error| error.about(subject, device.as_deref()))?;
+    let done = match answer.outcome {
+        Ok(done) => done,
+        Err(error) => {
+            let error = note_failure(&mut staged_arrays, note_failure(&mut staged_capture, error));
+            return Err(error.about(subject, device.as_deref()));
+        }
+    };
 
-    Ok(KernelRun {
+    let mut run = KernelRun {
         outputs: done.outputs,
         time: done.time,
         device: device.unwrap_or_default(),
-        written: done.written.iter().map(|path| path.strip_prefix(&here).unwrap_or(path).to_owned()).collect(),
+        written: Vec::new(),
         warnings: done.warnings,
         notes: done.notes,
-    })
+    };
+    if let Some(staging) = &mut staged_arrays {
+        publish_arrays(staging, &mut run)?;
+    }
+    if let (Some(output), Some(staging)) = (&mut output, &staged_capture) {
+        publish_capture(staging, output, &mut run).map_err(|error| note_failure(&mut staged_arrays, error))?;
+    }
+
+    for path in &mut run.written {
+        let absolute = here.join(&path);
+        *path = absolute.strip_prefix(&here).unwrap_or(&absolute).to_owned();
+    }
+    Ok(run)
+}
+
+/// Tells a staging folder of a failure, if there is such a folder.
+fn note_failure(staging: &mut Option<Staging>, error: Error) -> Error {
+    match staging {
+        Some(staging) => staging.failed(error),
+        None => error,
+    }
+}
+
+fn publish_arrays(staging: &mut Staging, run: &mut KernelRun) -> Result<()> {
+    let names = staging.names();
+    for name in &names {
+        staging.check_free(name)?;
+    }
+    for name in &names {
+        run.written.push(staging.publish(name)?);
+    }
+
+    for note in &mut run.notes {
+        *note = staging.with_final_paths(note);
+    }
+    Ok(())
+}
+
+fn publish_capture(staging: &Staging, output: &mut OutputFolder, run: &mut KernelRun) -> Result<()> {
+    for name in staging.names() {
+        output.move_in(&staging.path().join(name))?;
+    }
+    let replacement = output.conclude(&[], Extent::All)?;
+    if let Some(error) = replacement.error {
+        return Err(error);
+    }
+
+    if replacement.removed > 0 {
+        run.notes.push(format!("removed {}", count(replacement.removed, "earlier capture")));
+    }
+    for backup in replacement.rescued {
+        run.notes.push(format!("kept an edited file as {}", backup.display()));
+    }
+    run.written.extend(replacement.dispatches);
+    Ok(())
 }
 
 fn check_work(work: &WorkSizes) -> Result<()> {

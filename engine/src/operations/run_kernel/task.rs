@@ -11,15 +11,13 @@ use crate::rules::source::SourceRule;
 use crate::run::outputs::Outputs;
 use crate::run::source::change_unit;
 use crate::run::variant::Variant;
-use crate::suite::output_folder::{IfNotEmpty, OutputFolder};
 use crate::types::resolver::Authority;
 use crate::worker::devices::{Devices, ReadyDevice};
-use crate::worker::server::uninterrupted;
 use crate::worker::task::Task;
 use clreplay_compare::{Layout, Type};
 use clreplay_format::{
-    Capture, Code, Data, DeviceRecord, Dispatch, Launch, Origin, Param, ParamKind, Program, Reader, Side, Store,
-    WorkSizes, hash_chunks,
+    Capture, Code, Data, DeviceRecord, Dispatch, Launch, Origin, Param, ParamKind, Program, Side, Store, WorkSizes,
+    hash_chunks,
 };
 use clreplay_reflect::element_name;
 use serde::{Deserialize, Serialize};
@@ -60,8 +58,6 @@ pub(crate) struct RunKernelTask {
 pub(crate) struct Done {
     pub outputs: Vec<KernelOutput>,
     pub time: Duration,
-    #[serde(with = "path_bytes")]
-    pub written: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
     pub notes: Vec<String>,
 }
@@ -98,11 +94,10 @@ impl Task for RunKernelTask {
                 let path = folder.join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + ".npy");
                 let content = capture.memory(allocation, Side::After)?;
                 done.notes.extend(npy::write(&path, &layout, reader, content, region.view.range())?);
-                done.written.push(path);
             }
         }
         if let Some(folder) = &self.output {
-            done.written.push(save_capture(&capture, reader, folder)?);
+            Store::default().save(&capture, reader, folder)?;
         }
         Ok(done)
     }
@@ -114,7 +109,9 @@ impl RunKernelTask {
         let launch = Launch { kernel, work: self.work.clone(), args: Vec::new(), allocations: Vec::new() };
         let origin = Origin { application: "clreplay run".into(), ..Origin::of_this_tool() };
         let mut dispatch = Dispatch::new(origin, device.replayer.device().record.clone(), program, launch);
-        dispatch.program_variables = device.comparer.types.reflection(&dispatch).has_variables;
+        let reflection = device.comparer.types.reflection(&dispatch);
+        dispatch.program_variables = reflection.has_variables;
+        dispatch.compiler = reflection.compiler().clone();
 
         let params = params_of(device, &dispatch)?;
         for (param, value) in params.iter().zip(values_in_order(&self.args, &params)?) {
@@ -177,10 +174,4 @@ fn show(name: &str, layout: &Layout, bytes: &[u8], most: usize) -> KernelOutput 
     let all = bytes.chunks_exact(layout.element.size());
     let count = all.len();
     KernelOutput { name: name.into(), elements: all.take(most).map(|one| layout.element.show(one)).collect(), count }
-}
-
-fn save_capture(capture: &Capture, reader: &Reader, folder: &Path) -> Result<PathBuf> {
-    let mut output = OutputFolder::prepare(Some(folder), IfNotEmpty::ReplaceCaptures)?;
-    output.make_room()?;
-    Ok(uninterrupted(|| Store::default().save(capture, reader, folder))?)
 }

@@ -1,0 +1,58 @@
+//! Finds the application's processes that have loaded OpenCL without the layer.
+//!
+//! Such a process has lost its environment, or was started as another user or with another temporary folder
+//! mounted. It cannot say so, which leaves only looking at it. One that ends between two looks is missed.
+
+use super::processes::Process;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A part of the name of any OpenCL loader.
+const LOADER: &str = "/libOpenCL";
+/// A part of the layer's name, as a file and as memory.
+const LAYER: [&str; 2] = ["clreplay_layer", "clreplay-layer"];
+
+pub(crate) struct Lookout {
+    /// The processes of the last look.
+    known: BTreeSet<Process>,
+    /// Those of them that the application consists of.
+    family: BTreeSet<Process>,
+    unreached: BTreeMap<Process, String>,
+}
+
+impl Lookout {
+    pub(crate) fn over(application: Process) -> Self {
+        Self { known: BTreeSet::new(), family: BTreeSet::from([application]), unreached: BTreeMap::new() }
+    }
+
+    /// Looks at the application's processes, apart from those that have `joined` the session.
+    pub(crate) fn look(&mut self, joined: &BTreeSet<Process>) {
+        self.update_family();
+        self.unreached.retain(|process, _| !joined.contains(process));
+
+        for &process in self.family.difference(joined) {
+            let mappings = process.mappings();
+            if LAYER.iter().any(|name| mappings.contains(name)) {
+                self.unreached.remove(&process);
+            } else if mappings.contains(LOADER) {
+                self.unreached.entry(process).or_insert_with(|| process.describe());
+            }
+        }
+    }
+
+    /// The names of the processes that never had the layer beside their loader.
+    pub(crate) fn into_unreached(self, joined: &BTreeSet<Process>) -> Vec<String> {
+        let unreached = self.unreached.into_iter().filter(|(process, _)| !joined.contains(process));
+        unreached.map(|(_, name)| name).collect()
+    }
+
+    fn update_family(&mut self) {
+        let all = Process::all();
+        for &process in all.difference(&self.known) {
+            if process.parent().is_some_and(|parent| self.family.contains(&parent)) {
+                self.family.insert(process);
+            }
+        }
+        self.family.retain(|process| all.contains(process));
+        self.known = all;
+    }
+}

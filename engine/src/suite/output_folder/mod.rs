@@ -1,0 +1,12 @@
+//! The folder that new captures or exports go to. Nothing old in it goes before its replacement is whole.
+
+mod claim;
+mod folder;
+mod intel_dumps;
+mod paths;
+mod replacement;
+mod staging;
+
+pub(crate) use folder::{IfNotEmpty, OutputFolder};
+pub(crate) use replacement::Extent;
+pub(crate) use staging::Staging;
