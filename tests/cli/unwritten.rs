@@ -5,6 +5,7 @@ use crate::support::{Runtime, Scene};
 use serde_json::Value;
 
 const WHOLE: &[(u64, u64)] = &[(0, 4096)];
+const BETWEEN_THE_COMMANDS: &[(u64, u64)] = &[(100, 200), (300, 400), (500, 600), (700, 4096)];
 
 /// Captures `target` in a case of `unwritten.c`, and returns where its unwritten ranges start and end.
 #[track_caller]
@@ -13,9 +14,10 @@ fn unwritten_on(scene: &Scene, flags: &str, case: &str) -> Vec<(u64, u64)> {
 }
 
 #[track_caller]
-fn unwritten_on_a_discrete_device(case: &str) -> Vec<(u64, u64)> {
+fn unwritten_on_a_discrete_device(flags: &str, case: &str) -> Vec<(u64, u64)> {
     let scene = Scene::new();
-    unwritten_after(&scene, &above_the_vendor(&scene, &format!("unwritten {case}")))
+    let application = above_the_vendor(&scene, &format!("unwritten {case}"));
+    unwritten_after(&scene, &format!("{flags} {application}"))
 }
 
 #[track_caller]
@@ -50,13 +52,13 @@ fn a_buffer_from_host_memory_is_written() {
 
 #[test]
 fn commands_write_their_range_and_reads_write_nothing() {
-    assert_eq!(unwritten("by_range"), [(100, 200), (300, 400), (500, 600), (700, 4096)]);
+    assert_eq!(unwritten("by_range"), BETWEEN_THE_COMMANDS);
 }
 
 #[test]
 fn it_needs_no_zero_filling() {
     let ranges = unwritten_on(&Scene::new(), "--no-zero-fill", "by_range");
-    assert_eq!(ranges, [(100, 200), (300, 400), (500, 600), (700, 4096)]);
+    assert_eq!(ranges, BETWEEN_THE_COMMANDS);
 }
 
 #[test]
@@ -122,17 +124,24 @@ fn a_command_buffer_writes_what_its_commands_do() {
 }
 
 #[test]
-fn svm_that_the_host_can_reach_is_written() {
-    assert_eq!(unwritten("svm_by_range"), []);
+fn coarse_svm_is_written_by_its_commands_and_kernels() {
+    assert_eq!(unwritten("svm_by_range"), BETWEEN_THE_COMMANDS);
+    assert_eq!(unwritten("svm_by_an_earlier_kernel"), []);
 }
 
 #[test]
-fn other_svm_is_written_by_its_commands_and_kernels() {
-    assert_eq!(unwritten_on_a_discrete_device("svm_by_range"), [(100, 200), (300, 400), (500, 600), (700, 4096)]);
-    assert_eq!(unwritten_on_a_discrete_device("svm_by_an_earlier_kernel"), []);
+fn svm_that_the_host_can_write_or_has_written_with_no_call_is_written() {
+    assert_eq!(unwritten("fine_grained_svm"), []);
+    assert_eq!(unwritten("svm_without_a_map"), []);
+}
+
+#[test]
+fn without_zero_filling_svm_is_followed_only_where_the_host_cannot_reach_it() {
+    assert_eq!(unwritten_on(&Scene::new(), "--no-zero-fill", "svm_by_range"), []);
+    assert_eq!(unwritten_on_a_discrete_device("--no-zero-fill", "svm_by_range"), BETWEEN_THE_COMMANDS);
 }
 
 #[test]
 fn an_unknown_command_may_have_written_anything() {
-    assert_eq!(unwritten_on_a_discrete_device("by_an_unknown_command"), []);
+    assert_eq!(unwritten_on_a_discrete_device("", "by_an_unknown_command"), []);
 }

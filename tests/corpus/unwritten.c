@@ -200,6 +200,18 @@ static void svm_by_range(void) {
     run_on_svm(named("target"), svm);
 }
 
+/* The host writes with no map, which only works where it shares the device's memory. */
+static void svm_without_a_map(void) {
+    char *svm = fresh_svm();
+    svm[9] = 1;
+    run_on_svm(named("target"), svm);
+}
+
+static void fine_grained_svm(void) {
+    REQUIRE(DEVICE_INFO(cl_bitfield, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER, "fine-grained SVM");
+    run_on_svm(named("target"), clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, SIZE, 0));
+}
+
 static void svm_by_an_earlier_kernel(void) {
     cl_kernel clear = named("clear"), last = named("target");
     char *svm = fresh_svm(), *other = fresh_svm();
@@ -213,7 +225,7 @@ static const struct test_case CASES[] = {
     CASE(image_rows), CASE(from_an_image), CASE(through_an_image), CASE(by_an_earlier_kernel),
     CASE(only_given_to_a_kernel), CASE(only_read_by_a_kernel), CASE(behind_a_cast), CASE(by_a_native_kernel),
     CASE(overtaken), CASE(by_a_command_buffer), CASE(by_an_unknown_command), CASE(svm_by_range),
-    CASE(svm_by_an_earlier_kernel),
+    CASE(svm_without_a_map), CASE(fine_grained_svm), CASE(svm_by_an_earlier_kernel),
 };
 
 int main(int argc, char **argv) { return run_cases(argc, argv, CASES, COUNT(CASES)); }

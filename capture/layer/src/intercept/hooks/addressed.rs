@@ -30,7 +30,7 @@ pub unsafe fn track_addressed(
             clear_addressed(context, device, address, size, kind);
         }
 
-        if !recorder::is_profiling() && takes_a_call_to_write(context, kind) {
+        if !recorder::is_profiling() && can_follow_writes(context, kind) {
             fresh::add_allocation(address as usize, Fresh::new(size, Layout::Bytes, false));
             // A kernel may reach it with no further call.
             passed_over::forget_all();
@@ -39,9 +39,11 @@ pub unsafe fn track_addressed(
     address
 }
 
-fn takes_a_call_to_write(context: Handle, kind: AllocationKind) -> bool {
+/// Whether the host needs a call to write to such memory. Where a plain store works all the same, it only shows by
+/// destroying the zeros.
+fn can_follow_writes(context: Handle, kind: AllocationKind) -> bool {
     let on_device = matches!(kind, AllocationKind::Svm | AllocationKind::UsmDevice);
-    on_device && !device::all_in(context).into_iter().any(access::shares_host_memory)
+    on_device && (recorder::zero_fills() || !device::all_in(context).into_iter().any(access::shares_host_memory))
 }
 
 pub unsafe extern "C" fn clSVMAlloc(context: Handle, flags: u64, size: usize, alignment: u32) -> VoidPointer {

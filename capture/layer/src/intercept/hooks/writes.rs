@@ -5,6 +5,7 @@ use crate::boundary::access;
 use crate::boundary::pointers::slice;
 use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
+use crate::objects::exec_info::words_of;
 use crate::objects::fresh;
 use crate::objects::writes::{Block, Write};
 use crate::panics::catch_panic;
@@ -183,6 +184,9 @@ pub unsafe extern "C" fn clEnqueueNativeKernel(
     catch_panic(|| {
         for &object in slice(objects, count as usize) {
             Write::Object(object).note(Some(queue));
+        }
+        for word in words_of(slice(args.cast(), size)) {
+            Write::Allocation(word).note(Some(queue));
         }
     });
     other_command(queue, || {
