@@ -94,10 +94,32 @@ fn a_loader_that_takes_layers_and_is_opened_by_the_application_records_once() {
 
 #[test]
 fn a_driver_that_is_opened_with_no_loader_is_captured() {
-    let Runtime(driver) = need!(Runtime::oclgrind(), "Oclgrind");
-    let library = driver.replace("-icd.so", ".so");
-    let line = format!("OPENCL_LIBRARY={library} clreplay capture --all --validate -- dlopen_app");
-    Scene::new().ok(&line).says("1 dispatch: 1 identical");
+    let scene = need!(with_oclgrind_and_no_loader(), "Oclgrind");
+    scene.ok("cp -L libOpenCL.so.1 libvendor.so");
+    let line = "OPENCL_LIBRARY=$PWD/libvendor.so clreplay capture --all --validate -- dlopen_app";
+    scene.ok(line).says("1 dispatch: 1 identical");
+}
+
+/// A scene whose folder has Oclgrind as `libOpenCL`. That library calls its own exported functions.
+fn with_oclgrind_and_no_loader() -> Option<Scene> {
+    let Runtime(driver) = Runtime::oclgrind()?;
+    let scene = Scene::new();
+    scene.ok(&format!("ln -s {} libOpenCL.so.1", driver.replace("-icd.so", ".so")));
+    Some(scene)
+}
+
+#[test]
+fn a_vendors_own_references_to_an_event_are_not_taken_for_the_applications() {
+    let scene = need!(with_oclgrind_and_no_loader(), "Oclgrind");
+    scene.ok("LD_LIBRARY_PATH=$PWD clreplay capture -o c -- order gated_event").says("captured 1 dispatch");
+}
+
+#[test]
+fn a_task_is_recorded_once_though_the_vendor_makes_a_range_of_it() {
+    let scene = need!(with_oclgrind_and_no_loader(), "Oclgrind");
+    let outcome = scene.ok("LD_LIBRARY_PATH=$PWD clreplay capture --all -o c -- cases task");
+    assert_eq!(scene.names_in("c"), ["0000-target"], "{outcome}");
+    assert!(scene.read("c/0000-target/capture.json").contains("Oclgrind"));
 }
 
 const VENDORS_LIBRARY: &str = "

@@ -11,6 +11,7 @@ use crate::boundary::types::{Callback, Handle, ImageDesc, ImageFormat, VoidPoint
 use crate::log::debug;
 use crate::os::libraries::{library_name, library_of};
 use crate::os::loader::Loader;
+use crate::os::self_calls::rebind_self_calls;
 use crate::recording::recorder;
 use std::cell::Cell;
 use std::ptr::null_mut;
@@ -61,6 +62,9 @@ impl RealLoader {
         }
 
         debug!("entered as a stand-in for libOpenCL, and found {}", self.name());
+        if let Some(function) = self.location {
+            rebind_self_calls(function, NAMES);
+        }
         table::set_next(self.table);
         self.table.with_hooks(hook_table())
     }

@@ -49,20 +49,32 @@ pub(super) fn with_loaded<R>(path: &CStr, visit: impl FnOnce(Library) -> R) -> O
     Some(result)
 }
 
-pub(super) fn loaded_libraries() -> Vec<CString> {
-    unsafe extern "C" fn collect(library: *mut libc::dl_phdr_info, _size: usize, paths: *mut c_void) -> c_int {
+/// A library as it lies in memory.
+pub(super) struct Mapped {
+    pub(super) path: CString,
+    pub(super) base: usize,
+    /// Its program headers, if it is of 64 bits.
+    pub(super) segments: Vec<libc::Elf64_Phdr>,
+}
+
+pub(super) fn loaded_libraries() -> Vec<Mapped> {
+    unsafe extern "C" fn collect(library: *mut libc::dl_phdr_info, _size: usize, libraries: *mut c_void) -> c_int {
         // SAFETY: the C library passes a valid record, and our vector.
         unsafe {
-            let path = CStr::from_ptr((*library).dlpi_name);
-            (*paths.cast::<Vec<CString>>()).push(path.into());
+            let library = &*library;
+            let count = if cfg!(target_pointer_width = "64") { library.dlpi_phnum.into() } else { 0 };
+            let segments = std::slice::from_raw_parts(library.dlpi_phdr.cast(), count).to_vec();
+
+            let path = CStr::from_ptr(library.dlpi_name).into();
+            (*libraries.cast::<Vec<Mapped>>()).push(Mapped { path, base: library.dlpi_addr as usize, segments });
         }
         0
     }
 
-    let mut paths = Vec::<CString>::new();
+    let mut libraries = Vec::<Mapped>::new();
     // SAFETY: the vector outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut paths).cast()) };
-    paths
+    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut libraries).cast()) };
+    libraries
 }
 
 fn library_holding(function: usize) -> Option<libc::Dl_info> {

@@ -9,7 +9,7 @@ pub struct Loader(Library);
 impl Loader {
     /// `asked_for` is a function that the application has just looked up in a library that it opened.
     pub fn find(asked_for: Option<usize>) -> Option<Self> {
-        let loaded = loaded_libraries();
+        let loaded: Vec<_> = loaded_libraries().into_iter().map(|library| library.path).collect();
         let found = Self::with_opencl(Library::NEXT)
             .or_else(|| loaded.iter().filter(|path| is_named_like_a_loader(path)).find_map(|path| Self::loaded(path)))
             .or_else(|| Self::loaded(&library_path(asked_for?)?))

@@ -8,5 +8,6 @@ pub mod layer_list;
 pub mod libraries;
 pub mod loader;
 pub mod memory;
+pub mod self_calls;
 pub mod shared_page;
 pub mod threads;
