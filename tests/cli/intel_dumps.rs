@@ -1,6 +1,6 @@
 //! Reading the dumps of Intel's Intercept Layer.
 
-use crate::support::{Scene, check_each, files_under};
+use crate::support::{Runtime, Scene, check_each, files_under};
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -259,4 +259,91 @@ fn a_larger_group_leaves_a_null_buffer_of_a_dump_null() {
     let scene = with_dumps();
     scene.ok("sed -i '2s/.*/2/' complete/null_buffer/*/worksizes.txt");
     scene.ok("clreplay bench complete/null_buffer --local 4 --runs 1");
+}
+
+/// A dump in `d` of a kernel that reads four pixels of an image. `region_and_kind` is what Intel's layer says of it.
+fn dump_with_image(type_name: &str, position: &str, region_and_kind: [u32; 4]) -> Scene {
+    let scene = Scene::new();
+    let [width, height, depth, kind] = region_and_kind;
+    let mut pixels: Vec<u8> = (1..=4_u32).flat_map(u32::to_le_bytes).collect();
+    let expected = pixels.clone();
+    pixels.resize((4 * width * height * depth) as usize, 0xff);
+
+    let body = format!("int i = get_global_id(0); out[i] = read_imageui(in, {position}).x;");
+    scene.write("d/kernel.cl", format!("kernel void k(read_only {type_name} in, global uint *out) {{ {body} }}"));
+    scene.write("d/kernelName.txt", "k");
+    scene.write("d/buildOptions.txt", "");
+    scene.write("d/worksizes.txt", "4\n0\n0\n");
+    scene.write("d/Image_MetaData_0.txt", format!("{width} {height} {depth} 4 0 0 4316 4272 {kind}"));
+    for (side, out) in [("Pre", &[0; 16][..]), ("Post", &expected)] {
+        scene.write(
+            &format!("d/{side}/Enqueue_0000_Kernel_k_Arg_0_Image_0000_{width}x{height}x{depth}_32bpp.raw"),
+            &pixels,
+        );
+        scene.write(&format!("d/{side}/Enqueue_0000_Kernel_k_Arg_1_Buffer_0001.bin"), out);
+    }
+    scene
+}
+
+const LABELLED_2D: u32 = 0x10f1;
+const LABELLED_2D_ARRAY: u32 = 0x10f3;
+
+#[test]
+fn the_signature_says_what_kind_an_image_is() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let cases = [
+        ("image1d_t", "i", [4, 1, 1, LABELLED_2D]),
+        ("image1d_buffer_t", "i", [4, 1, 1, LABELLED_2D]),
+        ("image1d_array_t", "(int2)(i, 0)", [4, 1, 1, LABELLED_2D_ARRAY]),
+        ("image1d_array_t", "(int2)(i % 2, i / 2)", [2, 2, 2, LABELLED_2D_ARRAY]),
+    ];
+    check_each(cases, |(type_name, position, dumped)| {
+        let scene = dump_with_image(type_name, position, dumped);
+        scene.switch_to(std::slice::from_ref(&intel));
+        scene.ok("clreplay import d -o c");
+        assert_eq!(scene.ok("clreplay validate d c --json").each("verdict"), ["identical"; 2]);
+    });
+}
+
+#[test]
+fn a_typedef_says_what_kind_an_image_is() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let scene = dump_with_image("image1d_t", "i", [4, 1, 1, LABELLED_2D]);
+    scene.switch_to(&[intel]);
+    scene.edit(
+        "d/kernel.cl",
+        "kernel void k(read_only image1d_t",
+        "typedef read_only image1d_t row;\nkernel void k(row",
+    );
+    scene.ok("clreplay validate d");
+}
+
+#[test]
+fn an_image_that_cannot_be_of_its_parameters_kind_is_refused() {
+    let scene = dump_with_image("image1d_t", "i", [2, 2, 1, LABELLED_2D]);
+    scene.exits(2, "clreplay validate d").says("Image_MetaData_0.txt").says("CL_MEM_OBJECT_IMAGE1D");
+}
+
+#[test]
+fn a_source_that_builds_without_its_missing_header_is_tested() {
+    let scene = with_dumps();
+    scene.ok("mv complete/plain/* d && echo binary > d/DeviceBinary0.bin");
+    scene.write("d/kernel.cl", format!("#include \"gone.h\"\n{}", scene.read("d/kernel.cl")));
+    scene.ok("clreplay validate d").says("built without them");
+    scene.edit("d/kernel.cl", "+ i", "- i");
+    scene.exits(1, "clreplay validate d");
+}
+
+#[test]
+fn a_binary_does_not_stand_in_for_a_source_that_no_header_could_mend() {
+    dump_with_binaries("#include \"gone.h\"\nkernel void target() {\n").exits(3, "clreplay validate d");
+}
+
+#[test]
+fn a_binary_does_not_stand_in_for_a_source_that_was_changed_after_the_dump() {
+    let scene = dump_with_binaries("#include \"gone.h\"\nkernel void target(FROM_THE_HEADER a) {}\n");
+    scene.ok("touch d/*/* && clreplay validate d").says("no edit of the source is tested");
+
+    scene.ok("touch -d yesterday d/*/* && touch d/*/kernel.cl");
+    scene.exits(3, "clreplay validate d").says("gone.h");
 }

@@ -170,3 +170,13 @@ fn a_path_stays_text_in_every_output() {
     });
     assert_only_text(&scene.read("r.html"));
 }
+
+#[test]
+fn what_a_kernel_prints_stays_text() {
+    let scene = Scene::new();
+    scene.write("k.cl", format!("kernel void k(global int *a) {{ a[0] = 1; printf(\"{COMMANDS}\"); }}"));
+    for command in ["run k.cl --global 1 --arg a=0 -o c", "validate c", "accept c", "bench c --runs 1"] {
+        let outcome = scene.ok(&format!("GITHUB_ACTIONS=true clreplay {command}"));
+        assert_only_text(&(outcome.out + &outcome.err));
+    }
+}
