@@ -52,7 +52,9 @@ fn a_limit_with_room_to_spare_costs_no_capture() {
 
 #[test]
 fn an_application_that_has_taken_all_memory_runs_on() {
-    Scene::new().exits(2, &format!("{CAPTURE} disturbances out_of_memory")).says("done").says(SHORT);
+    let scene = Scene::new();
+    scene.ok(&format!("{CAPTURE} disturbances out_of_memory")).says("done");
+    assert_replays(&scene, 1);
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn without_a_thread_the_layer_gives_up() {
 #[test]
 fn a_queue_that_runs_commands_inside_the_enqueue_is_captured() {
     let intel = [need!(Runtime::intel(), "Intel's runtime")];
-    check_each(["run_on_this_thread", "run_on_this_thread_beside_a_user_event"], |case| {
+    check_each(["run_on_this_thread", "run_on_this_thread_beside_a_callback"], |case| {
         let scene = Scene::on(&intel);
         scene.ok(&format!("{CAPTURE} disturbances {case}")).says("done");
         assert_replays(&scene, 3);

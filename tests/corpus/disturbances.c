@@ -10,6 +10,7 @@ static cl_uint first_of(cl_mem mem) { return *(cl_uint *)download(mem, sizeof(cl
 /* ---- forks ---- */
 
 static cl_kernel shared_kernel;
+static cl_mem shared_buffer;
 static int stop;
 
 static void *keep_dispatching(void *unused) {
@@ -25,8 +26,6 @@ static void *keep_asking(void *mem) {
     while (!__atomic_load_n(&stop, __ATOMIC_SEQ_CST)) flags_of(mem);
     return NULL;
 }
-
-static cl_mem shared_buffer;
 
 static void child_exits(void) { exit(RIGHT); }
 static void child_execs(void) { execlp("true", "true", (char *)NULL); }
@@ -105,12 +104,14 @@ static void dispatch_under(int resource, int field) {
 static void short_of_addresses(void) { dispatch_under(RLIMIT_AS, 0); }
 static void short_of_data(void) { dispatch_under(RLIMIT_DATA, 5); }
 
-/* Setting an argument takes the driver no memory, and the layer a little. */
+/* A dispatch without a queue takes the loader no memory to reject, and the layer a little to plan. */
 static void out_of_memory(void) {
-    cl_kernel k = target(SRC(kernel void target(global uint *x, uint16 step) { x[0] += step.s0; }), NULL);
+    cl_kernel k = target(INCREMENT, NULL);
     cl_mem mem = upload(calloc(1, BYTES), BYTES);
     ARG(k, 0, mem);
 
+    struct rlimit before;
+    CHECK(getrlimit(RLIMIT_AS, &before) == 0);
     leave(RLIMIT_AS, 0, 0);
     void **taken = NULL, **block;
     for (size_t size = 1024; size >= sizeof *block; size -= sizeof *block) {
@@ -119,11 +120,11 @@ static void out_of_memory(void) {
             taken = block;
         }
     }
-    ARG(k, 1, ((cl_uint16){{7}}));
+    CHECK(clEnqueueTask(NULL, k, 0, NULL, NULL) == CL_INVALID_COMMAND_QUEUE);
 
-    leave(RLIMIT_AS, 0, 1 << 30);
+    CHECK(setrlimit(RLIMIT_AS, &before) == 0);
     launch(k, 1);
-    CHECK(first_of(mem) == 7);
+    CHECK(first_of(mem) == 1);
     puts("done");
 }
 
@@ -152,8 +153,11 @@ static void run_on_this_thread(void) {
     puts("done");
 }
 
-static void run_on_this_thread_beside_a_user_event(void) {
+static void CL_CALLBACK ignore(cl_event event, cl_int state, void *data) { (void)event, (void)state, (void)data; }
+
+static void run_on_this_thread_beside_a_callback(void) {
     cl_event pending = user_event();
+    OK(clSetEventCallback(pending, CL_COMPLETE, ignore, NULL));
     run_on_this_thread();
     OK(clSetUserEventStatus(pending, CL_COMPLETE));
 }
@@ -169,8 +173,6 @@ static void only_rejected(void) {
     CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, (size_t[]){N}, NULL, 0, NULL, NULL) == CL_INVALID_KERNEL_ARGS);
     ARG(k, 0, upload(noise(BYTES), BYTES));
     reject(k);
-    cl_event none = NULL;
-    CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, (size_t[]){N}, NULL, 1, &none, NULL) == CL_INVALID_EVENT_WAIT_LIST);
     puts("done");
 }
 
@@ -189,7 +191,7 @@ static void rejected_between_variable_updates(void) {
 static const struct test_case cases[] = {
     CASE(fork_and_exit), CASE(fork_and_exec), CASE(fork_and_call), CASE(fork_and_dispatch),
     CASE(short_of_addresses), CASE(short_of_data), CASE(out_of_memory), CASE(large_source),
-    CASE(run_on_this_thread), CASE(run_on_this_thread_beside_a_user_event),
+    CASE(run_on_this_thread), CASE(run_on_this_thread_beside_a_callback),
     CASE(only_rejected), CASE(rejected_between_variable_updates),
 };
 

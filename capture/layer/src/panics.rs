@@ -1,4 +1,4 @@
-//! Makes a panic of the layer cost the capture, and never the application.
+//! Makes a panic of the layer cost the capture, and never the application. Its locks survive a panic and a fork.
 
 use crate::forks::{self, ForkHold};
 use std::ops::{Deref, DerefMut};

@@ -61,6 +61,11 @@ impl Queue {
         Ok(OwnedEvent::adopt(marker))
     }
 
+    pub fn flush(&self) {
+        // SAFETY: a live queue.
+        unsafe { next::clFlush(self.handle) };
+    }
+
     /// Whether the driver is Oclgrind, which runs commands on whichever thread waits for them, and breaks if two do.
     pub fn allows_only_one_waiter(&self) -> bool {
         device::text(self.device, CL_DEVICE_NAME).starts_with("Oclgrind")

@@ -6,9 +6,10 @@ use crate::boundary::types::Handle;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-/// Counts user events that are not complete and callbacks that have not returned. While there are any, a
-/// dispatch may depend on the very thread that enqueues it, so that thread must not wait for it.
-static HOST_DUTIES: AtomicUsize = AtomicUsize::new(0);
+/// The user events that are not complete, and the callbacks that have not returned. While there are any, a dispatch
+/// may depend on the very thread that enqueues it.
+static PENDING_USER_EVENTS: AtomicUsize = AtomicUsize::new(0);
+static PENDING_CALLBACKS: AtomicUsize = AtomicUsize::new(0);
 static USER_EVENTS: Registry<()> = Registry::new();
 
 /// For each marker that the application holds in place of a kernel's event, that event.
@@ -16,26 +17,30 @@ static SUBSTITUTES: Registry<OwnedEvent> = Registry::new();
 /// Spares most applications the registry's lock.
 static ANY_SUBSTITUTE: AtomicBool = AtomicBool::new(false);
 
-pub fn host_has_duties() -> bool {
-    HOST_DUTIES.load(SeqCst) > 0
+pub fn any_user_event_pending() -> bool {
+    PENDING_USER_EVENTS.load(SeqCst) > 0
 }
 
-pub fn duty_begins() {
-    HOST_DUTIES.fetch_add(1, SeqCst);
+pub fn any_callback_pending() -> bool {
+    PENDING_CALLBACKS.load(SeqCst) > 0
 }
 
-pub fn duty_ends() {
-    HOST_DUTIES.fetch_sub(1, SeqCst);
+pub fn callback_set() {
+    PENDING_CALLBACKS.fetch_add(1, SeqCst);
+}
+
+pub fn callback_ended() {
+    PENDING_CALLBACKS.fetch_sub(1, SeqCst);
 }
 
 pub fn user_event_created(event: Handle) {
-    duty_begins();
+    PENDING_USER_EVENTS.fetch_add(1, SeqCst);
     USER_EVENTS.insert(event, ());
 }
 
 pub fn user_event_completed(event: Handle) {
     if USER_EVENTS.release(event).is_some() {
-        duty_ends();
+        PENDING_USER_EVENTS.fetch_sub(1, SeqCst);
     }
 }
 

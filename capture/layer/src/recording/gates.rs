@@ -10,7 +10,8 @@ use super::plan::Plan;
 use super::queue_lock::{self, Exclusive};
 use super::record::Recording;
 use super::recorder::{Recorder, with_recorder};
-use super::scheduler::{self, PATIENCE, Signal, Ticket};
+use super::scheduler::{self, PATIENCE, Signal};
+use super::waiter::{Waiter, Waiting};
 use crate::boundary::event::{Gate, OwnedEvent};
 use crate::boundary::host_memory;
 use crate::boundary::queue::Queue;
@@ -25,7 +26,6 @@ use crate::os::threads::MEMORY_OF_A_THREAD;
 use crate::panics::catch_panic;
 use opencl_sys::CL_SUCCESS;
 use std::sync::mpsc::Sender;
-use std::time::Duration;
 
 pub fn submit_gated(
     plan: &Plan,
@@ -94,24 +94,6 @@ struct Gates {
     waiter: Waiter,
 }
 
-/// Waits for a recording, for as long as that is safe.
-struct Waiter {
-    ticket: Ticket,
-    /// None once the application must not wait.
-    patience: Option<Duration>,
-}
-
-impl Waiter {
-    /// Waits until the recording has ended, or until `enough`.
-    fn wait(&mut self, enough: impl Fn() -> bool) {
-        let Some(patience) = self.patience else { return };
-        let in_time = self.ticket.wait(patience, || enough() || scheduler::any_detached());
-        if !in_time || scheduler::any_detached() {
-            self.patience = None;
-        }
-    }
-}
-
 impl Gates {
     fn start_recording(recorder: &'static Recorder, plan: &Plan, queue: Handle, wait_list: &[Handle]) -> Result<Self> {
         if forks::is_torn() {
@@ -124,24 +106,23 @@ impl Gates {
         let finish = Gate::new(queue.context)?;
         let mut prerequisites = OwnedEvent::retain_all(wait_list)?;
 
-        // The application's own list stays out of the marker, since the driver may yet reject the kernel.
         let exclusive = queue_lock::lock(queue.handle);
-        prerequisites.push(queue.marker(&[])?);
         let description = {
             // Describing fills caches that a child would wait for.
             let _no_fork = forks::hold();
             describe(recorder, plan, &queue)?
         };
+        // The marker comes last, as describing may outlast another thread's patience with the lock. The application's
+        // own list stays out of it, since the driver may yet reject the kernel.
+        prerequisites.push(queue.marker(&[])?);
 
-        let may_block = !events::host_has_duties() && !scheduler::any_detached();
-        if !may_block {
+        let waiting = Waiting::choose(&queue, &prerequisites);
+        let is_awaited = waiting != Waiting::Never;
+        if !is_awaited {
             plan.note_writes(queue.handle, description.unwritten.watches());
         }
-
         // Where only one thread may wait in the driver, that is either the recording's or the application's throughout.
-        let only_one_waiter = queue.allows_only_one_waiter();
-        let patience = if only_one_waiter { Duration::MAX } else { PATIENCE };
-        let wait_for = if only_one_waiter && !may_block { OwnedEvent::watch } else { OwnedEvent::wait };
+        let wait_for = if !is_awaited && queue.allows_only_one_waiter() { OwnedEvent::watch } else { OwnedEvent::wait };
 
         let (start_event, finish_event) = (start.event(), finish.event());
         let (sender, answer) = Answer::new();
@@ -150,7 +131,7 @@ impl Gates {
             description,
             queue: queue.clone(),
             prerequisites,
-            is_awaited: may_block,
+            is_awaited,
             answer,
             wait_for,
             start,
@@ -163,7 +144,7 @@ impl Gates {
         let lane = if queue.in_order && exclusive.is_held() { Some(queue.handle) } else { None };
         let ticket = scheduler::start(lane, Box::new(move || recording.run(recorder))).map_err(LayerError::NoThread)?;
 
-        let waiter = Waiter { ticket, patience: if may_block { Some(patience) } else { None } };
+        let waiter = Waiter { ticket, waiting };
         Ok(Self { queue, exclusive, start: start_event, started, finish: finish_event, answer: sender, waiter })
     }
 

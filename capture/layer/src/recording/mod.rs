@@ -17,3 +17,4 @@ pub mod scheduler;
 pub mod shortage;
 pub mod submit;
 mod variables;
+mod waiter;

@@ -176,7 +176,7 @@ impl Drop for Exclusive<'_> {
 
 /// Polls `done`, and says whether it became true in time.
 #[cold]
-fn wait_until(patience: Duration, mut done: impl FnMut() -> bool) -> bool {
+pub fn wait_until(patience: Duration, mut done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !done() {
         if start.elapsed() > patience {

@@ -44,7 +44,7 @@ pub unsafe extern "C" fn clSetEventCallback(event: Handle, state: i32, notify: C
     };
 
     let callback = Box::into_raw(Box::new(ApplicationCallback { function, data }));
-    events::duty_begins();
+    events::callback_set();
     // A substitute's record lasts through the callback, even if the application has released the event.
     events::retained(event);
 
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn clSetEventCallback(event: Handle, state: i32, notify: C
     if status != CL_SUCCESS {
         drop(Box::from_raw(callback));
         events::releasing(event);
-        events::duty_ends();
+        events::callback_ended();
     }
     status
 }
@@ -64,7 +64,7 @@ unsafe extern "C" fn relay(event: Handle, state: i32, callback: VoidPointer) {
 
     catch_panic(|| events::releasing(event));
     IN_CALLBACK.set(was_in_callback);
-    events::duty_ends();
+    events::callback_ended();
 }
 
 pub unsafe extern "C" fn clRetainEvent(event: Handle) -> i32 {

@@ -4,7 +4,7 @@ use super::mock_device::device;
 use super::mock_driver::{self, CONTEXT};
 use crate::boundary::pointers::list_pointer;
 use crate::boundary::table::{ENTRIES, FunctionTable};
-use crate::boundary::types::Handle;
+use crate::boundary::types::{Callback, Handle, VoidPointer};
 use crate::intercept::loader_layer::clInitLayer;
 use opencl_sys::*;
 use std::ffi::CStr;
@@ -85,6 +85,13 @@ impl Application {
 
     pub fn user_event(&self) -> Handle {
         call!(self, clCreateUserEvent(CONTEXT, &mut 0))
+    }
+
+    /// Sets a callback that is never called, so that the layer has to use its gates.
+    pub fn await_a_callback(&self) {
+        extern "C" fn never(_event: Handle, _state: i32, _data: VoidPointer) {}
+        let event = self.user_event();
+        call!(self, clSetEventCallback(event, CL_COMPLETE, never as *const () as Callback, null_mut()));
     }
 
     pub fn complete(&self, event: Handle) {

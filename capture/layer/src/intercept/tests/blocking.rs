@@ -23,10 +23,10 @@ fn an_enqueue_that_blocks_is_captured() {
 }
 
 #[test]
-fn an_enqueue_that_blocks_is_captured_while_a_user_event_is_pending() {
+fn an_enqueue_that_blocks_is_captured_while_a_callback_is_pending() {
     let launched = launch(Settings::default(), &[], || {
         let app = on_a_blocking_driver();
-        app.user_event();
+        app.await_a_callback();
         app.dispatch();
         app.dispatch();
         assert_eq!(app.finish(), 2);

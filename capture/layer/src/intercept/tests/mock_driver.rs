@@ -143,6 +143,10 @@ driver! {
         CL_SUCCESS
     }
 
+    fn clSetEventCallback(event: Handle, state: i32, notify: Callback, data: VoidPointer) -> i32 {
+        CL_SUCCESS
+    }
+
     fn clSetUserEventStatus(event: Handle, state: i32) -> i32 {
         device().complete(event);
         CL_SUCCESS

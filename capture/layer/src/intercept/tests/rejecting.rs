@@ -20,11 +20,25 @@ fn a_driver_that_checks_late_behind_a_gate_still_rejects() {
 }
 
 #[test]
-fn an_unset_argument_is_rejected_while_a_user_event_is_pending() {
+fn a_user_event_that_holds_nothing_up_hides_no_rejection() {
+    let launched = launch(Settings::default(), &[], || {
+        device().checks_late = true;
+        let app = Application::start();
+        app.user_event();
+        app.dispatch();
+        app.dispatch_wrongly();
+        app.dispatch();
+        assert_eq!(app.finish(), 2);
+    });
+    assert_eq!(launched.snapshots(), [[0, 1], [1, 2]]);
+}
+
+#[test]
+fn an_unset_argument_is_rejected_while_a_callback_is_pending() {
     let launched = launch(Settings::default(), &[], || {
         device().checks_late = true;
         let mut app = Application::start();
-        app.user_event();
+        app.await_a_callback();
         app.dispatch_without_the_argument();
     });
     assert_eq!(launched.folder_count(), 0);
