@@ -30,7 +30,7 @@ fn accepting_again_changes_nothing_and_nothing_stale_is_left() {
 
     let files = [".gitattributes", "capture.json", "data", "include", "kernel.cl"];
     assert_eq!(scene.names_in("baseline/0000-blur"), files);
-    assert_eq!(scene.names_in("baseline/0000-blur/data").len(), 3);
+    assert_eq!(scene.names_in("baseline/0000-blur/data").len(), 4, "three of memory, and the original program");
 }
 
 /// Two captures that share files, of which the first was edited by hand and then given another source.

@@ -92,6 +92,6 @@ fn random_kills_of_accept_leave_a_whole_baseline() {
     // One that runs to its end removes what the others have left.
     scene.ok("TMPDIR=$PWD/tmp clreplay accept a --source k.cl -D SHIFT=5");
     assert_eq!(scene.names_in("a/0000-target"), [".gitattributes", "capture.json", "data", "kernel.cl"]);
-    assert_eq!(scene.names_in("a/0000-target/data").len(), 4 * 8);
+    assert_eq!(scene.names_in("a/0000-target/data").len(), 4 * 8 + 1, "the memory, and the original program");
     assert_eq!(scene.names_in(TEMPORARY), [""; 0]);
 }

@@ -64,7 +64,7 @@ impl Session {
         Mailbox::post(&self.folder, &serde_json::to_vec(event)?)
     }
 
-    /// Waits until the launcher lets the processes write, or has ended.
+    /// Waits until the launcher calls [`Listener::grant_room`], or has ended. clreplay's own layer never waits.
     pub fn wait_for_room(&self) -> io::Result<()> {
         let room = File::open(self.folder.join(ROOM))?;
         self.send(&Event::NeedsRoom)?;
