@@ -1,6 +1,7 @@
 //! What depends on the macros of a device's compiler.
 
 use crate::support::{Runtime, Scene, check_each};
+use crate::types::CHOSEN_TYPE;
 use serde_json::Value;
 
 fn manifest(scene: &Scene, capture: &str) -> Value {
@@ -43,15 +44,9 @@ fn diff_has_the_type_that_the_captured_compiler_chose() {
 
 /// The captures `c` and `d`, whose numbers of a type that the compiler chose differ by one.
 fn two_runs_of_a_chosen_type() -> Scene {
-    let source = "
-        #ifdef __clang__
-        typedef int number;
-        #else
-        typedef float number;
-        #endif
-        kernel void k(global number *x) { *x = N; }";
-    let scene = Scene::with_kernel(source, "-D N=7 --global 1 --arg x=0");
-    scene.ok("clreplay run k.cl -o d -D N=8 --global 1 --arg x=0");
+    let scene = Scene::with_kernel(CHOSEN_TYPE, "--global 1 --arg x=0");
+    scene.edit("k.cl", "7", "8");
+    scene.ok("clreplay run k.cl -o d --global 1 --arg x=0");
     scene
 }
 
@@ -74,7 +69,7 @@ fn the_captured_device_makes_up_for_a_missing_record() {
     let scene = two_runs_of_a_chosen_type();
     forget_the_compiler(&scene, "c/0000-k");
 
-    scene.ok("clreplay validate c -D N=8 --int-tol 1");
+    scene.ok("clreplay validate c --source k.cl --int-tol 1");
 }
 
 /// Writes the bits of 1.0f, and one more on Intel's runtime. PoCL has no `cl_khr_fp16`, and Intel's runtime has.

@@ -68,16 +68,18 @@ fn struct_fields_are_named_and_padding_never_counts_on_oclgrind() {
     struct_fields_are_named_and_padding_never_counts(need!(Runtime::oclgrind(), "Oclgrind"));
 }
 
+/// A kernel that writes 7, as a type that the compiler chooses. Every runtime here makes it `int`.
+pub const CHOSEN_TYPE: &str = "
+    #ifdef __clang__
+    typedef int number;
+    #else
+    typedef float number;
+    #endif
+    kernel void k(global number *x) { *x = 7; }";
+
 #[test]
 fn the_device_has_the_last_word_on_a_type() {
-    let source = "
-        #ifdef __clang__
-        typedef int number;
-        #else
-        typedef float number;
-        #endif
-        kernel void k(global number *x) { *x = 7; }";
-    let scene = Scene::with_kernel(source, "--global 1 --arg x=0");
+    let scene = Scene::with_kernel(CHOSEN_TYPE, "--global 1 --arg x=0");
     scene.edit("c/0000-k/kernel.cl", "7", "8");
     assert_eq!(scene.exits(1, "clreplay validate c --atol 5 --json").arg(0)["type"], "int");
 }

@@ -9,12 +9,13 @@ use crate::declarations::variables::{note_file_variable, note_static_variables};
 use crate::token::{PACKING, Token};
 use crate::type_name::usual_spelling;
 use crate::unit::Unit;
-use clreplay_format::Param;
+use clreplay_format::{DeviceRecord, Param};
 
-/// What preprocessed source declares.
-pub(crate) fn parse(tokens: &[Token]) -> Unit {
+/// What preprocessed source declares on a device.
+pub(crate) fn parse(tokens: &[Token], device: &DeviceRecord) -> Unit {
     let mut unit = Unit::default();
     let mut scope = Scope::default();
+    scope.has_narrow_addresses = device.address_bits == 32;
     scope.has_odd_layout = tokens.iter().any(asks_for_packing);
 
     let tokens: Vec<Token> = tokens.iter().filter(|token| !token.is(PACKING)).cloned().collect();

@@ -45,6 +45,9 @@ impl RecordBuilder {
 
         for declarator in declarators {
             let ty = declared_type(specifiers, &declarator)?;
+            if scope.has_narrow_addresses && is_or_holds_pointers(&ty) {
+                return None;
+            }
             let align = self.field_align(scope, specifiers, &declarator, &ty);
             self.add_field(declarator.name, ty, align);
         }
@@ -95,5 +98,12 @@ impl RecordBuilder {
             record.uncertain = true;
         }
         within_bounds(Type::Struct(Arc::new(record)))
+    }
+}
+
+fn is_or_holds_pointers(ty: &Type) -> bool {
+    match ty {
+        Type::Array(element, _) => is_or_holds_pointers(element),
+        _ => *ty == Type::Pointer,
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Scope {
     pub variables: HashSet<String>,
     /// Whether something changes the layout rules in a way that is not followed here.
     pub has_odd_layout: bool,
+    /// Whether addresses have 32 bits. A struct with a pointer is then not laid out here.
+    pub has_narrow_addresses: bool,
     /// Whether the file has a function of its own by the name that launches kernels, as it may before OpenCL C 2.0.
     pub has_own_enqueue: bool,
 }
@@ -63,6 +65,8 @@ impl Scope {
             return Some(ty);
         }
         match name {
+            "size_t" | "uintptr_t" if self.has_narrow_addresses => Some(Type::Scalar(Scalar::U32)),
+            "ptrdiff_t" | "intptr_t" if self.has_narrow_addresses => Some(Type::Scalar(Scalar::I32)),
             "size_t" | "uintptr_t" => Some(Type::Scalar(Scalar::U64)),
             "ptrdiff_t" | "intptr_t" => Some(Type::Scalar(Scalar::I64)),
             "bool" => Some(Type::Bytes(1)),

@@ -45,7 +45,7 @@ impl Agreement {
 
     fn of_source(source: &Source, build_options: &str, device: &DeviceRecord, compiler: &Compiler) -> Self {
         let mut readings = Readings::new(source, Predefined::new(build_options, device), compiler);
-        let mut agreement = Self::of_readings(&mut readings);
+        let mut agreement = Self::of_readings(&mut readings, device);
         agreement.questions = readings.questions();
         agreement.doubts_everything = readings.are_too_many();
 
@@ -62,7 +62,7 @@ impl Agreement {
         agreement
     }
 
-    fn of_readings(readings: &mut Readings) -> Self {
+    fn of_readings(readings: &mut Readings, device: &DeviceRecord) -> Self {
         let Some(mut likeliest) = readings.next() else {
             return Self::default();
         };
@@ -72,11 +72,11 @@ impl Agreement {
             likeliest = possible;
         }
 
-        let mut agreement = Self::starting_with(declarations::parse(&likeliest.tokens));
+        let mut agreement = Self::starting_with(declarations::parse(&likeliest.tokens, device));
         agreement.depends_on_compiler = likeliest.tokens.iter().any(|token| token.is(UNCERTAIN));
         for reading in readings {
             if reading.is_possible && !unmarked(&reading.tokens).eq(unmarked(&likeliest.tokens)) {
-                agreement.add(declarations::parse(&reading.tokens));
+                agreement.add(declarations::parse(&reading.tokens, device));
             }
         }
         agreement

@@ -1,7 +1,9 @@
 //! Where the fields of a struct lie, and when its gaps are padding.
 
-use crate::support::declared_type;
+use crate::support::{declared_type, program};
 use clreplay_compare::Type;
+use clreplay_format::DeviceRecord;
+use clreplay_reflect::Reflection;
 
 fn offsets(ty: &Type) -> Vec<(&str, usize)> {
     let Type::Struct(record) = ty else { panic!("{ty} is no struct") };
@@ -68,4 +70,14 @@ fn gaps_count_wherever_the_layout_is_not_sure() {
 fn gaps_stay_padding_beside_an_unrelated_condition() {
     let source = "#ifdef __clang__\n#define FAST\n#endif\ntypedef struct { char a; int b; } s;";
     assert_eq!(declared_type(source, "s").unwrap().runs().len(), 2);
+}
+
+#[test]
+fn addresses_of_32_bits_are_not_taken_for_64() {
+    let source = "typedef size_t count; typedef struct { global int *next; float x; } node;";
+    let device = DeviceRecord { address_bits: 32, ..DeviceRecord::default() };
+    let reflection = Reflection::of(&program(source, ""), &device);
+
+    assert_eq!(reflection.resolve("", "count"), Type::builtin("uint"));
+    assert_eq!(reflection.resolve("", "node"), None);
 }
