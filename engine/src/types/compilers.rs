@@ -76,6 +76,6 @@ fn settled(reflection: Reflection, program: &Program, replayer: Option<&Replayer
 /// The kernels that a probe has. There are none if it does not build, and then the doubts stay.
 fn kernels_of(probe: &MacroProbe, replayer: &Replayer) -> Vec<String> {
     log::debug!("asking the device for its compiler's own macros");
-    let source = Source::new(text::to_bytes(&probe.source()).into());
+    let source = Source::new(text::to_bytes(&probe.source()));
     replayer.kernel_names(&Program { options: probe.options(), code: Code::Source(source) }).unwrap_or_default()
 }
