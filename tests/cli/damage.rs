@@ -96,7 +96,7 @@ fn a_missing_manifest_is_named() {
 #[test]
 fn a_copy_is_checked_even_when_its_twin_was_whole() {
     let scene = sample();
-    scene.ok("cp -r c/0000-k c/copy && printf x | dd conv=notrunc of=$(ls c/copy/data/* | grep -v zst)");
+    scene.ok("cp -r c/0000-k c/copy && printf x | dd conv=notrunc of=$(ls -S c/copy/data/* | grep -v zst | head -n 1)");
     assert_eq!(scene.exits(2, "clreplay validate c --json").each("verdict"), ["identical", "error"]);
 }
 

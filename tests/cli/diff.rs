@@ -79,9 +79,10 @@ fn another_value_is_another_input() {
 
 /// Two runs that differ in the fourth float: `c`, where it is the padding of a `float3`, and `d` with this type.
 fn runs_that_differ_in_padding(other_type: &str) -> Scene {
-    let source = "kernel void k(global T *x) { ((global float *)x)[3] = W; }";
-    let scene = Scene::with_kernel(source, "-D T=float3 -D W=0 --global 1 --arg x=zeros:1");
-    scene.ok(&format!("clreplay run k.cl -o d -D T={other_type} -D W=7 --global 1 --arg x=zeros:1"));
+    let source = "kernel void k(global T *x) { x->x = 1; }";
+    let scene = Scene::with_kernel(source, "-D T=float3 --global 1 --arg x=zeros:1");
+    scene.write("x.bin", [0f32, 0.0, 0.0, 7.0].map(f32::to_le_bytes).concat());
+    scene.ok(&format!("clreplay run k.cl -o d -D T={other_type} --global 1 --arg x=x.bin"));
     scene
 }
 

@@ -63,10 +63,11 @@ fn on_another_driver_it_is_a_warning() {
 }
 
 #[test]
-fn what_was_printed_before_a_crash_is_shown() {
-    let scene = Scene::new();
-    scene.write("k.cl", kernel(r#"if (i < 3) printf("last words\n"); else x[1L << 44] = 1;"#));
-    scene.exits(3, &format!("POCL_DEVICES=basic clreplay run k.cl {LAUNCH}")).says("last words");
+fn what_was_printed_before_a_hang_is_shown() {
+    let scene = Scene::on(&[need!(Runtime::oclgrind(), "Oclgrind")]);
+    let then_hangs = r#"printf("last words%9000d\n", i); while (((volatile global int *)x)[i]);"#;
+    scene.write("k.cl", kernel(then_hangs));
+    scene.exits(3, &format!("clreplay run k.cl {LAUNCH} --timeout 3")).says("last words");
 }
 
 #[test]

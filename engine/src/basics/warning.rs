@@ -141,8 +141,7 @@ impl Warning {
             Self::OtherDevice { .. } | Self::OwnDeviceMissing { .. } => "other_device",
             Self::Build(BuildWarning::OptionDropped { .. }) => "option_dropped",
             Self::Build(BuildWarning::CompiledFormUsed) => "compiled_form_used",
-            #[allow(unreachable_patterns)]
-            Self::Build(_) => "headers_left_out",
+            Self::Build(BuildWarning::HeadersLeftOut) => "headers_left_out",
             Self::UnreadableHeader { .. } => "unreadable_header",
             Self::StaleHeaders { .. } => "stale_headers",
             Self::SignatureUnchecked => "signature_unchecked",

@@ -55,6 +55,11 @@ impl Comparison {
         }
     }
 
+    pub(crate) fn fails_in(&self, allocation: usize) -> bool {
+        let mut all = self.args.iter().zip(&self.expected_regions);
+        all.any(|(arg, region)| region.view.allocation == allocation && !arg.verdict.passes())
+    }
+
     /// Fails the arguments that lie in these allocations.
     pub(crate) fn fail_allocations(&mut self, allocations: &[usize], note: &str) {
         for (arg, region) in self.args.iter_mut().zip(&self.expected_regions) {

@@ -60,9 +60,9 @@ impl Unwritten {
         self.0.keys().copied().collect()
     }
 
-    /// The part of it that lies in one allocation.
-    pub(crate) fn only(&self, allocation: usize) -> Self {
-        Self(BTreeMap::from([(allocation, self.0[&allocation].clone())]))
+    /// The part of it that lies in some of its allocations.
+    pub(crate) fn only(&self, allocations: &[usize]) -> Self {
+        Self(allocations.iter().map(|&allocation| (allocation, self.0[&allocation].clone())).collect())
     }
 
     /// Has an allocation's bytes count as touched by whole numbers of this size.

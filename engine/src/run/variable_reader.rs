@@ -1,13 +1,11 @@
 //! A dispatch that copies a program's variables out, once the launches that set them have run.
 
-use clreplay_format::{
-    Allocation, AllocationKind, Arg, Binding, Capture, Code, Data, Launch, ProgramFile, View, WorkSizes,
-};
+use crate::types::probe::{append_code, single_item_launch};
+use clreplay_format::Capture;
 use clreplay_reflect::Variable;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::Arc;
 
 const KERNEL: &str = "clreplay_read_variables";
 /// Each variable's bytes follow its size as the compiler has it, in a `ulong`.
@@ -42,7 +40,8 @@ pub(crate) fn slots<'a>(variables: impl Iterator<Item = (&'a Variable, usize)>) 
 pub(crate) fn reader(capture: &Capture, slots: &[Slot], with_launch: bool) -> Capture {
     let mut reading = capture.clone();
     let dispatch = &mut reading.dispatch;
-    let launch = std::mem::replace(&mut dispatch.launch, launch(slots));
+    let size = slots.last().map_or(HEADER, |slot| slot.range.end);
+    let launch = std::mem::replace(&mut dispatch.launch, single_item_launch(KERNEL, size));
     if with_launch {
         dispatch.earlier.push(launch);
     }
@@ -50,11 +49,8 @@ pub(crate) fn reader(capture: &Capture, slots: &[Slot], with_launch: bool) -> Ca
     dispatch.unwritten = None;
     dispatch.program_variables = true;
 
-    let mut units = dispatch.program.units_mut();
     for (unit, code) in code_by_unit(slots) {
-        if let Code::Source(source) = &mut units[unit].code {
-            source.file = ProgramFile::new(&source.file.path, [&*source.file.text(), code.as_bytes()].concat());
-        }
+        append_code(&mut dispatch.program, unit, &code);
     }
     Capture { edited: Vec::new(), intel_layout: false, ..reading }
 }
@@ -88,20 +84,4 @@ fn code_by_unit(slots: &[Slot]) -> BTreeMap<usize, String> {
         *first += &format!("{declarations}__kernel void {KERNEL}(__global uchar *clreplay_out) {{\n{calls}}}\n");
     }
     code
-}
-
-fn launch(slots: &[Slot]) -> Launch {
-    single_item_launch(KERNEL, slots.last().map_or(HEADER, |slot| slot.range.end))
-}
-
-/// One work-item, and a buffer of zeros for its answers.
-fn single_item_launch(kernel: &str, size: usize) -> Launch {
-    let zeros = Data::Bytes(Arc::new(vec![0; size]));
-    let size = size as u64;
-    Launch {
-        kernel: kernel.into(),
-        work: WorkSizes { global: vec![1], local: Some(vec![1]), offset: None },
-        args: vec![Arg::new(Binding::Buffer(View { allocation: 0, offset: 0, size }))],
-        allocations: vec![Allocation::new(AllocationKind::Buffer, size, zeros)],
-    }
 }

@@ -33,6 +33,10 @@ impl Entry {
     pub fn in_memory(mut capture: Capture) -> Self {
         let reflection = Reflection::of_dispatch(&capture.dispatch);
         adapt_to_new_program(&mut capture.dispatch, &reflection);
+        if capture.folder.as_os_str().is_empty() {
+            // The copy of the original program stayed behind in the folder.
+            capture.dispatch.original = None;
+        }
 
         let kernel = Some(capture.dispatch.launch.kernel.clone());
         Self { path: capture.folder.clone(), kernel, in_memory: Some(Arc::new(capture)) }

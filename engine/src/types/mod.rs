@@ -3,5 +3,5 @@
 mod compilers;
 mod image;
 pub(crate) mod picture;
-mod probe;
+pub(crate) mod probe;
 pub(crate) mod resolver;

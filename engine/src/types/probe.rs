@@ -2,8 +2,8 @@
 
 use clreplay_compare::Type;
 use clreplay_format::{
-    Allocation, AllocationKind, Arg, Binding, Capture, Code, Data, Dispatch, Launch, Origin, ProgramFile, View,
-    WorkSizes,
+    Allocation, AllocationKind, Arg, Binding, Capture, Code, Data, Dispatch, Launch, Origin, Program, ProgramFile,
+    View, WorkSizes,
 };
 use clreplay_reflect::probe::{self, Probe};
 use clreplay_replay::{Options, Replayer};
@@ -14,11 +14,9 @@ use std::sync::Arc;
 /// comparison exact.
 pub(super) fn ask_device(replayer: &Replayer, dispatch: &Dispatch, unit: usize, probe: &Probe) -> Option<Type> {
     let mut program = dispatch.program.clone();
-    if let Code::Source(source) = &mut program.units_mut()[unit].code {
-        let text = [&*source.file.text(), probe.source.as_bytes()].concat();
-        source.file = ProgramFile::new(&source.file.path, text);
-    }
-    let probing = Dispatch::new(Origin::default(), dispatch.device.clone(), program, launch(probe));
+    append_code(&mut program, unit, &probe.source);
+    let launch = single_item_launch(probe::KERNEL, probe.answers * size_of::<u64>());
+    let probing = Dispatch::new(Origin::default(), dispatch.device.clone(), program, launch);
 
     let mut replay = replayer.prepare(Capture::new(Path::new(""), probing), Options::default()).ok()?;
     replay.run().ok()?;
@@ -28,14 +26,21 @@ pub(super) fn ask_device(replayer: &Replayer, dispatch: &Dispatch, unit: usize, 
     probe.interpret(&answers)
 }
 
-/// One work-item, and a buffer for its answers.
-fn launch(probe: &Probe) -> Launch {
-    let zeros = vec![0; probe.answers * size_of::<u64>()];
-    let size = zeros.len() as u64;
+/// Adds code to the end of a unit, if that has a source.
+pub(crate) fn append_code(program: &mut Program, unit: usize, code: &str) {
+    if let Code::Source(source) = &mut program.units_mut()[unit].code {
+        source.file = ProgramFile::new(&source.file.path, [&*source.file.text(), code.as_bytes()].concat());
+    }
+}
+
+/// One work-item, and a buffer of zeros for its answers.
+pub(crate) fn single_item_launch(kernel: &str, size: usize) -> Launch {
+    let zeros = Data::Bytes(Arc::new(vec![0; size]));
+    let size = size as u64;
     Launch {
-        kernel: probe::KERNEL.into(),
+        kernel: kernel.into(),
         work: WorkSizes { global: vec![1], local: Some(vec![1]), offset: None },
         args: vec![Arg::new(Binding::Buffer(View { allocation: 0, offset: 0, size }))],
-        allocations: vec![Allocation::new(AllocationKind::Buffer, size, Data::Bytes(Arc::new(zeros)))],
+        allocations: vec![Allocation::new(AllocationKind::Buffer, size, zeros)],
     }
 }

@@ -80,7 +80,7 @@ impl<'a> FillCheck<'a> {
             Ok(on_fill) => {
                 let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
                 let (deviation, with_untouched) = self.judge(observed, &self.unwritten)?;
-                match self.lost_stores(observed, &with_untouched, reference)? {
+                match self.lost_stores(observed, &steady(with_untouched, &deviation), reference)? {
                     Ok(Some(lost)) => comparison.take_failures(lost, Verdict::Different, LOST_STORE),
                     Ok(None) => {}
                     Err(cause) => comparison.warnings.push(Warning::StoresUnchecked { cause }),
@@ -113,7 +113,8 @@ impl<'a> FillCheck<'a> {
             let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
             let (deviation, with_untouched) = self.judge(observed, &self.unwritten)?;
             deviates = deviation.is_some();
-            relies_on_zeros = matches!(self.lost_stores(observed, &with_untouched, reference)?, Ok(Some(_)));
+            relies_on_zeros =
+                matches!(self.lost_stores(observed, &steady(with_untouched, &deviation), reference)?, Ok(Some(_)));
         }
 
         if relies_on_zeros || (deviates && self.is_new(reference)?) {
@@ -161,7 +162,7 @@ impl<'a> FillCheck<'a> {
             Err(cause) => return Ok(Err(cause)),
         };
 
-        let Some(exposed) = self.unwritten.expose_lost_stores(observed, &captured_on_fill)? else {
+        let Some(exposed) = self.unwritten.only(with_untouched).expose_lost_stores(observed, &captured_on_fill)? else {
             return Ok(Ok(None));
         };
         let comparison = self.subject.compare(&self.recorded.outputs, &exposed)?;
@@ -221,7 +222,7 @@ impl<'a> FillCheck<'a> {
         let mut culprits = Vec::new();
         if (2..=MOST_TRIED_ALONE).contains(&all.len()) {
             for &allocation in &all {
-                if self.deviates(prepared, first, &self.unwritten.only(allocation))? {
+                if self.deviates(prepared, first, &self.unwritten.only(&[allocation]))? {
                     culprits.push(allocation);
                 }
             }
@@ -250,6 +251,14 @@ impl<'a> FillCheck<'a> {
         let mut regions = launch.regions().into_iter().filter(|region| allocations.contains(&region.view.allocation));
         regions.any(|region| !self.subject.rules.for_region(launch, &region).is_ignored())
     }
+}
+
+/// Those of some allocations whose outputs do not deviate. In the others, a byte may equal the fill by chance.
+fn steady(mut allocations: Vec<usize>, deviation: &Option<Deviation>) -> Vec<usize> {
+    if let Some(Deviation::Differs(comparison)) = deviation {
+        allocations.retain(|&allocation| !comparison.fails_in(allocation));
+    }
+    allocations
 }
 
 /// The names of the regions that lie in these allocations.
