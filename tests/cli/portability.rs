@@ -59,3 +59,14 @@ fn captures_of_format_version_1_validate_for_ever() {
     let line = format!("clreplay validate {ROOT}/tests/fixtures/format-v1 --device 0 --strict --json");
     assert_eq!(Scene::new().ok(&line).each("verdict"), ["identical"; 7]);
 }
+
+#[test]
+fn a_capture_of_format_version_2_keeps_its_types_its_unwritten_memory_and_its_original() {
+    let scene = Scene::new();
+    scene.ok(&format!("cp -r {ROOT}/tests/fixtures/format-v2 c"));
+    scene.ok("clreplay validate c --device 0 --strict").says("1 identical");
+    assert_eq!(scene.ok("clreplay diff c c --json").arg(1)["type"], "double");
+
+    scene.edit("c/fresh_mask/kernel.cl", "mask[i] = in[i] % 2 ? 1 : 0;", "if (in[i] % 2) mask[i] = 1;");
+    scene.exits(1, "clreplay validate c --device 0").says("a store is lost");
+}
