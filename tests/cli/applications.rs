@@ -25,13 +25,15 @@ fn reads_as_clang_does(scene: &Scene, application: &str) {
     note(&format!("{application}: {confirmed:?}"));
 }
 
-/// Captures an application, and checks that it prints the same checksum as without clreplay.
+/// Captures an application, and checks that it prints the same checksum as without clreplay, and that a harmless
+/// change to its programs gives no warning.
 fn captured_with_its_checksum(application: &str) -> Scene {
     let scene = Scene::new();
     let bare = scene.ok(&script(application));
     assert!(!bare.out.trim().is_empty(), "no checksum from {bare}");
 
     let captured = capture(&scene, application);
+    scene.ok("clreplay validate c --strict -D UNUSED_MACRO");
     assert_eq!(captured.out, bare.out, "{captured}");
     scene
 }
@@ -66,6 +68,8 @@ fn clpeak() {
     let scene = Scene::new();
     scene.ok(&script("clpeak"));
     capture(&scene, "clpeak").says("Kernel launch latency");
+    // To time a launch, it does not bother to write the input.
+    scene.ok("clreplay validate c").says("memory in `A` that the application never wrote");
 }
 
 #[test]

@@ -104,6 +104,11 @@ fn a_kernel_writes_nothing_before_it_runs_nor_through_a_const_pointer() {
 }
 
 #[test]
+fn a_kernel_may_write_a_buffer_whose_flags_forbid_it() {
+    assert_eq!(unwritten("read_only_and_cleared"), []);
+}
+
+#[test]
 fn memory_that_has_lost_its_zeros_is_written() {
     assert_eq!(unwritten("behind_a_cast"), []);
 }

@@ -125,6 +125,13 @@ static void only_read_by_a_kernel(void) {
     finish_with(mem);
 }
 
+/* The specification forbids this, and drivers allow it. */
+static void read_only_and_cleared(void) {
+    cl_mem mem = buffer(CL_MEM_READ_ONLY, BYTES, NULL);
+    run_on(named("clear"), mem);
+    finish_with(mem);
+}
+
 static void behind_a_cast(void) {
     cl_mem mem = fresh();
     run_on(named("cheat"), mem);
@@ -225,7 +232,7 @@ static const struct test_case CASES[] = {
     CASE(image_rows), CASE(from_an_image), CASE(through_an_image), CASE(by_an_earlier_kernel),
     CASE(only_given_to_a_kernel), CASE(only_read_by_a_kernel), CASE(behind_a_cast), CASE(by_a_native_kernel),
     CASE(overtaken), CASE(by_a_command_buffer), CASE(by_an_unknown_command), CASE(svm_by_range),
-    CASE(svm_without_a_map), CASE(fine_grained_svm), CASE(svm_by_an_earlier_kernel),
+    CASE(svm_without_a_map), CASE(fine_grained_svm), CASE(svm_by_an_earlier_kernel), CASE(read_only_and_cleared),
 };
 
 int main(int argc, char **argv) { return run_cases(argc, argv, CASES, COUNT(CASES)); }

@@ -23,8 +23,6 @@ pub struct Fresh {
     pub contents: Arc<Contents>,
     pub range: Range<usize>,
     pub layout: Layout,
-    /// Whether its flags forbid kernels to write.
-    pub read_only: bool,
 }
 
 /// How the coordinates of a command lead to bytes.
@@ -38,8 +36,8 @@ pub enum Layout {
 }
 
 impl Fresh {
-    pub fn new(size: usize, layout: Layout, read_only: bool) -> Self {
-        Self { contents: Contents::new(size), range: 0..size, layout, read_only }
+    pub fn new(size: usize, layout: Layout) -> Self {
+        Self { contents: Contents::new(size), range: 0..size, layout }
     }
 
     /// Where some of its own bytes lie in the block.

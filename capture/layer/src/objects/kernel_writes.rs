@@ -58,7 +58,8 @@ impl KernelWrites {
 
         for &(index, object) in &self.objects {
             let Some(memory) = memory::fresh(object) else { continue };
-            let only_reads = || memory.read_only || access::is_read_only(queue, self.kernel, index);
+            // CL_MEM_READ_ONLY proves nothing: drivers let kernels write there, and hashcat clears its buffers so.
+            let only_reads = || access::is_read_only(queue, self.kernel, index);
             if memory.is_settled() || !only_reads() || count_read(object) > MOST_READS {
                 Write::Object(object).note_for_others(Some(queue), own);
             }

@@ -31,7 +31,7 @@ pub unsafe fn track_addressed(
         }
 
         if !recorder::is_profiling() && can_follow_writes(context, kind) {
-            fresh::add_allocation(address as usize, Fresh::new(size, Layout::Bytes, false));
+            fresh::add_allocation(address as usize, Fresh::new(size, Layout::Bytes));
             // A kernel may reach it with no further call.
             passed_over::forget_all();
         }

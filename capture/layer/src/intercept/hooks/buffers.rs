@@ -43,7 +43,7 @@ pub unsafe fn create_buffer(new: NewBuffer, create: impl Fn(u64, VoidPointer) ->
 
     let buffer =
         if recorder::zero_fills() { create_cleared(new, create) } else { track_memory(create(flags, host), false) };
-    track_fresh(buffer, size, Layout::Bytes, flags);
+    track_fresh(buffer, size, Layout::Bytes);
     buffer
 }
 
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn clCreateSubBuffer(
 
     if buffer != 0 && kind == CL_BUFFER_CREATE_TYPE_REGION {
         let cl_buffer_region { origin, size } = *region.cast();
-        track_view(buffer, parent, origin..origin.saturating_add(size), Layout::Bytes, flags);
+        track_view(buffer, parent, origin..origin.saturating_add(size), Layout::Bytes);
     } else if buffer != 0 {
         catch_panic(|| Write::Object(parent).note(None));
     }

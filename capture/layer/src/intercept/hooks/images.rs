@@ -69,7 +69,7 @@ unsafe fn create_image(new: NewImage, create: impl Fn(u64, VoidPointer) -> Handl
 
         let slice_size = image.row_size().saturating_mul(image.region[1]);
         let sizes = [image.pixel_size(), image.row_size(), slice_size].map(|size| size as usize);
-        track_fresh(object, size, Layout::Pixels(sizes), flags);
+        track_fresh(object, size, Layout::Pixels(sizes));
         return object;
     }
 
@@ -77,7 +77,7 @@ unsafe fn create_image(new: NewImage, create: impl Fn(u64, VoidPointer) -> Handl
     let object = create(flags, host);
     let ImageLayout::ViewOf(parent) = layout else { return track_memory(object, false) };
     track_memory(object, memory::hides_copy_flag(parent));
-    track_view(object, parent, 0..usize::MAX, Layout::Unknown, flags);
+    track_view(object, parent, 0..usize::MAX, Layout::Unknown);
     if_created(object, || {
         if is_a_plane(object, parent) {
             unmodelled::add_object(object, "a plane of an image (as with cl_intel_planar_yuv)".into());

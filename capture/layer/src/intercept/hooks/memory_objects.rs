@@ -27,14 +27,14 @@ pub unsafe fn track_memory(object: Handle, hides_copy_flag: bool) -> Handle {
 }
 
 /// Notes that a new object has memory of its own, which nobody has written.
-pub fn track_fresh(object: Handle, size: usize, layout: Layout, flags: u64) {
+pub fn track_fresh(object: Handle, size: usize, layout: Layout) {
     if !recorder::is_profiling() {
-        if_created(object, || memory::set_fresh(object, Fresh::new(size, layout, flags & CL_MEM_READ_ONLY != 0)));
+        if_created(object, || memory::set_fresh(object, Fresh::new(size, layout)));
     }
 }
 
 /// Notes that a new object shows some bytes of its parent.
-pub fn track_view(object: Handle, parent: Handle, part: Range<usize>, layout: Layout, flags: u64) {
+pub fn track_view(object: Handle, parent: Handle, part: Range<usize>, layout: Layout) {
     if_created(object, || {
         remember_parent(object, parent);
         if let Some(what) = unmodelled::object(parent) {
@@ -42,8 +42,7 @@ pub fn track_view(object: Handle, parent: Handle, part: Range<usize>, layout: La
         }
 
         let Some(parent) = memory::fresh(parent) else { return };
-        let read_only = parent.read_only || flags & CL_MEM_READ_ONLY != 0;
-        memory::set_fresh(object, Fresh { range: parent.locate(part), layout, read_only, ..parent });
+        memory::set_fresh(object, Fresh { range: parent.locate(part), layout, ..parent });
     });
 }
 
