@@ -3,7 +3,7 @@
 //! Where it can, the application's thread waits for each snapshot, and the driver gets the call as it is. Gates enter
 //! the queue only in place of that waiting: behind a user event, NVIDIA's driver accepts calls that it would reject.
 
-use super::answer::Answer;
+use super::answer::{Answer, AnswerSender};
 use super::describe::describe;
 use super::enqueue::{Enqueue, forward};
 use super::plan::Plan;
@@ -25,7 +25,6 @@ use crate::objects::kernels::RawArg;
 use crate::os::threads::MEMORY_OF_A_THREAD;
 use crate::panics::catch_panic;
 use opencl_sys::CL_SUCCESS;
-use std::sync::mpsc::Sender;
 
 pub fn submit_gated(
     plan: &Plan,
@@ -90,7 +89,7 @@ struct Gates {
     started: Signal,
     /// Can hold whatever follows the kernel back until its outputs are stored.
     finish: OwnedEvent,
-    answer: Sender<OwnedEvent>,
+    answer: AnswerSender,
     waiter: Waiter,
 }
 
@@ -173,8 +172,7 @@ impl Gates {
     fn after_kernel(mut self, plan: &Plan, kernel_event: &OwnedEvent) -> Result<Option<OwnedEvent>> {
         // The recording keeps its turn until it has the answer, so no other reads these writes before they are noted.
         plan.note_writes(self.queue.handle, &[]);
-        // A recording that has ended early needs none.
-        let _ = self.answer.send(OwnedEvent::retain(kernel_event.handle()));
+        self.answer.send(OwnedEvent::retain(kernel_event.handle()));
 
         let is_wanted = || self.exclusive.is_wanted();
         if kernel_event.has_succeeded() {

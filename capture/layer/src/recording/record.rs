@@ -37,7 +37,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub fn run(mut self, recorder: &Recorder) {
+    pub fn run(self, recorder: &Recorder) {
         let number = self.description.dispatch.origin.dispatch;
         debug!("dispatch {number}: behind its start gate, waiting for earlier commands");
         if !self.is_awaited && self.is_rejected_at_once() {
@@ -79,7 +79,7 @@ impl Recording {
 
     /// Waits for the driver's answer, unless the enqueue seems to wait for us. The prerequisites of a rejected call
     /// may never end, so until then they are only watched.
-    fn is_rejected_at_once(&mut self) -> bool {
+    fn is_rejected_at_once(&self) -> bool {
         while !self.answer.arrives_within(BLOCKING_ENQUEUE) {
             if self.prerequisites.iter().all(OwnedEvent::has_ended) {
                 return false;

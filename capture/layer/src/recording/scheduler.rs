@@ -3,6 +3,7 @@
 use crate::boundary::types::Handle;
 use crate::log::debug;
 use crate::os::exit::ExitHook;
+use crate::os::sanitizers::show_hand_over;
 use crate::os::threads::spawn_without_signals;
 use crate::panics::catch_panic;
 use clreplay_format::parallel::PerProcess;
@@ -63,6 +64,7 @@ impl Schedule {
 fn change<R>(edit: impl FnOnce(&mut Schedule) -> R) -> R {
     let scheduler = SCHEDULER.get();
     let mut schedule = scheduler.schedule.lock().unwrap_or_else(PoisonError::into_inner);
+    show_hand_over();
     schedule.changes += 1;
     scheduler.changed.notify_all();
     edit(&mut schedule)
@@ -77,10 +79,12 @@ pub fn wake_all() {
 fn wait_until(patience: Duration, mut done: impl FnMut(&mut Schedule) -> bool) -> bool {
     let Scheduler { schedule, changed, .. } = SCHEDULER.get();
     let mut schedule = schedule.lock().unwrap_or_else(PoisonError::into_inner);
+    show_hand_over();
     while !done(&mut schedule) {
         let changes_before = schedule.changes;
         let (relocked, wait) = changed.wait_timeout(schedule, patience).unwrap_or_else(PoisonError::into_inner);
         schedule = relocked;
+        show_hand_over();
         if wait.timed_out() && schedule.changes == changes_before && schedule.progressing == 0 {
             return false;
         }
@@ -119,7 +123,9 @@ impl Ticket {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.0.finished.load(SeqCst)
+        let is_finished = self.0.finished.load(SeqCst);
+        show_hand_over();
+        is_finished
     }
 
     /// Lets an unfinished recording go on without the application. Returns whether there was one to detach.
