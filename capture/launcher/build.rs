@@ -1,6 +1,6 @@
 //! Builds the layer into the shared library that this crate carries, as `cargo install` ships only an executable.
 //!
-//! It is linked here and not by rustc, to choose its symbols and how they are bound.
+//! It is linked here and not by rustc, to choose its symbols and how they are bound. So is the signpost to it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,6 +10,7 @@ const API: &str = "../layer/src/boundary/api.rs";
 /// What the layer is made from, relative to the workspace.
 const INPUTS: [&str; 7] =
     ["capture/layer", "capture/protocol", "compare/src", "format/src", "reflect/src", "Cargo.toml", "Cargo.lock"];
+const OPENCL_VERSIONS: [&str; 8] = ["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.1"];
 
 fn main() {
     for input in INPUTS {
@@ -20,6 +21,7 @@ fn main() {
 
     let archive = build_archive(&out, if release { "layer" } else { "layer-debug" });
     link(&archive, &out, release);
+    link_signpost(&out);
 }
 
 fn variable(name: &str) -> String {
@@ -52,14 +54,19 @@ fn build_archive(out: &Path, profile: &str) -> PathBuf {
     folder.join(target).join(profile).join("libclreplay_layer.a")
 }
 
+fn linker_of(library: &Path) -> Command {
+    let mut linker = Command::new(env::var("RUSTC_LINKER").unwrap_or("cc".into()));
+    linker.args(["-shared", "-o"]).arg(library);
+    linker
+}
+
 fn link(archive: &Path, out: &Path, release: bool) {
     let exports = exports();
     let script = out.join("versions.map");
     // A symbol without a version serves an application whichever version it asks for.
     fs::write(&script, format!("{{ global: {}; local: *; }};\n", exports.join("; "))).expect("OUT_DIR is writable");
 
-    let mut linker = Command::new(env::var("RUSTC_LINKER").unwrap_or("cc".into()));
-    linker.args(["-shared", "-o"]).arg(out.join("libclreplay_layer.so"));
+    let mut linker = linker_of(&out.join("libclreplay_layer.so"));
     for name in &exports {
         linker.arg(format!("-Wl,--undefined={name}"));
     }
@@ -72,9 +79,31 @@ fn link(archive: &Path, out: &Path, release: bool) {
     run(&mut linker);
 }
 
+/// Links a library with a loader's versions and no code, which needs first the layer and then the real loader.
+fn link_signpost(out: &Path) {
+    const NO_CODE: [&str; 6] = ["-nostdlib", "-x", "c", "/dev/null", "-x", "none"];
+
+    // The launcher writes the loader's path over this name.
+    let blank = "@".repeat(1024);
+    println!("cargo::rustc-env=BLANK_FOR_THE_LOADER={blank}");
+    run(linker_of(&out.join("libblank.so")).args(NO_CODE).arg(format!("-Wl,-soname,{blank}")));
+
+    let script = out.join("signpost.map");
+    let versions = OPENCL_VERSIONS.map(|version| format!("OPENCL_{version} {{}};\n"));
+    fs::write(&script, versions.concat()).expect("OUT_DIR is writable");
+
+    let mut linker = linker_of(&out.join("signpost.so"));
+    linker.args(NO_CODE).arg("-L").arg(out);
+    linker.arg("-Xlinker").arg(format!("--version-script={}", script.display()));
+    // The loader stays for as long as the layer, which calls it.
+    linker.args(["-Wl,-z,nodelete,-z,noexecstack,--no-as-needed", "-lclreplay_layer", "-lblank"]);
+    run(&mut linker);
+}
+
 fn exports() -> Vec<String> {
-    let mut exports =
-        ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "dlsym"].map(String::from).to_vec();
+    let mut exports = ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "dlsym", "__asan_default_options"]
+        .map(String::from)
+        .to_vec();
     for line in fs::read_to_string(API).expect(API).lines() {
         if let Some((version, name)) = version_and_name(line)
             && !version.is_empty()

@@ -63,6 +63,40 @@ fn cudas_loader_on_a_librarys_run_path() {
     assert_captured_through_cudas_loader(&scene, "clreplay capture --validate -k add_constants -- ./host");
 }
 
+#[test]
+fn cudas_loader_behind_a_script_that_replaces_the_preloaded_libraries() {
+    let loader = need!(cudas_loader(), "CUDA's loader");
+    for case in ["plain", "dlopen_loader"] {
+        let script = format!("sh -c 'LD_PRELOAD=libm.so.6 cases {case}'");
+        let line = format!("LD_LIBRARY_PATH={loader} clreplay capture --validate -- {script}");
+        assert_captured_through_cudas_loader(&Scene::new(), &line);
+    }
+}
+
+#[test]
+fn cudas_loader_behind_a_plugin_that_prefers_its_own_libraries() {
+    let loader = need!(cudas_loader(), "CUDA's loader");
+    let scene = Scene::new();
+    scene.ok("cc -shared -fPIC -Dmain=work $ROOT/examples/accumulate.c -o plugin.so -lOpenCL");
+    let work = r#"dlsym(dlopen("./plugin.so", RTLD_LAZY | RTLD_DEEPBIND), "work")"#;
+    scene.write("host.c", format!("#include <dlfcn.h>\nint main(void) {{ return ((int (*)(void)){work})(); }}"));
+    scene.ok("cc -D_GNU_SOURCE host.c -o host -ldl");
+
+    let line = format!("LD_LIBRARY_PATH={loader} clreplay capture --validate -k add_constants -- ./host");
+    assert_captured_through_cudas_loader(&scene, &line);
+}
+
+#[test]
+fn a_vendors_library_ahead_of_cudas_loader_stays_in_use() {
+    let loader = need!(cudas_loader(), "CUDA's loader");
+    let scene = with_vendors_library("libOpenCL.so.1");
+    scene.write("app.c", OPENING_IT);
+    scene.ok("cc app.c -o app -ldl");
+
+    let line = format!("LD_LIBRARY_PATH=lib:{loader} clreplay capture -- ./app libOpenCL.so.1");
+    assert_reaches_the_vendor(&scene, &line);
+}
+
 const PYOPENCL_APPLICATION: &str = "
 import numpy as np, pyopencl as cl, pyopencl.array as a
 q = cl.CommandQueue(cl.create_some_context(False))
@@ -211,4 +245,22 @@ fn a_sanitizer_still_finds_the_functions_that_come_after_its_own() {
     scene
         .ok("ASAN_OPTIONS=detect_leaks=0 clreplay capture --validate -k add_constants -- ./checked")
         .says("1 identical");
+}
+
+#[test]
+fn a_sanitizer_starts_behind_a_script_that_sets_its_options() {
+    let scene = Scene::new();
+    scene.ok("cc -fsanitize=address $ROOT/examples/accumulate.c -o checked -lOpenCL");
+    scene.ok("clreplay capture -k add_constants -- sh -c 'ASAN_OPTIONS=detect_leaks=0 ./checked'");
+}
+
+#[test]
+fn a_sanitizer_sees_no_race_between_the_application_and_a_recording() {
+    let scene = Scene::new();
+    scene.ok("cc -fsanitize=thread $ROOT/examples/accumulate.c -o checked -lOpenCL");
+    // ThreadSanitizer needs fixed addresses on recent kernels, and a container may forbid those.
+    let runs_alone = scene.attempt("setarch -R ./checked && echo is-clean").out.contains("is-clean");
+    need!(runs_alone.then_some(()), "a ThreadSanitizer that runs");
+
+    scene.ok("clreplay capture --all -- setarch -R ./checked").omits("ThreadSanitizer");
 }

@@ -20,7 +20,12 @@ pub fn system_dlsym() -> Dlsym {
     let mut address = FOUND.load(Relaxed);
     if address == 0 {
         // SAFETY: two C strings.
-        address = unsafe { libc::dlvsym(libc::RTLD_NEXT, c"dlsym".as_ptr(), VERSION.as_ptr()) } as usize;
+        let find = |search| unsafe { libc::dlvsym(search, c"dlsym".as_ptr(), VERSION.as_ptr()) } as usize;
+        address = find(libc::RTLD_NEXT);
+        if address == 0 {
+            // Unless this library is preloaded, the C library may come before it. Ours has no version to match.
+            address = find(libc::RTLD_DEFAULT);
+        }
         FOUND.store(address, Relaxed);
     }
     // SAFETY: that is the function's type.
