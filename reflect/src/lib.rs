@@ -22,7 +22,7 @@ mod unit;
 mod unit_tokens;
 mod variable;
 
-pub use bodies::{calls, stores_through_casts};
+pub use bodies::{calls, stores_through_casts, stores_through_casts_into};
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use reflection::{Kernel, Reflection};
 pub use type_name::element_name;

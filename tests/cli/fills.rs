@@ -175,3 +175,17 @@ fn a_captured_program_that_cannot_be_asked_is_a_warning() {
     scene.edit("c/0000-k/kernel.cl", MASK, MASK_WITHOUT_ZEROS);
     assert_eq!(scene.ok("clreplay validate c --json").each("warning_names"), [json!(["stores_unchecked"])]);
 }
+
+#[test]
+fn a_read_that_shows_only_in_print_is_a_warning() {
+    let scene = captured("int", r#"out[i] = 1; if (i == 0) printf("%d\n", spare[0]);"#);
+    scene.ok("clreplay validate c").says("memory in `spare` that");
+}
+
+#[test]
+fn a_read_that_shows_only_in_a_variable_is_a_warning() {
+    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
+    scene.write("k.cl", "global int kept;\n".to_owned() + &kernel("int", "out[i] = 1; kept = spare[0];"));
+    scene.ok("OPTIONS=-cl-std=CL3.0 clreplay capture -o c -- fresh k.cl 1 r f f");
+    scene.ok("clreplay validate c").says("memory in `spare` that");
+}

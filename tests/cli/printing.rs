@@ -81,3 +81,10 @@ fn diff_warns_if_a_kernel_of_two_programs_may_print() {
     scene.ok("clreplay diff c quiet --strict");
     assert_eq!(scene.ok("clreplay diff c loud --json").each("warning_names"), [json!(["print_unchecked"])]);
 }
+
+#[test]
+fn only_a_quoted_percent_p_is_taken_for_an_address() {
+    let with_remainder = |word| format!(r#"int pitch = 2; x[i] = 7%pitch; printf("{word}\n");"#);
+    validate(1, &with_remainder("right"), &with_remainder("wrong"), "");
+    validate(0, r#"printf("%p\n", x);"#, r#"printf("%p\n", x + 1);"#, "").says("may hold addresses");
+}

@@ -77,3 +77,12 @@ fn the_earlier_dispatches_of_an_application_set_them_for_both_programs() {
     let args = scene.ok("clreplay validate c --strict --json").args();
     assert_eq!((&args[2]["name"], &args[2]["verdict"]), (&json!("FACTOR"), &json!("identical")));
 }
+
+#[test]
+fn what_a_cast_stores_in_the_padding_of_a_variable_is_compared() {
+    let source = "global float3 list[2], one;
+        kernel void k(global int *x) { vstore3((float3)(77), 1, (global float *)list); *(global float4 *)&one = (float4)(1, 1, 1, 55); }";
+    let scene = captured(need!(Runtime::intel(), "Intel's runtime"), source);
+    validate_with(&scene, 1, ["(77)", "(99, 77, 77)"], "").says("list[0].w");
+    validate_with(&scene, 1, ["55", "99"], "").says("one[0].w");
+}

@@ -1,7 +1,8 @@
 /* fresh FILE ITEMS BUFFER...
  *
  * Runs the kernel `k` of FILE over ITEMS work-items. Each BUFFER is an argument of 1,024 words: `f` for one that is
- * never written, `z` for zeros that the application writes, and `r` for 0, 1, 2 and so on.
+ * never written, `z` for zeros that the application writes, and `r` for 0, 1, 2 and so on. The variable OPTIONS
+ * holds the build options.
  */
 #include "harness.h"
 
@@ -20,7 +21,7 @@ int main(int argc, char **argv) {
     CHECK(file && fread(text, 1, sizeof text - 1, file) > 0);
 
     open_device();
-    cl_kernel k = kernel(build(source(text), ""), "k");
+    cl_kernel k = kernel(build(source(text), getenv("OPTIONS")), "k");
     for (int index = 3; index < argc; index++) ARG(k, index - 3, argument(argv[index][0]));
     launch(k, atoi(argv[2]));
     OK(clFinish(queue));

@@ -19,6 +19,13 @@ pub(crate) enum TextMatch {
     OtherText,
 }
 
+impl TextMatch {
+    /// Whether the order of the work-items may explain all of the difference.
+    pub(crate) fn may_be_only_order(self) -> bool {
+        matches!(self, Self::SameLines | Self::SameCharacters)
+    }
+}
+
 pub(crate) fn compare_text(expected: &[u8], actual: &[u8]) -> TextMatch {
     if sorted_lines(expected) == sorted_lines(actual) {
         return TextMatch::SameLines;

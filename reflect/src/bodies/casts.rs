@@ -9,6 +9,8 @@ use super::uses::{Element, Expression, Sight, Use};
 use crate::reflection::Reflection;
 use crate::token::Token;
 use crate::type_name::element_name;
+use crate::variable::Variable;
+use clreplay_compare::Type;
 use clreplay_format::Dispatch;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -29,8 +31,22 @@ pub fn stores_through_casts(dispatch: &Dispatch, reflection: &Reflection, arg: u
     let functions = functions(&tokens);
 
     let function = functions.iter().position(|function| function.name == kernel)?;
-    let start = (Holder::Variable { function, name: functions[function].param_name(arg)? }, Sight::Elements);
-    Some(Search { functions: &functions, element: &element, seen: HashSet::from([start]), pending: vec![start] }.run())
+    let start = Holder::Variable { function, name: functions[function].param_name(arg)? };
+    Some(Search::new(&functions, &element, start).run())
+}
+
+/// Whether any function of the program may store into a program-scope variable through a pointer of another type.
+pub fn stores_through_casts_into(dispatch: &Dispatch, reflection: &Reflection, variable: &Variable) -> bool {
+    let Some(mut ty) = variable.ty.clone() else { return false };
+    let is_array = matches!(ty, Type::Array(..));
+    while let Type::Array(element, _) = ty {
+        ty = *element;
+    }
+    let resolve = |name: &str| reflection.resolve(&dispatch.launch.kernel, name);
+    let element = Element { ty, resolve: &resolve };
+
+    let tokens = program_tokens(dispatch);
+    Search::new(&functions(&tokens), &element, Holder::Global { name: &variable.name, is_array }).run()
 }
 
 /// Something that holds a pointer into the argument.
@@ -39,6 +55,11 @@ enum Holder<'a> {
     Variable {
         function: usize,
         name: &'a str,
+    },
+    /// The memory itself. Its name is a pointer only if it is an array.
+    Global {
+        name: &'a str,
+        is_array: bool,
     },
     /// The member of this name, in any struct.
     Member(&'a str),
@@ -53,6 +74,7 @@ impl Holder<'_> {
             Self::Variable { function: own, name } if own == function && body[at].is(name) && !is_member(at) => {
                 Some(at..at + 1)
             }
+            Self::Global { name, .. } if body[at].is(name) && !is_member(at) => Some(at..at + 1),
             Self::Member(name) if body[at].is(name) && is_member(at) => {
                 let mut start = at;
                 while is_member(start) && start >= 2 {
@@ -76,13 +98,19 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    fn new(functions: &'a [Function<'a>], element: &'a Element<'a>, start: Holder<'a>) -> Self {
+        let start = (start, Sight::Elements);
+        Self { functions, element, seen: HashSet::from([start]), pending: vec![start] }
+    }
+
     /// Whether any store is made as another type.
     fn run(mut self) -> bool {
         while let Some((holder, sight)) = self.pending.pop() {
+            let is_pointer = !matches!(holder, Holder::Global { is_array: false, .. });
             for (index, Function { body, .. }) in self.functions.iter().enumerate() {
                 for span in (0..body.len()).filter_map(|at| holder.expression_at(index, body, at)) {
                     if !is_declared(body, &span)
-                        && self.take(index, Expression::pointer(body, span, sight, self.element).follow())
+                        && self.take(index, Expression::new(body, span, sight, self.element, is_pointer).follow())
                     {
                         return true;
                     }
@@ -151,7 +179,7 @@ fn is_declared(body: &[Token], span: &Range<usize>) -> bool {
 
 fn built_in_stores_as_other(name: &str, position: usize, sight: Sight) -> bool {
     if name.starts_with("vstore") {
-        return sight != Sight::InnerArray;
+        return true;
     }
     let is_copy = name.starts_with("async_work_group") || name.ends_with("memcpy");
     let only_reads = READERS.iter().any(|reader| name.starts_with(reader)) || (is_copy && position > 0);

@@ -8,4 +8,4 @@ mod operators;
 mod uses;
 
 pub use calls::calls;
-pub use casts::stores_through_casts;
+pub use casts::{stores_through_casts, stores_through_casts_into};

@@ -68,8 +68,14 @@ pub(super) struct Expression<'a> {
 }
 
 impl<'a> Expression<'a> {
-    pub(super) fn pointer(tokens: &'a [Token], span: Range<usize>, sight: Sight, element: &'a Element) -> Self {
-        Self { tokens, element, span, sight, is_pointer: true }
+    pub(super) fn new(
+        tokens: &'a [Token],
+        span: Range<usize>,
+        sight: Sight,
+        element: &'a Element,
+        is_pointer: bool,
+    ) -> Self {
+        Self { tokens, element, span, sight, is_pointer }
     }
 
     fn before(&self) -> &'a str {
@@ -200,7 +206,8 @@ impl<'a> Expression<'a> {
         if matches!(self.after(), "+=" | "-=") && sight == Sight::Member {
             return Use::Assigned(self.span.end - 1, Sight::Other);
         }
-        if !matches!(self.after(), "," | ";" | ")" | "}") {
+        let is_in_a_chain = self.before() == "=" && self.after() == "=";
+        if !is_in_a_chain && !matches!(self.after(), "," | ";" | ")" | "}") {
             return Use::Harmless;
         }
 

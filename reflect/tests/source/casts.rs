@@ -46,6 +46,8 @@ fn a_store_as_another_type_is_found_wherever_the_pointer_has_gone() {
         ("float3", "context c; c.raw = (global float *)p; c.raw[3] = 1;"),
         ("float3", "*(global int *)((size_t)p + 12) = 1;"),
         ("float3", "local float l[4]; async_work_group_copy((global float *)p, l, 4, 0);"),
+        ("float3", "global float *q, *r; r = q = (global float *)p; r[3] = 1;"),
+        ("item", "vstore4((float4)(1), 0, p->list);"),
         ("item", "(&p[i].tag)[1] = 1;"),
         ("item", "global char *c = &p->tag; c += 2; *c = 1;"),
         ("item", "vstore4((char4)(1), 0, &p[i].tag);"),

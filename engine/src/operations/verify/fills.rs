@@ -76,7 +76,7 @@ impl<'a> FillCheck<'a> {
         comparison: &mut Comparison,
         mut change: Change,
     ) -> Result<Change> {
-        let deviation = match self.run_on_fill(prepared, &self.unwritten)? {
+        let deviation = match run_on_fill(self.subject, prepared, &self.unwritten)? {
             Ok(on_fill) => {
                 let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
                 let (deviation, with_untouched) = self.judge(observed, &self.unwritten)?;
@@ -109,7 +109,7 @@ impl<'a> FillCheck<'a> {
     ) -> Result<Option<Warning>> {
         let mut relies_on_zeros = false;
         let mut deviates = true;
-        if let Ok(on_fill) = self.run_on_fill(prepared, &self.unwritten)? {
+        if let Ok(on_fill) = run_on_fill(self.subject, prepared, &self.unwritten)? {
             let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
             let (deviation, with_untouched) = self.judge(observed, &self.unwritten)?;
             deviates = deviation.is_some();
@@ -124,12 +124,6 @@ impl<'a> FillCheck<'a> {
         Ok(None)
     }
 
-    /// What is read from the fill may well serve as an index or a count.
-    fn run_on_fill<'p>(&self, prepared: &'p mut Prepared, filled: &Unwritten) -> Result<Asked<Outputs<'p>>> {
-        let name = format!("{}, with a fill in {:?}", prepared.identity(), filled.allocations());
-        self.subject.device.parent.venture(name, move || prepared.run_quietly(filled))
-    }
-
     /// How a run on the fill deviates, and the allocations in which it left some of the fill untouched.
     fn judge(&self, observed: Observed, filled: &Unwritten) -> Result<(Option<Deviation>, Vec<usize>)> {
         let (restored, with_untouched) = filled.restore_untouched(observed)?;
@@ -142,7 +136,7 @@ impl<'a> FillCheck<'a> {
     }
 
     fn deviates(&self, prepared: &mut Prepared, first: &Outputs, filled: &Unwritten) -> Result<bool> {
-        let Ok(on_fill) = self.run_on_fill(prepared, filled)? else { return Ok(true) };
+        let Ok(on_fill) = run_on_fill(self.subject, prepared, filled)? else { return Ok(true) };
         let observed = Observed { inputs: &self.recorded.inputs, outputs: first, on_fill: &on_fill };
         Ok(self.judge(observed, filled)?.0.is_some())
     }
@@ -194,7 +188,7 @@ impl<'a> FillCheck<'a> {
             return Ok(());
         }
 
-        let culprits = self.culprits(prepared, first)?;
+        let culprits = find_culprits(&self.unwritten, |filled| self.deviates(prepared, first, filled))?;
         let args = names_in(&first.dispatch.launch, &culprits);
         match deviation {
             Deviation::Differs(differing) if culprits.is_empty() => {
@@ -214,23 +208,6 @@ impl<'a> FillCheck<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The allocations whose fill makes the outputs deviate. There are none if the deviation does not come again.
-    fn culprits(&self, prepared: &mut Prepared, first: &Outputs) -> Result<Vec<usize>> {
-        let all = self.unwritten.allocations();
-        let mut culprits = Vec::new();
-        if (2..=MOST_TRIED_ALONE).contains(&all.len()) {
-            for &allocation in &all {
-                if self.deviates(prepared, first, &self.unwritten.only(&[allocation]))? {
-                    culprits.push(allocation);
-                }
-            }
-        }
-        if culprits.is_empty() && self.deviates(prepared, first, &self.unwritten)? {
-            return Ok(all);
-        }
-        Ok(culprits)
     }
 
     /// Whether the captured dispatch gives its outputs on the fill too.
@@ -253,6 +230,36 @@ impl<'a> FillCheck<'a> {
     }
 }
 
+/// A venture, since what is read from the fill may well serve as an index or a count.
+pub(super) fn run_on_fill<'p>(
+    subject: Subject,
+    prepared: &'p mut Prepared,
+    filled: &Unwritten,
+) -> Result<Asked<Outputs<'p>>> {
+    let name = format!("{}, with a fill in {:?}", prepared.identity(), filled.allocations());
+    subject.device.parent.venture(name, move || prepared.run_quietly(filled))
+}
+
+/// The allocations whose fill makes a run deviate. There are none if the deviation does not come again.
+pub(super) fn find_culprits(
+    unwritten: &Unwritten,
+    mut deviates: impl FnMut(&Unwritten) -> Result<bool>,
+) -> Result<Vec<usize>> {
+    let all = unwritten.allocations();
+    let mut culprits = Vec::new();
+    if (2..=MOST_TRIED_ALONE).contains(&all.len()) {
+        for &allocation in &all {
+            if deviates(&unwritten.only(&[allocation]))? {
+                culprits.push(allocation);
+            }
+        }
+    }
+    if culprits.is_empty() && deviates(unwritten)? {
+        return Ok(all);
+    }
+    Ok(culprits)
+}
+
 /// Those of some allocations whose outputs do not deviate. In the others, a byte may equal the fill by chance.
 fn steady(mut allocations: Vec<usize>, deviation: &Option<Deviation>) -> Vec<usize> {
     if let Some(Deviation::Differs(comparison)) = deviation {
@@ -262,7 +269,7 @@ fn steady(mut allocations: Vec<usize>, deviation: &Option<Deviation>) -> Vec<usi
 }
 
 /// The names of the regions that lie in these allocations.
-fn names_in(launch: &Launch, allocations: &[usize]) -> Vec<String> {
+pub(super) fn names_in(launch: &Launch, allocations: &[usize]) -> Vec<String> {
     let regions = launch.regions().into_iter().filter(|region| allocations.contains(&region.view.allocation));
     regions.map(|region| launch.region_name(&region)).collect()
 }

@@ -6,6 +6,7 @@ mod prints;
 mod reference;
 mod steps;
 mod subject;
+mod unrecorded;
 mod variables;
 
 pub(super) use steps::{verify, verify_recorded};

@@ -8,7 +8,7 @@ use crate::compare::text::{TextMatch, compare_text, describe_text};
 use crate::results::dispatch::Findings;
 use crate::results::verdict::Verdict;
 use crate::rules::criteria::PRINTED;
-use crate::run::mentions::{may_print, mentions};
+use crate::run::mentions::{may_print, may_print_addresses, mentions};
 use crate::run::prepared::Prepared;
 use crate::run::print_log::Printed;
 use clreplay_compare::Tolerance;
@@ -29,7 +29,8 @@ pub(super) fn check(
     let mut doubt = if printed.text.is_empty() { None } else { subject.other_driver() };
     if reference.differs && (!printed.text.is_empty() || may_have_printed(reference, prepared)) {
         let is_loose = criteria.tolerance != Tolerance::default();
-        let prints_addresses = reference.capture().is_ok_and(|captured| mentions(&captured.dispatch.program, "%p"));
+        let prints_addresses =
+            reference.capture().is_ok_and(|captured| may_print_addresses(&captured.dispatch.program));
         if let Err(cause) = compare(subject, printed, reference, Leeway { is_loose, prints_addresses }, findings)? {
             doubt = Some(cause);
         }
@@ -95,5 +96,5 @@ fn compare(
 
 fn repeats(first: &Printed, reference: &mut Reference) -> Result<bool> {
     let Ok(again) = reference.print()? else { return Ok(false) };
-    Ok(matches!(compare_text(&first.text, &again.text), TextMatch::SameLines | TextMatch::SameCharacters))
+    Ok(compare_text(&first.text, &again.text).may_be_only_order())
 }

@@ -4,7 +4,7 @@ use super::causes::possible_causes;
 use super::fills::{FillCheck, Recorded};
 use super::reference::Reference;
 use super::subject::Subject;
-use super::{prints, variables};
+use super::{prints, unrecorded, variables};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::compare::comparer::Change;
@@ -49,6 +49,11 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
         {
             comparison.warnings.extend(check.run_in_doubt(prepared, first, &mut reference)?);
         }
+    }
+    let is_known_to_depend =
+        comparison.warnings.iter().any(|warning| matches!(warning, Warning::ReadsUnwritten { .. }));
+    if comparison.verdict().passes() && !is_known_to_depend {
+        comparison.warnings.extend(unrecorded::depends_on_fill(subject, prepared, &recorded.inputs)?);
     }
     findings.args = comparison.args;
     findings.warnings.extend(comparison.warnings);

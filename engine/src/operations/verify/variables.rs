@@ -12,7 +12,7 @@ use crate::run::variable_reader::{Slot, reader, slots};
 use crate::run::variant::Variant;
 use clreplay_compare::{Layout, Type};
 use clreplay_format::Capture;
-use clreplay_reflect::{Reflection, Variable};
+use clreplay_reflect::{Reflection, Variable, stores_through_casts_into};
 
 /// Something about a variable, or else the words that follow its name to say why not.
 type Explained<T> = std::result::Result<T, &'static str>;
@@ -41,19 +41,24 @@ pub(super) fn check(subject: Subject, tested: &Capture, reference: &Reference, f
 
 /// Whether the kernel is known to change a variable that is compared.
 pub(super) fn are_changed(subject: Subject, tested: &Capture) -> Result<bool> {
-    if !tested.dispatch.program_variables {
-        return Ok(false);
-    }
-    let reflection = subject.device.comparer.types.reflection_on_device(&tested.dispatch);
-    let slots =
-        slots(compared(subject, &reflection).filter_map(|variable| Some((variable, readable(variable).ok()?.size()))));
-    if slots.is_empty() {
-        return Ok(false);
-    }
-    match (read(subject, tested, &slots, false)?, read(subject, tested, &slots, true)?) {
-        (Ok(before), Ok(after)) => Ok(before != after),
+    match (values(subject, tested, false)?, values(subject, tested, true)?) {
+        (Some(before), Some(after)) => Ok(before != after),
         _ => Ok(false),
     }
+}
+
+/// The bytes of the variables that are compared, before the launch or after it. None if none can be read.
+pub(super) fn values(subject: Subject, tested: &Capture, with_launch: bool) -> Result<Option<Vec<u8>>> {
+    if !tested.dispatch.program_variables {
+        return Ok(None);
+    }
+    let reflection = subject.device.comparer.types.reflection_on_device(&tested.dispatch);
+    let sized = compared(subject, &reflection).filter_map(|variable| Some((variable, readable(variable).ok()?.size())));
+    let slots = slots(sized);
+    if slots.is_empty() {
+        return Ok(None);
+    }
+    Ok(read(subject, tested, &slots, with_launch)?.ok())
 }
 
 /// The variables that the rules do not ignore.
@@ -106,12 +111,16 @@ fn compare(subject: Subject, captured: &Capture, tested: &Capture, findings: &mu
             continue;
         }
         let [expected, actual] = [&expected, &actual].map(|bytes| Memory::owned(bytes[slot.range.clone()].into()));
+        let mut layout = layout_of(ty);
+        if stores_through_casts_into(&captured.dispatch, &old, variable) {
+            layout.element = layout.element.with_every_byte();
+        }
         let pair = SpanPair {
             kernel: &tested.dispatch.launch.kernel,
             name: variable.name.clone(),
             index: None,
             criteria: subject.rules.for_name(&variable.name),
-            layout: layout_of(ty),
+            layout,
             expected: Span { memory: &expected, range: 0..ty.size() },
             actual: Span { memory: &actual, range: 0..ty.size() },
         };
