@@ -83,6 +83,9 @@ fn print(captured: &Captured) {
     for backup in &captured.rescued {
         notice(format!("clreplay: kept an edited file as {}", one_line(backup.display())));
     }
+    for note in &captured.notes {
+        notice(format!("clreplay: {}", one_line(note)));
+    }
     if captured.keeps_earlier_captures {
         let which = if captured.removed > 0 { "other earlier" } else { "earlier" };
         notice(format!("clreplay: the {which} captures in {folder} were not replaced"));

@@ -57,6 +57,17 @@ fn a_rank_of_a_second_job_does_not_join_the_first_ones_captures() {
 }
 
 #[test]
+fn force_names_the_ranks_of_another_job_that_it_leaves() {
+    let scene = Scene::new();
+    let capture =
+        |job, rank| format!("SLURM_JOB_ID={job} SLURM_PROCID={rank} clreplay capture --force -o c -- cases plain");
+    scene.ok(&format!("{} && {}", capture(1, 0), capture(1, 1))).omits("another job");
+
+    scene.ok(&capture(2, 0)).says("another job's captures of rank 1 stay");
+    scene.ok(&capture(2, 1)).omits("another job");
+}
+
+#[test]
 fn a_folder_takes_one_run_at_a_time() {
     let pairs = [("", ""), ("", "PMI_RANK=0"), ("PMI_RANK=0", "PMI_RANK=0"), ("PMI_RANK=0", "PMI_RANK=1 PMI_JOBID=2")];
     check_each(pairs, |(first, second)| {
@@ -82,6 +93,20 @@ fn a_child_that_outlives_its_parent_is_waited_for() {
     // This fills the driver's cache, since the wait has a limit.
     scene.ok("cases plain");
     scene.ok(&line).says("captured 1 dispatch").omits("warning");
+}
+
+#[test]
+fn a_child_that_has_overwritten_its_title_is_named_and_spares_the_earlier_captures() {
+    let scene = Scene::with_case("cases plain");
+    scene.ok("mv c/0000-target c/0007-target");
+    scene
+        .write("daemon.pl", "$0 = 'worker'; exit if fork; select undef, undef, undef, 0.01 until -e 'go'; unlink 'go'");
+
+    let outcome = scene.attempt("clreplay capture --force -o c -- sh -c 'cases plain; perl daemon.pl > log 2>&1'");
+    scene.write("go", "");
+    wait_until("the daemon has seen that", || !scene.path("go").exists());
+
+    assert_eq!(outcome.says("left `worker`").says("were not replaced").code, 0);
 }
 
 #[test]
@@ -138,6 +163,13 @@ fn a_process_that_has_opencl_without_the_layer_fails_the_run() {
         "env -i PATH=$PATH OCL_ICD_VENDORS=$OCL_ICD_VENDORS XDG_CACHE_HOME=$XDG_CACHE_HOME circumstances serves";
     let application = format!("{hidden} & cases plain; : > go; wait");
     scene.exits(2, &format!("clreplay capture -- sh -c '{application}'")).says("did not get into `circumstances`");
+}
+
+#[test]
+fn a_process_that_has_the_layer_without_its_variables_fails_the_run() {
+    let application = "env -u CLREPLAY_SESSION circumstances serves & cases plain; : > go; wait";
+    let outcome = Scene::new().exits(2, &format!("clreplay capture -- sh -c '{application}'"));
+    outcome.says("did not get into `circumstances`");
 }
 
 #[test]

@@ -149,6 +149,63 @@ fn a_run_that_is_cut_short_replaces_only_what_it_captured_again() {
     assert_eq!(scene.names_in("c"), names);
 }
 
+#[test]
+fn a_run_that_may_have_missed_dispatches_replaces_only_what_it_captured_again() {
+    let signalled = "trap \"exit 0\" TERM; cases plain; kill $PPID; while sleep 0.01; do :; done";
+    let silent_rank = "OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_LOCAL_SIZE=2 cases plain";
+    check_each([signalled, silent_rank], |application| {
+        let scene = Scene::with_case("cases plain");
+        scene.ok("mv c/0000-target c/0007-target");
+        scene.ok(&format!("clreplay capture --force -o c -- sh -c '{application}'")).says("were not replaced");
+        scene.ok("clreplay validate c").says("2 identical");
+    });
+}
+
+#[test]
+fn an_application_that_clears_the_folder_keeps_its_new_captures() {
+    let scene = Scene::with_case("cases plain");
+    check_each(["rm -r c/*", "rm -r c; mkdir c"], |clear| {
+        let outcome = scene.ok(&format!("clreplay capture --force -o c -- sh -c '{clear}; cases plain'"));
+        outcome.says("captured 1 dispatch").omits("earlier");
+        scene.ok("clreplay validate c/0000-target");
+    });
+}
+
+#[test]
+fn another_runs_captures_in_a_subfolder_replace_nothing() {
+    let scene = Scene::with_case("cases plain");
+    scene.exits(4, "clreplay capture --force -o c -- clreplay capture -o c/other -- cases plain");
+    assert_eq!(scene.names_in("c"), ["0000-target", "other"]);
+}
+
+#[test]
+fn a_new_capture_joins_the_users_files_in_the_old_ones_folder() {
+    let scene = Scene::with_case("cases include_dir");
+    scene.write("c/0000-target/clreplay.toml", "# mine");
+    scene.write("c/0000-target/include/notes.txt", "mine");
+
+    scene.ok("clreplay capture --force -o c -- cases include_dir");
+    assert_eq!(scene.names_in("c"), ["0000-target"]);
+    assert_eq!(scene.read("c/0000-target/include/notes.txt"), "mine");
+    scene.ok("clreplay validate c").says("config: c/0000-target/clreplay.toml");
+}
+
+#[test]
+fn force_names_a_file_that_keeps_a_new_capture_out_of_its_folder() {
+    let scene = Scene::with_case("cases plain");
+    scene.write("c/0000-target/include", "mine");
+    scene.ok("clreplay capture --force -o c -- cases include_dir").says("c/0000-target/include is in the way");
+    assert_eq!(scene.read("c/0000-target/include"), "mine");
+}
+
+#[test]
+fn force_names_the_linked_captures_that_it_leaves() {
+    let scene = Scene::with_case("cases plain");
+    scene.ok("mv c/0000-target real && mkdir empty && ln -s ../real c/0000-target && ln -s ../empty c/other");
+    scene.ok("clreplay capture --force -o c -- cases plain").says("c/0000-target is a link").omits("c/other");
+    scene.ok("clreplay validate real");
+}
+
 const DUMP: &str = "clreplay capture --force -o c --intercept intel -- \
                     sh -c 'mkdir $CLI_DumpDir/Replay && cp -r complete/plain/* $CLI_DumpDir/Replay'";
 
@@ -160,6 +217,14 @@ fn dumps_stay_until_intels_layer_has_written_new_ones() {
     scene.ok("diff -r complete/plain c/Replay");
 
     scene.ok(DUMP).says("removed 1 earlier capture ");
+    scene.ok("diff -r complete/plain c/Replay");
+}
+
+#[test]
+fn an_application_that_clears_the_folder_keeps_its_new_dumps() {
+    let scene = with_dumps();
+    scene.ok(DUMP);
+    scene.ok(&DUMP.replace("mkdir", "rm -r c/Replay && mkdir")).omits("earlier");
     scene.ok("diff -r complete/plain c/Replay");
 }
 

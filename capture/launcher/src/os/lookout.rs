@@ -1,9 +1,10 @@
-//! Finds the application's processes that have loaded OpenCL without the layer.
+//! Finds the application's processes that have loaded OpenCL without the layer, or with one that has no session.
 //!
 //! Such a process has lost its environment, or was started as another user or with another temporary folder
 //! mounted. It cannot say so, which leaves only looking at it. One that ends between two looks is missed.
 
 use super::processes::Process;
+use clreplay_protocol::SESSION_VARIABLE;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A part of the name of any OpenCL loader.
@@ -31,7 +32,14 @@ impl Lookout {
 
         for &process in self.family.difference(joined) {
             let mappings = process.mappings();
-            if LAYER.iter().any(|name| mappings.contains(name)) {
+            let has_the_layer = LAYER.iter().any(|name| mappings.contains(name));
+            // The second reading rules out that the environment is that of a program which it has started since.
+            let is_cut_off = has_the_layer
+                && mappings.contains(LOADER)
+                && process.lacks_variable(SESSION_VARIABLE)
+                && process.mappings().contains(LOADER);
+
+            if has_the_layer && !is_cut_off {
                 self.unreached.remove(&process);
             } else if mappings.contains(LOADER) {
                 self.unreached.entry(process).or_insert_with(|| process.describe());

@@ -27,9 +27,21 @@ impl Process {
             if new.is_empty() {
                 break;
             }
-            users.extend(new.into_iter().filter(|process| process.environment().contains(&*folder)));
+            users.extend(new.into_iter().filter(|process| process.uses(&folder)));
         }
         users
+    }
+
+    fn uses(self, folder: &str) -> bool {
+        let environment = self.environment();
+        // The list of mappings is slow to read, so it is left for the few that need it.
+        environment.contains(folder) || (is_overwritten(&environment) && self.mappings().contains(folder))
+    }
+
+    /// Whether it is known to have started without a variable.
+    pub(super) fn lacks_variable(self, name: &str) -> bool {
+        let environment = self.environment();
+        !environment.is_empty() && !is_overwritten(&environment) && !environment.contains(&format!("{name}="))
     }
 
     /// Its name and number, for a message.
@@ -71,4 +83,9 @@ impl Process {
     fn read(self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.file(name)).unwrap_or_default()).into_owned()
     }
+}
+
+/// Whether a server has written its title over the environment that it started with.
+fn is_overwritten(environment: &str) -> bool {
+    environment.split_terminator('\0').next().is_some_and(|first| !first.contains('='))
 }

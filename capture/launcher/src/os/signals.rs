@@ -26,9 +26,15 @@ pub struct Exit {
     pub status: ExitStatus,
     /// The signal that it died of, if this process got that too.
     interruption: Option<i32>,
+    was_signalled: bool,
 }
 
 impl Exit {
+    /// Whether this process got a signal while the application ran, whatever that made of it.
+    pub fn was_signalled(&self) -> bool {
+        self.was_signalled
+    }
+
     /// Ends this process by the signal that was meant for it and ended the application, if there was one. A shell
     /// takes a command that exits after Ctrl-C to have dealt with it, and goes on with its loop.
     pub fn pass_on_interruption(&self) {
@@ -84,7 +90,8 @@ impl SignalRelay {
 
         let status = status?;
         self.signalled_during_the_run = received != 0;
-        Ok(Exit { status, interruption: status.signal().filter(|&signal| signal == received) })
+        let interruption = status.signal().filter(|&signal| signal == received);
+        Ok(Exit { status, interruption, was_signalled: self.signalled_during_the_run })
     }
 
     pub(crate) fn was_signalled(&self) -> bool {

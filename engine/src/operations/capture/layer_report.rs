@@ -54,6 +54,11 @@ impl LayerReport {
         !self.size_limit_reached && self.errors(filter, false).is_empty()
     }
 
+    /// The names of the folders that the layer has written.
+    pub(super) fn folders(&self) -> impl Iterator<Item = &str> {
+        self.captures.keys().map(String::as_str)
+    }
+
     /// Takes note of the folders' final names.
     pub(super) fn follow_renames(&mut self, renamed: &BTreeMap<String, String>) {
         for (folder, capture) in std::mem::take(&mut self.captures) {

@@ -36,6 +36,10 @@ impl Omissions {
         omissions
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.warnings.is_empty() && self.errors.is_empty()
+    }
+
     fn add_missing_ranks(&mut self, heard: &[Rank], own: Option<&Rank>) {
         let mut jobs = BTreeMap::<_, Vec<_>>::new();
         for rank in heard {

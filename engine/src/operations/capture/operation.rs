@@ -69,6 +69,8 @@ pub struct Captured {
     pub removed: usize,
     /// Where the edited sources of those have gone.
     pub rescued: Vec<PathBuf>,
+    /// What else `force` has left in the folder, and why.
+    pub notes: Vec<String>,
     pub application: ExitStatus,
     pub warnings: Vec<Warning>,
     /// The failures of the layer, or else why something that was asked for is missing.
@@ -144,7 +146,10 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
     let status = ended.exit.status;
     let omissions = Omissions::of(&ended);
 
-    let ran_in_full = status.success() && omissions.errors.is_empty() && (is_intels || report.is_complete(&filter));
+    // An application may well answer a signal by stopping early with success.
+    let ended_by_itself = status.success() && !ended.exit.was_signalled();
+    let ran_in_full = ended_by_itself && omissions.is_empty() && (is_intels || report.is_complete(&filter));
+    output.note_written(report.folders());
     let replacement = output.conclude(&ended.ranks, if ran_in_full { Extent::All } else { Extent::Namesakes })?;
     let dispatches = replacement.dispatches;
 
@@ -165,6 +170,7 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
         keeps_earlier_captures: replacement.kept > 0,
         removed: replacement.removed,
         rescued: replacement.rescued,
+        notes: replacement.notes,
         application: status,
         warnings,
         errors,

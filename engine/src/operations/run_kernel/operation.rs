@@ -140,6 +140,7 @@ fn publish_capture(staging: &Staging, output: &mut OutputFolder, run: &mut Kerne
     for backup in replacement.rescued {
         run.notes.push(format!("kept an edited file as {}", backup.display()));
     }
+    run.notes.extend(replacement.notes);
     run.written.extend(replacement.dispatches);
     Ok(())
 }

@@ -6,6 +6,7 @@
 use super::paths::names_in;
 use crate::basics::error::{Error, Result};
 use clreplay_protocol::Rank;
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,8 @@ pub(super) struct Claim {
 /// One rank's part of a folder.
 struct Share {
     rank: Rank,
+    /// The job, as the names of marks have it.
+    job: String,
     mark: PathBuf,
     _locked_mark: File,
     keeps_its_mark: bool,
@@ -51,6 +54,15 @@ impl Claim {
         !share.leaves_to_a_peer(number, ranks)
     }
 
+    /// The ranks whose captures are another job's, and for which no launcher of this job has turned up.
+    pub(super) fn ranks_left_by_other_jobs(&self, folder: &Path) -> BTreeSet<u64> {
+        let Some(share) = &self.share else { return BTreeSet::new() };
+        let has_a_launcher = |number| folder.join(mark_name(number, &share.job)).exists();
+
+        let left = share.other_jobs.iter().filter(|(number, mark)| mark.exists() && !has_a_launcher(*number));
+        left.map(|(number, _)| *number).collect()
+    }
+
     /// Records that the captures which this launcher covers are its job's.
     pub(super) fn sign(&mut self, folder: &Path, ranks: &[Rank]) {
         let Some(share) = &mut self.share else {
@@ -72,16 +84,16 @@ impl Claim {
 impl Share {
     fn take(folder: &Path, rank: Rank) -> Result<Self> {
         let job = format!("{:.16}", blake3::hash(rank.job.as_bytes()).to_hex());
-        let mark = folder.join(format!("{MARK_PREFIX}{}-{job}", rank.number));
+        let mark = folder.join(mark_name(rank.number, &job));
         let was_there = mark.exists();
         let locked = OpenOptions::new().append(true).create(true).open(&mark).map_err(Error::at(&mark))?;
         refuse_if_held(folder, locked.try_lock())?;
 
         let keeps_its_mark = was_there && !rank.job.is_empty();
-        let mut share = Self { rank, mark, _locked_mark: locked, keeps_its_mark, other_jobs: Vec::new() };
+        let mut share = Self { rank, job, mark, _locked_mark: locked, keeps_its_mark, other_jobs: Vec::new() };
         for name in names_in(folder) {
             if let Some((number, its_job)) = parse_mark(&name)
-                && its_job != job
+                && its_job != share.job
                 && let Ok(other) = File::open(folder.join(&name))
             {
                 refuse_if_held(folder, other.try_lock_shared())?;
@@ -117,6 +129,10 @@ fn refuse_if_held(folder: &Path, attempt: std::result::Result<(), TryLockError>)
 
 fn rank_of_capture(name: &str) -> Option<u64> {
     number_after("rank", name).map(|(number, _)| number)
+}
+
+fn mark_name(number: u64, job: &str) -> String {
+    format!("{MARK_PREFIX}{number}-{job}")
 }
 
 fn parse_mark(name: &str) -> Option<(u64, &str)> {

@@ -6,7 +6,7 @@ use super::paths::{MadeFolders, move_to_a_free_name, name_of};
 use super::replacement::{Extent, Replacement};
 use super::staging::Staging;
 use crate::basics::error::{Error, Result};
-use clreplay_format::discover;
+use clreplay_format::{Found, discover};
 use clreplay_protocol::Rank;
 use std::collections::BTreeSet;
 use std::fs;
@@ -34,6 +34,8 @@ pub(crate) struct OutputFolder {
     if_not_empty: IfNotEmpty,
     /// The dispatches that were there before.
     earlier: BTreeSet<PathBuf>,
+    /// Whether the run writes its dispatches right into the folder, so that a deeper one is another run's.
+    is_flat: bool,
     claim: Claim,
     /// A run that captured nothing leaves nothing behind. This comes after the claim, which may have a file there.
     _made: MadeFolders,
@@ -53,7 +55,7 @@ impl OutputFolder {
             None => MadeFolders::numbered(root).map_err(Error::at(root))?,
         };
         let claim = Claim::take(&path, rank.filter(|_| named.is_some()))?;
-        let mut folder = Self { path, if_not_empty, earlier: BTreeSet::new(), claim, _made: made };
+        let mut folder = Self { path, if_not_empty, earlier: BTreeSet::new(), is_flat: true, claim, _made: made };
 
         let refusal = match if_not_empty {
             IfNotEmpty::Refuse => Some("is not empty\nchoose another folder"),
@@ -90,17 +92,29 @@ impl OutputFolder {
         move_to_a_free_name(capture, &self.path.join(name_of(capture)))
     }
 
+    /// Takes note of the folders that the run has written. The application may have cleared earlier ones away first.
+    pub(crate) fn note_written<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        for name in names {
+            self.earlier.remove(&self.path.join(name));
+        }
+    }
+
     /// Ends a run in which these ranks took part: finds its captures, and lets them replace the earlier ones.
     pub(crate) fn conclude(&mut self, ranks: &[Rank], extent: Extent) -> Result<Replacement> {
-        let mut ours = self.all_dispatches()?;
+        let Found { folders: mut ours, skipped_links } = self.search()?;
         ours.retain(|dispatch| self.claim.covers(&self.first_name(dispatch), ranks));
         let (earlier, new): (Vec<_>, Vec<_>) = ours.into_iter().partition(|found| self.earlier.contains(found));
+        let (new, foreign): (Vec<_>, Vec<_>) = new.into_iter().partition(|found| self.could_have_written(found));
         if !new.is_empty() {
             self.claim.sign(&self.path, ranks);
         }
 
         if self.if_not_empty == IfNotEmpty::ReplaceCaptures {
-            return Ok(Replacement::perform(&self.path, &earlier, new, extent));
+            let mut replacement = Replacement::perform(&self.path, &earlier, new, extent);
+            if !replacement.dispatches.is_empty() {
+                replacement.notes.extend(self.notes_on_what_stays(&skipped_links, &foreign));
+            }
+            return Ok(replacement);
         }
         let mut outcome = Replacement { dispatches: new, ..Replacement::default() };
         // They were taken for the work of other launchers, until their ranks turned up in this run.
@@ -110,14 +124,44 @@ impl OutputFolder {
         Ok(outcome)
     }
 
+    fn could_have_written(&self, dispatch: &Path) -> bool {
+        !self.is_flat || dispatch.parent() == Some(&self.path)
+    }
+
+    /// Names the captures that `--force` does not touch, since a validation of the folder still takes them.
+    fn notes_on_what_stays(&self, links: &[PathBuf], foreign: &[PathBuf]) -> Vec<String> {
+        let mut notes = Vec::new();
+        for link in links.iter().filter(|link| self.leads_to_other_captures(link)) {
+            notes.push(format!("{} is a link, so the captures behind it were not replaced", link.display()));
+        }
+        for folder in foreign.iter().filter_map(|dispatch| dispatch.parent()).collect::<BTreeSet<_>>() {
+            notes.push(format!("the captures that another run has put in {} meanwhile stay", folder.display()));
+        }
+        for rank in self.claim.ranks_left_by_other_jobs(&self.path) {
+            notes.push(format!("another job's captures of rank {rank} stay, until a run of that rank replaces them"));
+        }
+        notes
+    }
+
+    fn leads_to_other_captures(&self, link: &Path) -> bool {
+        let (Ok(target), Ok(folder)) = (link.canonicalize(), self.absolute()) else { return false };
+        if target.starts_with(&folder) || folder.starts_with(&target) {
+            return false;
+        }
+        discover(&[target]).is_ok_and(|found| !found.folders.is_empty())
+    }
+
     /// Runs Intel's layer, which writes over whatever dumps it finds in the folder that `run` gives it.
-    pub(crate) fn let_intel_dump<T>(&self, run: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    pub(crate) fn let_intel_dump<T>(&mut self, run: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        self.is_flat = false;
         intel_dumps::mark(&self.path, &self.earlier)?;
         let outcome = if self.earlier.is_empty() {
             run(&self.absolute()?)?
         } else {
             let staging = Staging::under(&self.absolute()?)?;
             let outcome = run(staging.path())?;
+            // The application may have cleared the folder, and new dumps then get the old names.
+            self.earlier.retain(|dump| dump.exists());
             intel_dumps::move_in(&staging, &self.path)?;
             outcome
         };
@@ -135,6 +179,10 @@ impl OutputFolder {
     }
 
     fn all_dispatches(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.search()?.folders)
+    }
+
+    fn search(&self) -> Result<Found> {
         const MORE_ATTEMPTS: usize = 20;
         let paths = std::slice::from_ref(&self.path);
 
@@ -146,8 +194,8 @@ impl OutputFolder {
             }
         }
 
-        let mut dispatches = found?.folders;
-        dispatches.retain(|dispatch| !Staging::has_its_name(&self.first_name(dispatch)));
-        Ok(dispatches)
+        let mut found = found?;
+        found.folders.retain(|dispatch| !Staging::has_its_name(&self.first_name(dispatch)));
+        Ok(found)
     }
 }

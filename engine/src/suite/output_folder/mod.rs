@@ -3,6 +3,7 @@
 mod claim;
 mod folder;
 mod intel_dumps;
+mod leftovers;
 mod paths;
 mod replacement;
 mod staging;

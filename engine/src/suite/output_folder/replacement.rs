@@ -1,7 +1,7 @@
 //! `--force`: new captures are written beside the earlier ones, and take their place only after the run.
 
-use super::intel_dumps;
 use super::paths::{is_taken, name_of, names_for, remove_while_empty, without_suffix};
+use super::{intel_dumps, leftovers};
 use crate::basics::error::{Error, Result};
 use clreplay_format::{Capture, Remover};
 use std::collections::{BTreeMap, VecDeque};
@@ -29,6 +29,8 @@ pub(crate) struct Replacement {
     pub kept: usize,
     /// Where the edited sources of the removed ones have gone.
     pub rescued: Vec<PathBuf>,
+    /// What else stays in the folder, and why.
+    pub notes: Vec<String>,
     /// Why it stopped early. Every new capture is still there.
     pub error: Option<Error>,
 }
@@ -38,6 +40,7 @@ impl Replacement {
         let superseded = superseded(earlier, &new, extent);
         let mut replacement = Self { dispatches: new, kept: earlier.len(), ..Self::default() };
         if superseded.is_empty() {
+            replacement.error = replacement.take_freed_names().err();
             return replacement;
         }
 
@@ -56,8 +59,7 @@ impl Replacement {
 
     fn take_freed_names(&mut self) -> Result<()> {
         for dispatch in &mut self.dispatches {
-            let mut names = names_for(dispatch);
-            let best = names.find(|name| name == dispatch || !is_taken(name)).expect("the names do not end");
+            let best = clear_the_best_name(dispatch, &mut self.notes)?;
             if best == *dispatch {
                 continue;
             }
@@ -73,6 +75,29 @@ impl Replacement {
         }
         Ok(())
     }
+}
+
+/// The first name that a new capture can have. Files that were left under it, such as a `clreplay.toml`, join it.
+fn clear_the_best_name(dispatch: &Path, notes: &mut Vec<String>) -> Result<PathBuf> {
+    for name in names_for(dispatch) {
+        if name == dispatch || !is_taken(&name) {
+            return Ok(name);
+        }
+        if !leftovers::are_all_that_is_in(&name) {
+            continue;
+        }
+
+        if let Some(obstacle) = leftovers::first_in_the_way(&name, dispatch).map_err(Error::at(&name))? {
+            let (obstacle, folder) = (obstacle.display(), name.display());
+            notes.push(format!("{obstacle} is in the way, so the files in {folder} do not apply to the new capture"));
+            continue;
+        }
+        leftovers::hand_over(&name, dispatch).map_err(|error| {
+            Error::file(&name, format!("not all its files could join the new capture {}: {error}", name_of(dispatch)))
+        })?;
+        return Ok(name);
+    }
+    unreachable!("the names do not end")
 }
 
 fn is_whole(dispatch: &Path) -> bool {
