@@ -5,8 +5,8 @@
 use super::{html, junit};
 use crate::flags::report::ReportFlags;
 use clreplay_engine::{Error, Report, Result};
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// How far into a report its mark is.
@@ -50,19 +50,41 @@ impl ReportFile {
             return Err(Error::file(&self.path, cause));
         }
         let written = fs::create_dir_all(self.path.with_file_name("")).and_then(|()| fs::write(&self.path, text));
-        written.map_err(|error| Error::file(&self.path, format!("cannot write the report: {error}")))
+        written.map_err(|error| self.cannot_write(&error))
     }
 
-    fn write_report(&self, report: &Report) -> Result<()> {
-        self.write(&match self.format {
+    fn cannot_write(&self, error: &io::Error) -> Error {
+        Error::file(&self.path, format!("cannot write the report: {error}"))
+    }
+
+    /// Whether it is one of this process's own outputs, which the shell may have led into a file.
+    fn is_a_stream(&self) -> bool {
+        let is_a_descriptor = self.path.parent().is_some_and(|folder| is_same_file(folder, "/dev/fd".as_ref()));
+        is_a_descriptor || ["/dev/stdout", "/dev/stderr"].iter().any(|name| is_same_file(&self.path, name.as_ref()))
+    }
+
+    fn has_content(&self) -> bool {
+        self.path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+    }
+
+    /// In a stream's file, the report takes the place of what this run has printed, but follows any older text.
+    fn write_report(&self, report: &Report, has_older_text: bool) -> Result<()> {
+        let text = match self.format {
             Format::Junit => junit::render(report),
             Format::Html => html::render(report),
-        })
+        };
+        if !self.is_a_stream() {
+            return self.write(&text);
+        }
+
+        let opened = OpenOptions::new().write(true).append(has_older_text).truncate(!has_older_text).open(&self.path);
+        opened.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| self.cannot_write(&error))
     }
 
-    /// Says that there is no result. A device or a pipe is left alone, since that could not be taken back.
+    /// Says that there is no result. A device or a stream is left alone, since that could not be taken back.
     fn write_failure(&self, cause: &str) -> Result<()> {
-        if self.path.exists() && !self.path.is_file() && !self.path.is_dir() {
+        let is_a_device = self.path.exists() && !self.path.is_file() && !self.path.is_dir();
+        if is_a_device || self.is_a_stream() {
             return Ok(());
         }
         let written = self.write(&match self.format {
@@ -89,19 +111,26 @@ impl ReportFile {
 }
 
 /// The files that one run writes.
-pub(super) struct ReportFiles(Vec<ReportFile>);
+pub(super) struct ReportFiles {
+    files: Vec<ReportFile>,
+    /// The paths of those that were not empty before the run.
+    used: Vec<PathBuf>,
+}
 
 impl ReportFiles {
     pub(super) fn named_by(flags: &ReportFlags) -> Self {
         let junit = flags.junit.clone().map(|path| ReportFile { format: Format::Junit, path });
         let html = flags.html.clone().map(|path| ReportFile { format: Format::Html, path });
-        Self(junit.into_iter().chain(html).collect())
+        let files: Vec<_> = junit.into_iter().chain(html).collect();
+
+        let used = files.iter().filter(|file| file.has_content()).map(|file| file.path.clone()).collect();
+        Self { files, used }
     }
 
     /// Marks each as unfinished, which is what a kill leaves.
     pub(super) fn begin(&self) -> Result<()> {
-        let begun = self.0.iter().try_for_each(|file| file.write_failure(UNFINISHED));
-        if let [junit, html] = &self.0[..]
+        let begun = self.files.iter().try_for_each(|file| file.write_failure(UNFINISHED));
+        if let [junit, html] = &self.files[..]
             && is_same_file(&junit.path, &html.path)
         {
             return Err(Error::Usage("--junit and --html name the same file".into()));
@@ -110,11 +139,11 @@ impl ReportFiles {
     }
 
     pub(super) fn write(&self, report: &Report) -> Result<()> {
-        self.0.iter().try_for_each(|file| file.write_report(report))
+        self.files.iter().try_for_each(|file| file.write_report(report, self.used.contains(&file.path)))
     }
 
     pub(super) fn withdraw(&self, error: &Error) {
-        for file in &self.0 {
+        for file in &self.files {
             file.withdraw(&error.to_string());
         }
     }

@@ -180,3 +180,25 @@ fn what_a_kernel_prints_stays_text() {
         assert_only_text(&(outcome.out + &outcome.err));
     }
 }
+
+#[test]
+fn a_report_goes_whole_to_a_stream_that_leads_into_a_file() {
+    let scene = Scene::with_case("cases plain");
+    let streams = ["/dev/stdout > out", "/dev/stderr 2> out", "/dev/fd/3 3> out", "/dev/fd/3 > out 3>&1", "out > out"];
+    check_each([("--junit", "</testsuites>"), ("--html", "</html>")], |(flag, end)| {
+        for stream in streams {
+            scene.ok(&format!("clreplay validate c {flag} {stream}"));
+            let report = scene.read("out");
+            assert!(report.starts_with('<') && report.trim_end().ends_with(end), "{stream}: {report}");
+            assert!(!report.contains("has not finished"), "{stream}: {report}");
+        }
+    });
+}
+
+#[test]
+fn a_report_on_a_stream_spares_the_log_that_it_leads_into() {
+    let scene = Scene::with_case("cases plain");
+    scene.ok("echo mine > log && clreplay validate c --junit /dev/stdout >> log");
+    let log = scene.read("log");
+    assert!(log.starts_with("mine\n") && log.contains("</testsuites>"), "{log}");
+}
