@@ -116,11 +116,8 @@ static void binary_ambiguous(void) {
             pair[i % 2] = in[i];
             out[i] = pair[i % 2] * (none ? 1 : (uint)number) + i;
         })), "-w");
-    size_t size, global = N, group = 2;
-    OK(clGetProgramInfo(first, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
-    const unsigned char *binary = malloc(size);
-    OK(clGetProgramInfo(first, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
-    cl_kernel k = kernel(build(NEW(clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &err)), "-w"), "target");
+    size_t global = N, group = 2;
+    cl_kernel k = kernel(build(binary_without_source(first), "-w"), "target");
     struct job job = bind_job(k);
     EACH(i, 2) OK(clSetKernelArg(k, 2 + i, 8, NULL));
     ARG(k, 4, (cl_ulong)(uintptr_t)job.src);

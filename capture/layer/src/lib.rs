@@ -8,6 +8,7 @@
 //! | [`recording`] | Captures or times a dispatch, and reports to the launcher |
 //! | [`selection`] | Numbers the dispatches, and decides which to capture |
 //! | [`objects`] | Remembers the application's programs, kernels, memory and events |
+//! | [`origins`] | Remembers the program behind each device binary |
 //! | [`boundary`] | Calls down to the driver |
 //! | [`os`] | Calls the operating system |
 //!
@@ -23,6 +24,7 @@ mod forks;
 mod intercept;
 mod log;
 mod objects;
+mod origins;
 #[allow(unsafe_code)]
 mod os;
 #[cfg(test)]

@@ -13,6 +13,12 @@ pub fn devices(program: Handle) -> Vec<Handle> {
     list(query!(clGetProgramInfo(program, CL_PROGRAM_DEVICES))).unwrap_or_default()
 }
 
+/// Whether the last build for a device has failed. A call with a callback need not have said so.
+pub fn has_build_error(program: Handle, device: Handle) -> bool {
+    let status = value::<i32>(query!(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS)));
+    status.is_ok_and(|status| status == CL_BUILD_ERROR)
+}
+
 /// Whether a program has a kernel whose name is `wanted`, or may have one.
 pub fn may_have_kernel(program: Handle, wanted: impl Fn(&str) -> bool) -> bool {
     // NVIDIA's driver corrupts its heap when it lists a long name. Only programs with variables are asked about, and

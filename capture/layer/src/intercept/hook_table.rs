@@ -2,8 +2,8 @@
 
 use super::extensions::{core_functions, lookup};
 use super::hooks::commands::counted;
-use super::hooks::{addressed, buffers, contexts, dispatches, events, images, kernels, linking, memory_objects};
-use super::hooks::{programs, queues, samplers, shared, writes};
+use super::hooks::{addressed, binaries, buffers, contexts, dispatches, events, images, kernels, linking};
+use super::hooks::{memory_objects, programs, queues, samplers, shared, writes};
 use crate::boundary::table::FunctionTable;
 use crate::recording::recorder;
 
@@ -15,6 +15,7 @@ pub fn hook_table() -> FunctionTable {
     }
 
     hook!(addressed: clSVMAlloc clSVMFree clEnqueueSVMFree);
+    hook!(binaries: clGetProgramInfo clCreateProgramWithBinary);
     hook!(buffers: clCreateBuffer clCreateBufferWithProperties clCreateSubBuffer);
     hook!(counted:
         clEnqueueUnmapMemObject clEnqueueMigrateMemObjects clEnqueueSVMUnmap clEnqueueSVMMigrateMem
@@ -33,7 +34,7 @@ pub fn hook_table() -> FunctionTable {
     hook!(lookup: clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform);
     hook!(memory_objects: clCreatePipe clGetMemObjectInfo);
     hook!(programs:
-        clCreateProgramWithSource clCreateProgramWithBinary clCreateProgramWithIL clCreateProgramWithBuiltInKernels
+        clCreateProgramWithSource clCreateProgramWithIL clCreateProgramWithBuiltInKernels
         clSetProgramSpecializationConstant clBuildProgram clCompileProgram clRetainProgram clReleaseProgram);
     hook!(samplers: clCreateSampler clCreateSamplerWithProperties);
     hook!(shared:

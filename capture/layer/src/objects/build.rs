@@ -91,6 +91,12 @@ impl Build {
         self.variables.get()?.as_ref()
     }
 
+    /// Whether all of it is recorded, as source or SPIR-V.
+    pub fn is_portable(&self) -> bool {
+        let is_portable = |unit: &&Program| matches!(unit.code, Code::Source(_) | Code::Spirv { .. });
+        self.problems.is_empty() && self.program.units().iter().all(is_portable)
+    }
+
     /// Whether this build leaves no device to an older one.
     pub fn supersedes(&self, older: &Self) -> bool {
         if self.devices.is_empty() {

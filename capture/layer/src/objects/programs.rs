@@ -2,6 +2,7 @@
 
 use super::build::{Build, Builds, build_for};
 use super::registry::Registry;
+use crate::boundary::program as driver;
 use crate::boundary::types::Handle;
 use crate::log::debug;
 use clreplay_format::{Code, Program, ProgramFile, SpecConstant, text};
@@ -17,6 +18,10 @@ pub struct ProgramRecord {
     input: Arc<ProgramInput>,
     constants: Vec<SpecConstant>,
     builds: Builds,
+    /// The sizes of its binaries, as the application was last told them. Asking the driver could make it compile.
+    binary_sizes: Vec<usize>,
+    /// Whether a rebuild has failed, which may still have replaced the binaries of some devices.
+    has_failed_rebuild: bool,
 }
 
 /// What the application created a program from.
@@ -33,7 +38,16 @@ pub enum ProgramInput {
 
 pub struct DeviceBinary {
     pub device: Handle,
-    pub bytes: Vec<u8>,
+    /// The program that made the binary if that is known, or else the binary itself.
+    pub program: Program,
+}
+
+/// A binary that the driver hands to the application.
+pub struct BuiltBinary {
+    /// Its position among the program's devices.
+    pub index: usize,
+    pub size: usize,
+    pub build: Arc<Build>,
 }
 
 /// A program that `clCompileProgram` offers under a header's name.
@@ -43,10 +57,10 @@ pub struct HeaderProgram {
 }
 
 pub fn created(program: Handle, input: ProgramInput) {
-    let mut record = ProgramRecord { input: Arc::new(input), constants: Vec::new(), builds: Vec::new() };
-    if let ProgramInput::Binaries(_) = *record.input {
+    let mut record = ProgramRecord::new(input, Vec::new());
+    if let ProgramInput::Binaries(binaries) = &*record.input {
         // A binary can go into a link without any call to build it.
-        record.builds = record.build(&[], "", Vec::new());
+        record.builds = binaries.iter().map(DeviceBinary::as_loaded).collect();
     }
     PROGRAMS.insert(program, record);
 }
@@ -62,8 +76,28 @@ pub fn builds_of(program: Handle) -> Builds {
     PROGRAMS.with(program, |record| record.builds.clone()).unwrap_or_default()
 }
 
-pub fn set_builds(program: Handle, builds: Builds) {
-    PROGRAMS.with(program, |record| record.builds = builds);
+pub fn told_binary_sizes(program: Handle, sizes: &[usize]) {
+    PROGRAMS.with(program, |record| record.binary_sizes = sizes.into());
+}
+
+/// Those of a program's binaries whose size and build are certain.
+pub fn built_binaries(program: Handle) -> Vec<BuiltBinary> {
+    let Some(record) = PROGRAMS.get(program) else { return Vec::new() };
+    if record.has_failed_rebuild {
+        return Vec::new();
+    }
+
+    let mut binaries = Vec::new();
+    for (index, (device, size)) in driver::devices(program).into_iter().zip(record.binary_sizes).enumerate() {
+        let build = record.builds.iter().rfind(|build| build.devices.is_empty() || build.devices.contains(&device));
+        if let Some(build) = build
+            && size > 0
+            && !driver::has_build_error(program, device)
+        {
+            binaries.push(BuiltBinary { index, size, build: Arc::clone(build) });
+        }
+    }
+    binaries
 }
 
 /// Records a build or a compilation before it starts, since its callback may already make kernels. Returns the
@@ -76,8 +110,18 @@ pub fn building(program: Handle, devices: &[Handle], options: &str, headers: &[H
     let mut builds = record.builds.clone();
     builds.retain(|old| !new_builds.iter().any(|new| new.supersedes(old)));
     builds.extend(new_builds);
-    set_builds(program, builds);
+    PROGRAMS.with(program, |record| {
+        record.builds = builds;
+        record.binary_sizes.clear();
+    });
     Some(record.builds)
+}
+
+pub fn build_failed(program: Handle, earlier: Builds) {
+    PROGRAMS.with(program, |record| {
+        record.has_failed_rebuild |= !earlier.is_empty();
+        record.builds = earlier;
+    });
 }
 
 fn header_texts(headers: &[HeaderProgram]) -> Vec<(String, Vec<u8>)> {
@@ -120,7 +164,7 @@ pub fn linked(program: Handle, builds: Builds) {
     if let Some(build) = builds.first() {
         log_builds(program, &builds, &build.program.options);
     }
-    PROGRAMS.insert(program, ProgramRecord { input: Arc::new(ProgramInput::Other), constants: Vec::new(), builds });
+    PROGRAMS.insert(program, ProgramRecord::new(ProgramInput::Other, builds));
 }
 
 fn log_builds(program: Handle, builds: &Builds, options: &str) {
@@ -132,7 +176,37 @@ fn log_builds(program: Handle, builds: &Builds, options: &str) {
     }
 }
 
+impl DeviceBinary {
+    fn as_loaded(&self) -> Arc<Build> {
+        Build::new(&[self.device], self.program.clone(), Vec::new())
+    }
+
+    fn built_with(&self, options: &str) -> Arc<Build> {
+        if let Code::Binary(_) = self.program.code {
+            return build_of_compiled(&[self.device], options, self.program.code.clone());
+        }
+
+        // An origin keeps its own options: a `-D` among these would change a source, and does nothing to its binary.
+        let is_library = options::parse(&self.program.options).iter().any(|option| option.flag == "-create-library");
+        if is_library {
+            let executable = Program::linked(vec![self.program.clone()], String::new());
+            return Build::new(&[self.device], executable, Vec::new());
+        }
+        self.as_loaded()
+    }
+}
+
 impl ProgramRecord {
+    fn new(input: ProgramInput, builds: Builds) -> Self {
+        Self {
+            input: Arc::new(input),
+            constants: Vec::new(),
+            builds,
+            binary_sizes: Vec::new(),
+            has_failed_rebuild: false,
+        }
+    }
+
     fn build(&self, devices: &[Handle], options: &str, embedded: Vec<(String, Vec<u8>)>) -> Builds {
         match &*self.input {
             ProgramInput::Source { text, header_rules } => {
@@ -149,8 +223,7 @@ impl ProgramRecord {
                 let mut builds = Vec::new();
                 for binary in binaries {
                     if devices.is_empty() || devices.contains(&binary.device) {
-                        let file = ProgramFile::new("kernel.bin", binary.bytes.clone());
-                        builds.push(build_of_compiled(&[binary.device], options, Code::Binary(file)));
+                        builds.push(binary.built_with(options));
                     }
                 }
                 builds

@@ -3,6 +3,7 @@
 use super::budget::SizeBudget;
 use crate::error::LayerError;
 use crate::log::{self, LONGEST_TEXT, debug};
+use crate::origins::Origins;
 use crate::os::shared_page;
 use crate::panics::{catch_panic, lock};
 use crate::selection::numbering::NUMBERING;
@@ -23,9 +24,11 @@ pub struct Recorder {
     pub output: Option<PathBuf>,
     pub selector: Selector,
     pub store: Store,
+    pub origins: Origins,
     budget: Option<Arc<SizeBudget>>,
     session: Session,
     stopped: AtomicBool,
+    failed: AtomicBool,
     board: Board,
     label: Mutex<Option<ProcessLabel>>,
 }
@@ -104,7 +107,9 @@ impl Recorder {
         Some(Self {
             output: settings.output.as_deref().map(os::path_from_bytes),
             selector: Selector::new(settings.selection.clone(), &NUMBERING)?,
+            origins: Origins::default(),
             stopped: AtomicBool::new(false),
+            failed: AtomicBool::new(false),
             board,
             label: Mutex::new(None),
             store,
@@ -120,6 +125,11 @@ impl Recorder {
 
     pub fn is_profiling(&self) -> bool {
         self.output.is_none()
+    }
+
+    /// Whether the layer has failed, so that its records of the application's objects may have gaps.
+    pub fn has_failed(&self) -> bool {
+        self.failed.load(Relaxed)
     }
 
     pub fn send(&self, event: &Event) {
@@ -149,6 +159,7 @@ impl Recorder {
 
     fn stop_and_report(&self, cause: impl fmt::Display) {
         self.stopped.store(true, Relaxed);
+        self.failed.store(true, Relaxed);
         let cause: String = cause.to_string().chars().take(LONGEST_TEXT).collect();
         if self.session.send(&Event::Failed { cause: cause.clone() }).is_err() {
             self.board.raise_alarm(&cause);

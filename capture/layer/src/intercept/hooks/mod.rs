@@ -5,6 +5,7 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 pub mod addressed;
+pub mod binaries;
 pub mod buffers;
 pub mod commands;
 pub mod contexts;

@@ -7,7 +7,7 @@ use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
 use crate::log::debug;
 use crate::objects::build::Builds;
-use crate::objects::programs::{self, DeviceBinary, HeaderProgram, PROGRAMS, ProgramInput};
+use crate::objects::programs::{self, HeaderProgram, PROGRAMS, ProgramInput};
 use crate::panics::catch_panic;
 use crate::recording::shortage::{can_keep_binary, can_keep_source};
 use clreplay_reflect::HeaderRules;
@@ -48,30 +48,6 @@ unsafe fn source_pieces<'a>(strings: &[*const u8], lengths: &[usize]) -> Vec<&'a
         pieces.push(CStr::from_bytes_until_nul(piece).map_or(piece, CStr::to_bytes));
     }
     pieces
-}
-
-pub unsafe extern "C" fn clCreateProgramWithBinary(
-    context: Handle,
-    count: u32,
-    devices: *const Handle,
-    lengths: *const usize,
-    binaries: *const *const u8,
-    binary_status: *mut i32,
-    status: *mut i32,
-) -> Handle {
-    let program = next::clCreateProgramWithBinary(context, count, devices, lengths, binaries, binary_status, status);
-    if_created(program, || {
-        if !can_keep_binary(slice(lengths, count as usize).iter().sum()) {
-            return;
-        }
-
-        let mut copies = Vec::new();
-        for index in 0..count as usize {
-            let bytes = slice(*binaries.add(index), *lengths.add(index)).to_vec();
-            copies.push(DeviceBinary { device: *devices.add(index), bytes });
-        }
-        programs::created(program, ProgramInput::Binaries(copies));
-    })
 }
 
 pub unsafe extern "C" fn clCreateProgramWithIL(
@@ -152,7 +128,7 @@ fn undo_if_failed(status: i32, program: Handle, earlier: Option<Builds>) -> i32 
     if status != CL_SUCCESS
         && let Some(earlier) = earlier
     {
-        catch_panic(|| programs::set_builds(program, earlier));
+        catch_panic(|| programs::build_failed(program, earlier));
         debug!("building program {program:#x} failed with OpenCL error {status}");
     }
     status
