@@ -49,7 +49,10 @@ impl fmt::Display for Limitation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unsupported { cause } => write!(f, "cannot be replayed: {cause}"),
-            Self::BinaryOnly => f.write_str("holds only a device binary, so it replays on this kind of device alone"),
+            Self::BinaryOnly => f.write_str(
+                "holds only a device binary, as other kernels may, so it replays on this kind of device alone; \
+                 to get the source, capture once with the application's kernel cache cleared",
+            ),
         }
     }
 }

@@ -74,7 +74,15 @@ impl LayerReport {
         }
 
         let mut warnings = Vec::new();
+        let mut has_named_a_binary = false;
         for (kernel, limitation) in limitations {
+            // An application that caches one program caches them all, and one remedy serves them all.
+            if *limitation == Limitation::BinaryOnly {
+                if has_named_a_binary {
+                    continue;
+                }
+                has_named_a_binary = true;
+            }
             warnings.push(Warning::Limited { kernel: kernel.clone(), limitation: limitation.clone() });
         }
         for (folder, capture) in &self.captures {
@@ -187,6 +195,21 @@ mod tests {
         let report = after([Event::Attached, start, Event::Discarded { folder: "0000-blur".into() }]);
         assert_eq!(report.warnings(), []);
         assert_eq!(report.miss(&only(&[]), true), Some(Miss::NoKernelRan));
+    }
+
+    #[test]
+    fn binaries_get_one_warning_and_unsupported_kernels_one_each() {
+        let pipe = Limitation::Unsupported { cause: "a pipe".into() };
+        let mut report = LayerReport::default();
+        for kernel in ["blur", "sum"] {
+            let warnings = vec![pipe.clone(), Limitation::BinaryOnly];
+            report.hear(Event::Started { folder: kernel.into(), kernel: kernel.into(), warnings });
+            report.hear(Event::Finished { folder: kernel.into() });
+        }
+
+        let limited = |kernel: &str, limitation| Warning::Limited { kernel: kernel.into(), limitation };
+        let expected = [limited("blur", pipe.clone()), limited("blur", Limitation::BinaryOnly), limited("sum", pipe)];
+        assert_eq!(report.warnings(), expected);
     }
 
     #[test]
