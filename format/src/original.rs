@@ -14,29 +14,37 @@ pub(crate) fn pack(program: &Program) -> Option<Vec<u8>> {
     if program.units().iter().all(|unit| unit.source().is_none()) {
         return None;
     }
-    let files = program.files();
-    let lengths: Vec<usize> = files.iter().map(|file| file.bytes.len()).collect();
-
-    let mut packed = serde_json::to_vec(&(program, lengths)).expect("a program has only string keys");
-    packed.push(b'\n');
-    for file in files {
-        packed.extend_from_slice(&file.bytes);
-    }
-    Some(packed)
+    Some(program.to_packed())
 }
 
-fn unpack(packed: &[u8]) -> Option<Program> {
-    let line_end = packed.iter().position(|&byte| byte == b'\n')?;
-    let (mut program, lengths): (Program, Vec<usize>) = serde_json::from_slice(&packed[..line_end]).ok()?;
+impl Program {
+    /// The program with all its files, as one string of bytes.
+    pub fn to_packed(&self) -> Vec<u8> {
+        let files = self.files();
+        let lengths: Vec<usize> = files.iter().map(|file| file.bytes.len()).collect();
 
-    let mut lengths = lengths.into_iter();
-    let mut rest = &packed[line_end + 1..];
-    for file in program.units_mut().into_iter().flat_map(Program::own_files_mut) {
-        let (bytes, after) = rest.split_at_checked(lengths.next()?)?;
-        *file = ProgramFile::new(&file.path, bytes.into());
-        rest = after;
+        let mut packed = serde_json::to_vec(&(self, lengths)).expect("a program has only string keys");
+        packed.push(b'\n');
+        for file in files {
+            packed.extend_from_slice(&file.bytes);
+        }
+        packed
     }
-    Some(program)
+
+    /// Reads what [`Self::to_packed`] has made. None if it is garbled or cut short. Its paths are not checked.
+    pub fn from_packed(packed: &[u8]) -> Option<Self> {
+        let line_end = packed.iter().position(|&byte| byte == b'\n')?;
+        let (mut program, lengths): (Self, Vec<usize>) = serde_json::from_slice(&packed[..line_end]).ok()?;
+
+        let mut lengths = lengths.into_iter();
+        let mut rest = &packed[line_end + 1..];
+        for file in program.units_mut().into_iter().flat_map(Self::own_files_mut) {
+            let (bytes, after) = rest.split_at_checked(lengths.next()?)?;
+            *file = ProgramFile::new(&file.path, bytes.into());
+            rest = after;
+        }
+        Some(program)
+    }
 }
 
 /// Whether `original` holds this very program.
@@ -60,7 +68,7 @@ impl Capture {
         let invalid = |cause| Error::new(self.folder.join(MANIFEST), format!("its original program {cause}"));
         let packed = reader.read(self.content(&original.data, original.size), 0..original.size as usize)?;
         let mut unedited = self.dispatch.clone();
-        unedited.program = unpack(&packed).ok_or_else(|| invalid("cannot be read".into()))?;
+        unedited.program = Program::from_packed(&packed).ok_or_else(|| invalid("cannot be read".into()))?;
         unedited.alternatives.clear();
 
         // Its paths are as little to be trusted as a manifest's.
@@ -83,14 +91,14 @@ mod tests {
     #[test]
     fn a_linked_program_comes_back_whole() {
         let program = Program::linked(vec![source("a\n"), Program::spirv(vec![1, 2]), source("")], "-g".into());
-        let back = unpack(&pack(&program).unwrap()).unwrap();
+        let back = Program::from_packed(&pack(&program).unwrap()).unwrap();
         assert_eq!(back.identity(), program.identity());
     }
 
     #[test]
     fn a_cut_copy_is_refused() {
         let packed = pack(&source("text")).unwrap();
-        assert!((0..packed.len()).all(|length| unpack(&packed[..length]).is_none()));
+        assert!((0..packed.len()).all(|length| Program::from_packed(&packed[..length]).is_none()));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a capture holds.
 
+mod binaries;
+
 use crate::support::{Runtime, Scene, check_each, files_under};
 use std::fs;
 

@@ -3,14 +3,16 @@
 use crate::error::{Error, Result};
 use crate::options::{Entrance, LaunchOptions};
 use crate::os::{self, Exit, Lookout, PrivateFolder, Process, SignalRelay};
-use clreplay_protocol::{Event, LOG_VARIABLE, Listener, Rank, SESSION_VARIABLE, Session, Settings};
+use clreplay_protocol::{
+    Event, LOG_VARIABLE, Listener, Rank, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Session, Settings,
+};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 const CACHES_OFF: [(&str, &str); 3] =
     [("PYOPENCL_NO_CACHE", "1"), ("OPENCV_OPENCL_CACHE_ENABLE", "0"), ("SYCL_CACHE_PERSISTENT", "0")];
@@ -75,6 +77,9 @@ pub fn launch(
 
     let _layer = os::open_entrances(&mut command, folder.path(), options.entrance).map_err(Error::at(folder.path()))?;
     command.env(SESSION_VARIABLE, folder.path());
+    if let Some(store) = source_store() {
+        command.env(SOURCE_STORE_VARIABLE, store);
+    }
     if !options.keep_caches {
         command.envs(CACHES_OFF);
     }
@@ -100,6 +105,19 @@ pub fn launch(
         folder.leave_behind();
     }
     Ok(ended)
+}
+
+/// The folder that keeps the sources of binaries. It is chosen here, since the application may change its working
+/// folder or its home.
+fn source_store() -> Option<PathBuf> {
+    let chosen = env::var_os(SOURCE_STORE_VARIABLE).unwrap_or_default();
+    if chosen == "off" {
+        return None;
+    }
+    if chosen.is_empty() {
+        return Some(os::cache_folder()?.join("clreplay"));
+    }
+    path::absolute(chosen).ok()
 }
 
 /// Starts a command, and waits for its end. `started` is called in between.

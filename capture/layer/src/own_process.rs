@@ -25,6 +25,7 @@ pub fn command_for(body: impl FnOnce()) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", test, "--nocapture"]).env(CHILD_VARIABLE, "1");
     command.env_remove(clreplay_protocol::LOG_VARIABLE);
+    command.env_remove(clreplay_protocol::SOURCE_STORE_VARIABLE);
     command
 }
 

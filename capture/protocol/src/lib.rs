@@ -17,4 +17,4 @@ pub use event::{Event, Limitation, Member, TimedSizes, Timing};
 pub use name_filter::NameFilter;
 pub use rank::{Rank, rank};
 pub use session::{Counter, Listener, Session};
-pub use settings::{LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, Selection, Settings};
+pub use settings::{LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Selection, Settings};

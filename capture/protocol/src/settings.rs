@@ -9,6 +9,8 @@ pub const SESSION_VARIABLE: &str = "CLREPLAY_SESSION";
 pub const LAYERS_VARIABLE: &str = "CLREPLAY_LAYERS";
 /// Set for a process of clreplay's that should add to the diagnostic log.
 pub const LOG_VARIABLE: &str = "CLREPLAY_LOG";
+/// Names the folder that keeps the sources of binaries between runs, or is `off`. The layer takes only an absolute path.
+pub const SOURCE_STORE_VARIABLE: &str = "CLREPLAY_SOURCE_STORE";
 
 /// What to record, and where.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ const UNWANTED_VARIABLES: [&str; 6] =
 /// in `$ROOT`. A Rust panic in any of their processes fails the test, at the latest when the scene is dropped.
 pub struct Scene {
     folder: TempDir,
-    /// Holds the list of drivers and the panic log, where commands do not come across them.
+    /// Holds the list of drivers, the panic log and the sources of binaries, where commands do not come across them.
     backstage: TempDir,
 }
 
@@ -116,6 +116,7 @@ impl Scene {
         command.env("ROOT", ROOT);
         command.env("OCL_ICD_VENDORS", self.vendors());
         command.env("XDG_CACHE_HOME", Path::new(SHARED).join("cache"));
+        command.env("CLREPLAY_SOURCE_STORE", self.backstage.path());
         for name in UNWANTED_VARIABLES {
             command.env_remove(name);
         }

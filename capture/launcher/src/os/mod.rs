@@ -1,5 +1,6 @@
 //! Everything in this crate that is specific to the operating system.
 
+mod cache_folder;
 mod entrances;
 #[allow(unsafe_code)]
 mod inherited;
@@ -11,6 +12,7 @@ mod processes;
 mod signals;
 mod witness;
 
+pub(crate) use cache_folder::cache_folder;
 pub(crate) use entrances::open_entrances;
 pub(crate) use lookout::Lookout;
 pub use private_folder::PrivateFolder;

@@ -5,14 +5,17 @@ use crate::boundary::types::Handle;
 use crate::log::debug;
 use crate::panics::lock;
 use clreplay_format::{Code, DeviceRecord, Hash, Launch, Program};
-use clreplay_reflect::Reflection;
 use clreplay_reflect::probe::MacroProbe;
+use clreplay_reflect::{Reflection, options};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// A program's builds, the latest last. Devices can have different options or binaries.
 pub type Builds = Vec<Arc<Build>>;
+
+/// The options that make a compiler read files which are not recorded.
+const UNRECORDED_FILES: [&str; 6] = ["-include", "--include", "-imacros", "-isystem", "-iquote", "-idirafter"];
 
 /// What the devices' compilers have answered. The programs of one application tend to ask the same.
 static ANSWERS: Mutex<Vec<Answer>> = Mutex::new(Vec::new());
@@ -91,10 +94,9 @@ impl Build {
         self.variables.get()?.as_ref()
     }
 
-    /// Whether all of it is recorded, as source or SPIR-V.
+    /// Whether all of it is recorded, as source or SPIR-V. Otherwise its binary makes the better capture.
     pub fn is_portable(&self) -> bool {
-        let is_portable = |unit: &&Program| matches!(unit.code, Code::Source(_) | Code::Spirv { .. });
-        self.problems.is_empty() && self.program.units().iter().all(is_portable)
+        self.problems.is_empty() && self.program.units().into_iter().all(is_portable_unit)
     }
 
     /// Whether this build leaves no device to an older one.
@@ -116,6 +118,15 @@ impl fmt::Display for Build {
             Code::Linked(inputs) => write!(f, "other programs (inputs: {})", inputs.len()),
             Code::Unknown => f.write_str("unknown code"),
         }
+    }
+}
+
+fn is_portable_unit(unit: &Program) -> bool {
+    let names_files = |flag: &str| UNRECORDED_FILES.iter().any(|start| flag.starts_with(start));
+    match unit.code {
+        Code::Source(_) => !options::parse(&unit.options).iter().any(|option| names_files(&option.flag)),
+        Code::Spirv { .. } => true,
+        _ => false,
     }
 }
 

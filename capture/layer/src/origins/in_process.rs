@@ -1,5 +1,6 @@
 //! The origins of the binaries that this process has read. They outlive their programs and contexts.
 
+use super::origin::Origin;
 use clreplay_format::{Hash, Program};
 use std::collections::HashMap;
 
@@ -7,12 +8,6 @@ use std::collections::HashMap;
 const MOST_BYTES: usize = 64 << 20;
 /// What an entry takes besides its files and options, roughly.
 const OVERHEAD: usize = 512;
-
-#[derive(Clone)]
-pub enum Origin {
-    One(Program),
-    Several,
-}
 
 #[derive(Default)]
 pub struct InProcess {
@@ -37,7 +32,7 @@ impl InProcess {
         self.by_binary.insert(binary, Origin::One(program.clone()));
     }
 
-    pub fn get(&self, binary: &Hash) -> Option<Origin> {
-        self.by_binary.get(binary).cloned()
+    pub fn get(&self, binary: &Hash) -> Origin {
+        self.by_binary.get(binary).cloned().unwrap_or(Origin::Unknown)
     }
 }

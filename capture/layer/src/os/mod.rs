@@ -8,6 +8,7 @@ pub mod layer_list;
 pub mod libraries;
 pub mod loader;
 pub mod memory;
+pub mod private_files;
 pub mod sanitizers;
 pub mod self_calls;
 pub mod shared_page;

@@ -107,7 +107,7 @@ impl Recorder {
         Some(Self {
             output: settings.output.as_deref().map(os::path_from_bytes),
             selector: Selector::new(settings.selection.clone(), &NUMBERING)?,
-            origins: Origins::default(),
+            origins: Origins::from_environment(),
             stopped: AtomicBool::new(false),
             failed: AtomicBool::new(false),
             board,

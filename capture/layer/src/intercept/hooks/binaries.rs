@@ -2,6 +2,7 @@
 
 use super::tracking::{if_accepted, if_created};
 use crate::boundary::pointers::slice;
+use crate::boundary::program as driver;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
 use crate::objects::programs::{self, DeviceBinary, ProgramInput};
@@ -33,7 +34,7 @@ pub unsafe extern "C" fn clGetProgramInfo(
 
 /// The sizes or the addresses in the answer to a query. The application's room may be larger, and need not be aligned.
 unsafe fn word_for_each_device(program: Handle, room: usize, out: VoidPointer) -> Vec<usize> {
-    let count = crate::boundary::program::devices(program).len();
+    let count = driver::devices(program).len();
     if room / size_of::<usize>() < count {
         return Vec::new();
     }

@@ -21,6 +21,7 @@ macro_rules! call {
         unsafe { function($($arg),*) }
     }};
 }
+pub(super) use call;
 
 #[derive(Default)]
 pub struct Application {
@@ -34,7 +35,7 @@ pub struct Application {
 impl Application {
     /// Loads the layer, and prepares the kernel `add`.
     pub fn start() -> Self {
-        let mut app = Self { functions: load_layer(), ..Self::default() };
+        let mut app = Self { functions: load_layer(mock_driver::table()), ..Self::default() };
         app.queue = call!(app, clCreateCommandQueue(CONTEXT, 0, 0, &mut 0));
         app.buffer = call!(app, clCreateBuffer(CONTEXT, CL_MEM_READ_WRITE, BUFFER_SIZE, null_mut(), &mut 0));
         app.program = call!(app, clCreateProgramWithSource(CONTEXT, 1, &SOURCE.as_ptr().cast(), null(), &mut 0));
@@ -113,9 +114,8 @@ impl Application {
     }
 }
 
-/// Puts the layer above the mock driver, as a loader would.
-fn load_layer() -> FunctionTable {
-    let driver = mock_driver::table();
+/// Puts the layer above a mock driver, as a loader would.
+pub fn load_layer(driver: FunctionTable) -> FunctionTable {
     let mut hooks = null();
     // SAFETY: a whole table, and places for the results. The layer's own table is static.
     unsafe {

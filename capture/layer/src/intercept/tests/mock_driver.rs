@@ -22,6 +22,7 @@ macro_rules! driver {
         }
     };
 }
+pub(super) use driver;
 
 driver! {
     fn clGetDeviceInfo(device: Handle, name: u32, room: usize, out: VoidPointer, size_out: *mut usize) -> i32 {

@@ -2,6 +2,7 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 mod application;
+mod binaries;
 mod blocking;
 mod capturing;
 mod launcher;
