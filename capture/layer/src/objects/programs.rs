@@ -83,12 +83,13 @@ pub fn told_binary_sizes(program: Handle, sizes: &[usize]) {
 /// Those of a program's binaries whose size and build are certain.
 pub fn built_binaries(program: Handle) -> Vec<BuiltBinary> {
     let Some(record) = PROGRAMS.get(program) else { return Vec::new() };
-    if record.has_failed_rebuild {
+    let devices = driver::devices(program);
+    if record.has_failed_rebuild || devices.len() != record.binary_sizes.len() {
         return Vec::new();
     }
 
     let mut binaries = Vec::new();
-    for (index, (device, size)) in driver::devices(program).into_iter().zip(record.binary_sizes).enumerate() {
+    for (index, (device, size)) in devices.into_iter().zip(record.binary_sizes).enumerate() {
         let build = record.builds.iter().rfind(|build| build.devices.is_empty() || build.devices.contains(&device));
         if let Some(build) = build
             && size > 0

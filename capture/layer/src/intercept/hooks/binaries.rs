@@ -2,7 +2,6 @@
 
 use super::tracking::{if_accepted, if_created};
 use crate::boundary::pointers::slice;
-use crate::boundary::program as driver;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
 use crate::objects::programs::{self, DeviceBinary, ProgramInput};
@@ -18,34 +17,36 @@ pub unsafe extern "C" fn clGetProgramInfo(
     out: VoidPointer,
     size_out: *mut usize,
 ) -> i32 {
-    let status = next::clGetProgramInfo(program, name, room, out, size_out);
-    if out.is_null() {
-        return status;
+    if out.is_null() || ![CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BINARIES].contains(&name) {
+        return next::clGetProgramInfo(program, name, room, out, size_out);
     }
 
-    if_accepted(status, || match name {
-        CL_PROGRAM_BINARY_SIZES => programs::told_binary_sizes(program, &word_for_each_device(program, room, out)),
-        CL_PROGRAM_BINARIES => {
-            with_recorder(|recorder| add_origins(recorder, program, &word_for_each_device(program, room, out)));
+    let mut own_size = 0;
+    let size_out = if size_out.is_null() { &raw mut own_size } else { size_out };
+    let status = next::clGetProgramInfo(program, name, room, out, size_out);
+
+    if_accepted(status, || {
+        if name == CL_PROGRAM_BINARY_SIZES {
+            // The application's room may be larger than the answer.
+            programs::told_binary_sizes(program, &words_at(out, room.min(*size_out)));
+        } else {
+            with_recorder(|recorder| add_origins(recorder, program, room, out));
         }
-        _ => {}
     })
 }
 
-/// The sizes or the addresses in the answer to a query. The application's room may be larger, and need not be aligned.
-unsafe fn word_for_each_device(program: Handle, room: usize, out: VoidPointer) -> Vec<usize> {
-    let count = driver::devices(program).len();
-    if room / size_of::<usize>() < count {
-        return Vec::new();
-    }
-    (0..count).map(|index| out.cast::<usize>().add(index).read_unaligned()).collect()
+/// The sizes or the addresses in a query's buffer, which need not be aligned.
+unsafe fn words_at(out: VoidPointer, bytes: usize) -> Vec<usize> {
+    (0..bytes / size_of::<usize>()).map(|index| out.cast::<usize>().add(index).read_unaligned()).collect()
 }
 
-unsafe fn add_origins(recorder: &Recorder, program: Handle, addresses: &[usize]) {
+unsafe fn add_origins(recorder: &Recorder, program: Handle, room: usize, out: VoidPointer) {
     if recorder.has_failed() {
         return;
     }
     for binary in programs::built_binaries(program) {
+        // Some applications give the binary's size as the room, so only the places that the driver has used are read.
+        let addresses = words_at(out, room.min((binary.index + 1) * size_of::<usize>()));
         // The application passes NULL for a device whose binary it does not want.
         let address = addresses.get(binary.index).copied().unwrap_or(0);
         if address != 0 && binary.build.is_portable() {
