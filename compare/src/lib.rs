@@ -16,7 +16,8 @@ mod types;
 
 #[cfg(feature = "comparison")]
 pub use comparison::{
-    Comparison, Difference, Outcome, Stats, Tolerance, compare, record_count, sort_records, sort_records_together,
+    Comparison, Difference, Envelope, Noise, Outcome, Stats, Tolerance, compare, peak, record_count, sort_records,
+    sort_records_together,
 };
 #[cfg(feature = "comparison")]
 pub use fill::{Fill, TwoRuns};

@@ -75,6 +75,7 @@ pub use basics::wording;
 pub use suite::entry::Entry;
 pub use suite::find::Suite;
 
+pub use rules::allowance::ToleranceMode;
 pub use rules::book::{EntryRules, RuleBook};
 pub use rules::criteria::Rules;
 pub use rules::numbers::{parse_non_negative, parse_share};
@@ -86,7 +87,7 @@ pub use run::device::{ChoiceReason, DeviceChoice, DeviceInfo};
 pub use run::outputs::Outputs;
 pub use run::variant::Variant;
 
-pub use results::arg::{ArgResult, Bar, Counts, Detail, Mismatch, Number};
+pub use results::arg::{ArgResult, Bar, Counts, Detail, Mismatch, NoiseFit, Number};
 pub use results::dispatch::{Context, DispatchResult, Divergence};
 pub use results::report::Report;
 pub use results::verdict::Verdict;

@@ -24,6 +24,7 @@ mod variable;
 
 pub use bodies::{calls, stores_through_casts, stores_through_casts_into};
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
+pub use preprocess::{compiler_macros_asked, options_for_macros};
 pub use reflection::{Kernel, Reflection};
 pub use type_name::element_name;
 pub use variable::Variable;

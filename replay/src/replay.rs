@@ -9,7 +9,7 @@ use crate::os;
 use crate::replayer::{Phase, Replayer};
 use crate::requirements::{check_addressing, exceeded_limit, within};
 use crate::signature::check_signature;
-use clreplay_format::{Capture, Hash, Launch, Param, Side, intel};
+use clreplay_format::{Binding, Capture, Hash, Launch, Param, Side, intel};
 use log::debug;
 use std::rc::Rc;
 use std::time::Duration;
@@ -127,6 +127,16 @@ impl Replay<'_> {
     /// What the dispatch needs beyond the device's stated limits, if anything. That may explain a crash or wrong outputs.
     pub fn exceeded_limit(&self) -> Option<String> {
         exceeded_limit(&self.replayer.device().limits, &self.capture.dispatch.launch, self.own_local_memory)
+    }
+
+    /// Changes the value of the kernel's last argument, and of those of the earlier launches, for the runs to come.
+    pub fn set_last_argument(&mut self, value: &[u8]) -> Result<()> {
+        let dispatch = &mut self.capture.dispatch;
+        let launches = dispatch.earlier.iter_mut().chain([&mut dispatch.launch]);
+        for last in launches.filter_map(|launch| launch.args.last_mut()) {
+            last.binding = Binding::Value(value.into());
+        }
+        self.kernel.set_value(dispatch.launch.args.len().saturating_sub(1), value)
     }
 
     /// Restores the inputs, runs the kernel, and fetches all its memory. Returns the kernel's time on the device.

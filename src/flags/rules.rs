@@ -1,13 +1,22 @@
 //! The flags that say how to compare, and which source to use.
 
 use clreplay_engine::{
-    ArgName, ConfigChoice, RuleOptions, SourceRule, Tolerance, TypeSpec, parse_non_negative, parse_share,
+    ArgName, ConfigChoice, RuleOptions, SourceRule, Tolerance, ToleranceMode, TypeSpec, parse_non_negative, parse_share,
 };
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Comparison")]
 pub struct RuleFlags {
+    /// With `auto`, pass what the captured kernel's own rounding explains (needs clang); `exact` turns that off
+    #[arg(long, value_name = "auto|exact")]
+    tolerance: Option<ToleranceMode>,
+    /// For `auto`: the error to assume of native_* and half_* functions and fast math [default: 4096, for half_* 8192]
+    #[arg(long, value_name = "N")]
+    native_ulp: Option<u32>,
+    /// Let finite floats differ by this share of their argument's largest expected magnitude
+    #[arg(long, value_name = "X", value_parser = parse_share, allow_negative_numbers = true)]
+    peak_tol: Option<f64>,
     /// Let finite floats differ by this many units in the last place
     #[arg(long, value_name = "N")]
     ulp: Option<u64>,
@@ -37,9 +46,17 @@ pub struct RuleFlags {
 
 impl RuleFlags {
     pub fn options(self, source: SourceRule) -> RuleOptions {
-        let Self { ulp, rtol, atol, int_tol, outliers, types, ignore, unordered, config } = self;
-        let tolerance = Tolerance { ulp, rtol, atol, int: int_tol, outliers };
-        RuleOptions { tolerance, ignore, unordered, source, ..types.options(config) }
+        let Self { ulp, rtol, atol, int_tol, outliers, .. } = self;
+        RuleOptions {
+            tolerance: Tolerance { ulp, rtol, atol, int: int_tol, outliers },
+            mode: self.tolerance,
+            peak_tolerance: self.peak_tol,
+            native_ulp: self.native_ulp,
+            ignore: self.ignore,
+            unordered: self.unordered,
+            source,
+            ..self.types.options(self.config)
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::device_names::DeviceNames;
 use clreplay_engine::wording::one_line;
-use clreplay_engine::{ArgResult, Context, DispatchResult, Divergence, Error, Number, Report, Verdict, Warning};
+use clreplay_engine::{
+    ArgResult, Context, DispatchResult, Divergence, Error, NoiseFit, Number, Report, Verdict, Warning,
+};
 use std::collections::HashMap;
 
 pub fn title(context: &Context) -> String {
@@ -40,6 +42,7 @@ impl<'a> Explanation<'a> {
         }
         lines.extend(self.notes.iter().map(|note| format!("note: {}", one_line(note))));
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
+        lines.extend(hint(self.args).map(|hint| format!("hint: {hint}")));
         lines
     }
 
@@ -86,20 +89,51 @@ fn show_error(Number(error): Number) -> String {
     if is_small_integer { error.to_string() } else { format!("{error:.3e}") }
 }
 
+/// How an argument's differences stand to the rounding noise.
+pub(super) fn against_noise(arg: &ArgResult) -> Vec<String> {
+    let mut lines = Vec::new();
+    let Some(NoiseFit { times, without_noise }) = arg.noise else { return lines };
+    if let Some(times) = times {
+        lines.push(format!("the worst is {} times this kernel's rounding noise", show_times(times)));
+    }
+    if without_noise > 0 {
+        let verb = if without_noise == 1 { "differs" } else { "differ" };
+        lines.push(format!("{without_noise} {verb} where this kernel's rounding noise does not reach"));
+    }
+    lines
+}
+
+fn show_times(times: f64) -> String {
+    match times {
+        ..0.01 => format!("{times:.0e}"),
+        ..1.0 => format!("{times:.2}"),
+        ..10.0 => format!("{times:.1}"),
+        ..1e9 => format!("{times:.0}"),
+        _ => format!("{times:.1e}"),
+    }
+}
+
+/// The next step after a failure that may be no more than rounding.
+pub(super) fn hint(args: &[ArgResult]) -> Option<&'static str> {
+    if args.iter().any(|arg| arg.may_be_rounding) {
+        Some("to tell rounding from a bug, add --tolerance auto")
+    } else {
+        None
+    }
+}
+
 fn facts(arg: &ArgResult) -> Vec<String> {
     let mut facts = Vec::new();
     if let Some(errors) = largest_errors(arg) {
         facts.push(format!("largest errors: {errors}"));
     }
+    facts.extend(against_noise(arg));
     if !arg.verdict.passes() {
         facts.push(format!("expected hash {}", arg.expected_hash));
         facts.push(format!("actual hash   {}", arg.actual_hash));
         for place in &arg.places {
             facts.push(format!("{}: expected {}, actual {}", place.at, place.expected, place.actual));
         }
-    }
-    if !arg.passes_with.is_empty() {
-        facts.push(format!("would pass with: {}", arg.passes_with.join("  or  ")));
     }
     facts.extend_from_slice(&arg.notes);
     facts
@@ -110,9 +144,6 @@ pub(super) fn conclusions(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(first) = report.dispatches.iter().find(|result| result.divergence == Some(Divergence::Origin)) {
         lines.push(format!("first divergence: {}", title(&first.context)));
-    }
-    if let Some(flags) = report.combined_tolerance() {
-        lines.push(format!("all that differ would pass with: {flags}"));
     }
     lines
 }

@@ -1,9 +1,9 @@
 //! One self-contained page, with no script.
 
 use super::device_names::DeviceNames;
-use super::explanation::{conclusions, device_table, headline, largest_errors};
+use super::explanation::{against_noise, conclusions, device_table, headline, hint, largest_errors};
 use clreplay_engine::wording::printable;
-use clreplay_engine::{ArgResult, Counts, Detail, DispatchResult, Error, Report, Verdict, Warning};
+use clreplay_engine::{ArgResult, Bar, Counts, Detail, DispatchResult, Error, Report, Verdict, Warning};
 use serde_json::{Value, json};
 
 /// How a page of ours starts, and what soon follows.
@@ -65,6 +65,7 @@ fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> 
         "error": result.error.as_ref().map(Error::to_string),
         "warnings": texts(&result.warnings),
         "notes": result.notes,
+        "hint": hint(&result.args),
         "verdict": result.verdict.words(),
         "tone": if fails { "bad" } else { tone(result.verdict) },
         "open": fails,
@@ -77,22 +78,29 @@ fn arg(arg: &ArgResult) -> Value {
         "result": ArgResult { detail: None, ..arg.clone() },
         "headline": headline(arg),
         "errors": largest_errors(arg),
+        "noise": against_noise(arg),
         "tone": tone(arg.verdict),
         "charts": arg.detail.as_ref().map(charts),
     })
 }
 
 fn charts(detail: &Detail) -> Value {
-    json!({ "bars": bars(detail), "cells": cells(&detail.map), "width": detail.map.len(), "pictures": detail.pictures })
+    json!({
+        "bars": bars(&detail.histogram),
+        "noise_bars": bars(&detail.against_noise),
+        "cells": cells(&detail.map),
+        "width": detail.map.len(),
+        "pictures": detail.pictures,
+    })
 }
 
-/// The bars of the histogram, with their widths in percent of the longest.
-fn bars(detail: &Detail) -> Vec<Value> {
-    let longest = detail.histogram.iter().map(|bar| bar.counts.total()).max().unwrap_or(1);
+/// The bars of a histogram, with their widths in percent of the longest.
+fn bars(histogram: &[Bar]) -> Vec<Value> {
+    let longest = histogram.iter().map(|bar| bar.counts.total()).max().unwrap_or(1);
     let width = |count| (100.0 * share(count, longest)).ceil();
 
     let mut bars = Vec::new();
-    for bar in &detail.histogram {
+    for bar in histogram {
         let Counts { passing, failing } = bar.counts;
         bars.push(json!({
             "label": bar.label,

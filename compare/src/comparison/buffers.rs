@@ -2,6 +2,7 @@
 
 use crate::comparison::element::FlatElement;
 use crate::comparison::measure::measure;
+use crate::comparison::noise::Noise;
 use crate::comparison::outcome::{Outcome, Thresholds};
 use crate::comparison::stats::Stats;
 use crate::comparison::tile_mask::{MaskedTiles, TileMask};
@@ -40,6 +41,7 @@ pub struct Comparison {
     /// The first few numbers that lie outside the tolerance.
     pub first_failures: Vec<Difference>,
     pub tolerance: Tolerance,
+    noise: Option<Noise>,
     element: FlatElement,
     /// [`TILE`], rounded up to whole elements.
     tile_size: usize,
@@ -84,11 +86,17 @@ impl Comparison {
             bytes: Stats::default(),
             first_failures: Vec::new(),
             tolerance,
+            noise: None,
             element,
             tile_size,
             masks,
             bytes_fed: 0,
         }
+    }
+
+    /// Also passes what a kernel's rounding noise explains.
+    pub fn with_noise(self, noise: Option<Noise>) -> Self {
+        Self { noise, ..self }
     }
 
     /// Compares the next window. Every window but the last must hold whole elements.
@@ -98,7 +106,10 @@ impl Comparison {
         let measured = self.measure_blocks(expected, actual, block_size);
 
         let blocks = expected.chunks(block_size).zip(actual.chunks(block_size));
-        for ((expected, actual), stats) in blocks.zip(measured) {
+        for ((expected, actual), mut stats) in blocks.zip(measured) {
+            if self.noise.is_some() && stats.has_failures() {
+                self.count_failures_again(expected, actual, &mut stats);
+            }
             if self.first_failures.len() < Self::FAILURES_KEPT && stats.has_failures() {
                 self.keep_first_failures(expected, actual);
             }
@@ -145,12 +156,30 @@ impl Comparison {
                 let expected = scalar.bits(&expected[at..]);
                 let actual = scalar.bits(&actual[at..]);
                 if expected != actual {
-                    let outcome = thresholds.outcome(scalar, exact, expected, actual);
-                    visit(Difference { offset: self.bytes_fed + at, scalar, expected, actual, outcome })?;
+                    let offset = self.bytes_fed + at;
+                    let mut outcome = thresholds.outcome(scalar, exact, expected, actual);
+                    if let Some(noise) = &self.noise {
+                        outcome.fails &= !noise.excuses(offset, scalar, [expected, actual], outcome);
+                    }
+                    visit(Difference { offset, scalar, expected, actual, outcome })?;
                 }
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// The fast loops know only the tolerance, and not the noise.
+    fn count_failures_again(&self, expected: &[u8], actual: &[u8], stats: &mut BlockStats) {
+        stats.floats.failing = 0;
+        stats.integers.failing = 0;
+        let _ = self.each_difference(expected, actual, |Difference { scalar, outcome, .. }| {
+            if scalar.is_float() {
+                stats.floats.failing += u64::from(outcome.fails);
+            } else if !outcome.inexcusable {
+                stats.integers.failing += u64::from(outcome.fails);
+            }
+            ControlFlow::Continue(())
+        });
     }
 
     fn keep_first_failures(&mut self, expected: &[u8], actual: &[u8]) {

@@ -1,6 +1,7 @@
 //! The runs of a buffer, from those of its element.
 
 use crate::run::Run;
+use crate::scalar::Scalar;
 use crate::types::Type;
 
 /// The type of a buffer's elements, flattened.
@@ -25,6 +26,12 @@ impl FlatElement {
         let starts = (0..length).step_by(stride);
         let runs = starts.flat_map(move |start| self.runs_at(start, elements_in_run));
         runs.take_while(move |run| run.offset < length).flat_map(move |run| cut_at(run, length))
+    }
+
+    /// The offset and the type of each number in `length` bytes, without what is compared exactly.
+    pub(crate) fn numbers_in(&self, length: usize) -> impl Iterator<Item = (usize, Scalar)> {
+        let runs = self.runs_in(length).filter(|run| !run.exact);
+        runs.flat_map(|run| (run.offset..run.end()).step_by(run.scalar.size()).map(move |offset| (offset, run.scalar)))
     }
 
     fn runs_at(&self, start: usize, elements_in_run: usize) -> impl Iterator<Item = Run> {

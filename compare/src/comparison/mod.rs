@@ -2,8 +2,10 @@
 
 mod buffers;
 mod element;
+mod envelope;
 mod finite;
 mod measure;
+mod noise;
 mod outcome;
 mod stats;
 mod tile_mask;
@@ -11,6 +13,8 @@ mod tolerance;
 mod unordered;
 
 pub use buffers::{Comparison, Difference, compare};
+pub use envelope::{Envelope, peak};
+pub use noise::Noise;
 pub use outcome::Outcome;
 pub use stats::Stats;
 pub use tolerance::Tolerance;

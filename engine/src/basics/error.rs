@@ -56,6 +56,11 @@ pub enum Error {
     SignatureChanged { how: String },
     #[error("{path} was not captured in full: {cause}")]
     NotCapturedInFull { path: String, cause: String },
+    #[error(
+        "its outputs differ, and its rounding noise cannot be measured: {cause}\n\
+         without --tolerance auto the differences are shown; --peak-tol is a tolerance that needs no measurement"
+    )]
+    CannotMeasure { cause: String },
     /// There is no device, or the device cannot build or run the dispatch.
     #[error("{0}")]
     Device(String),
@@ -65,7 +70,7 @@ pub enum Error {
     #[error("cannot replay `{}`{}\n{cause}", one_line(kernel), on_device(device))]
     CannotReplay { kernel: String, device: Option<String>, cause: Box<Error> },
 
-    #[error("the dispatch must validate before it can be tuned; give a tolerance, or accept it")]
+    #[error("the dispatch must validate before it can be tuned; try --tolerance auto, or accept it")]
     NotValidToTune,
     #[error("no candidate gave the right outputs")]
     NoRightCandidate,
@@ -180,6 +185,7 @@ impl Error {
             | Self::NoSourceToChange
             | Self::SignatureChanged { .. }
             | Self::NotCapturedInFull { .. }
+            | Self::CannotMeasure { .. }
             | Self::Device(_)
             | Self::Worker(_)
             | Self::CannotReplay { .. }
@@ -206,9 +212,13 @@ impl Error {
         move |cause| Self::file(path, cause)
     }
 
+    pub(crate) fn cannot_measure(cause: impl Display) -> Self {
+        Self::CannotMeasure { cause: cause.to_string() }
+    }
+
     /// Says which kernel and device a failure to replay is about. Other errors name their subject themselves.
     pub(crate) fn about(self, kernel: Option<&str>, device: Option<&str>) -> Self {
-        if self.status() != Status::CannotReplay {
+        if self.status() != Status::CannotReplay || matches!(self, Self::CannotMeasure { .. }) {
             return self;
         }
         let kernel = kernel.unwrap_or("?").to_owned();

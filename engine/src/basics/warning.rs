@@ -1,6 +1,6 @@
 //! Whatever was skipped, assumed or hidden on the way to a result.
 
-use super::wording::{count, one_line, shell_word};
+use super::wording::{count, one_line, quoted, shell_word};
 use clreplay_protocol::Limitation;
 use clreplay_replay::BuildWarning;
 use serde::ser::SerializeStruct;
@@ -85,6 +85,11 @@ pub enum Warning {
     PairingUnchecked {
         args: Vec<String>,
     },
+    /// Rounding noise would excuse nearly any error in most of an argument's numbers.
+    WideNoise {
+        arg: String,
+        percent: u32,
+    },
     /// The recorded inputs would pass for the outputs.
     NoChange {
         some_ignored: bool,
@@ -151,6 +156,7 @@ impl Warning {
             Self::PrintUnchecked { .. } => "print_unchecked",
             Self::PaddingUnchecked { .. } => "padding_unchecked",
             Self::PairingUnchecked { .. } => "pairing_unchecked",
+            Self::WideNoise { .. } => "wide_noise",
             Self::NoChange { .. } | Self::NoChangeBeyondTolerance | Self::NothingWritten => "no_change",
             Self::AllIgnored => "all_ignored",
             Self::UnstableBaseline => "unstable_baseline",
@@ -237,6 +243,10 @@ impl fmt::Display for Warning {
                 quoted(args),
                 shell_word(args.join(","))
             ),
+            Self::WideNoise { arg, percent } => write!(
+                f,
+                "the rounding noise of `{arg}` is so wide that it checks next to nothing in {percent}% of its numbers"
+            ),
             Self::NoChangeBeyondTolerance => {
                 f.write_str("the rules excuse all that the dispatch changed, so an empty kernel would pass it")
             }
@@ -246,7 +256,7 @@ impl fmt::Display for Warning {
             }
             Self::AllIgnored => f.write_str("all its memory is ignored, so nothing was compared"),
             Self::UnstableBaseline => {
-                f.write_str("two runs gave different bytes, so this baseline needs a tolerance or --unordered")
+                f.write_str("two runs gave different bytes, so this baseline needs --tolerance auto or --unordered")
             }
             Self::NothingWritten => f.write_str("the kernel changed no memory"),
             Self::Limited { kernel, limitation } => write!(f, "`{}` {limitation}", one_line(kernel)),
@@ -266,11 +276,6 @@ impl fmt::Display for Warning {
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }
     }
-}
-
-fn quoted(names: &[String]) -> String {
-    let names: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
-    names.join(", ")
 }
 
 /// For `#[serde(flatten, serialize_with)]`: writes `warnings`, their texts, and `warning_names`, in the same order.

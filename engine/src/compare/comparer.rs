@@ -2,6 +2,7 @@
 
 use super::comparison::{Comparison, Reporting};
 use super::digests::{Digests, HashKind};
+use super::noise::Measurement;
 use super::ordering::{check_pairing, sort_unordered};
 use super::padding::{GapFinder, Gaps, has_gaps};
 use super::pairing::Pairing;
@@ -14,14 +15,19 @@ use crate::rules::type_spec::TypeSpec;
 use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use crate::types::resolver::{Authority, TypeResolver};
-use clreplay_compare::{Layout, Tolerance, Type};
+use clreplay_compare::{Layout, Type};
 use clreplay_format::pointers::Translation;
 use clreplay_format::{Dispatch, Region};
+
+const UNTYPED_BY_MACROS: &str = "its type depends on macros that are not known, or that differ between the devices";
+const UNSTEADY: &str = "the captured kernel changes it from run to run by more than rounding, so no noise excuses it; \
+                        if only its order is free, say --unordered";
 
 /// Compares two sets of outputs of a kernel: from two runs, from two captures, or one of each.
 ///
 /// It needs no device, so like `clreplay diff` it takes the types from the programs. [`validate`](crate::validate)
-/// also has the device's compiler confirm them.
+/// also has the device's compiler confirm them. For the same reason it measures no rounding noise: under the tolerance
+/// `auto`, it is exact.
 pub fn compare(expected: &Outputs, actual: &Outputs, rules: &Rules) -> Result<Comparison> {
     Comparer::default().compare(expected, actual, rules, Reporting::default())
 }
@@ -64,6 +70,78 @@ impl Comparer {
         rules: &Rules,
         reporting: Reporting,
     ) -> Result<Comparison> {
+        self.compare_within(expected, actual, rules, reporting, None)
+    }
+
+    /// Like [`Self::compare_memory`], with the noise for the rules that ask for it.
+    pub(crate) fn compare_within(
+        &self,
+        expected: &Outputs,
+        actual: &Outputs,
+        rules: &Rules,
+        reporting: Reporting,
+        measurement: Option<&Measurement>,
+    ) -> Result<Comparison> {
+        self.with_pairs(expected, actual, rules, |pairing, mut pairs, mut warnings| {
+            for (pair, region) in pairs.iter_mut().zip(&pairing.expected) {
+                pair.noise = measurement.and_then(|measurement| measurement.noise_for(&region.id, pair));
+            }
+
+            let mut args = self.compare_pairs(&pairs, reporting)?;
+            let mut awaits_noise = false;
+            for ((arg, pair), region) in args.iter_mut().zip(&pairs).zip(&pairing.expected) {
+                let is_unknown = arg.differing > 0 && arg.type_name.is_none();
+                if is_unknown && self.types.is_untyped_by_macros(&expected.dispatch, region) {
+                    arg.notes.push(UNTYPED_BY_MACROS.into());
+                }
+                if !arg.verdict.passes() && pair.criteria.allowance.is_auto() {
+                    awaits_noise = measurement.is_none();
+                    if measurement.is_some_and(|measurement| measurement.is_unsteady(&region.id)) {
+                        arg.notes.push(UNSTEADY.into());
+                    }
+                }
+            }
+            if args.iter().all(|arg| arg.verdict.passes()) {
+                warnings.extend(check_pairing(&pairs)?);
+            }
+
+            let Pairing { expected: expected_regions, actual: actual_regions, .. } = pairing;
+            Ok(Comparison { args, warnings, notes: Vec::new(), awaits_noise, expected_regions, actual_regions })
+        })
+    }
+
+    /// Visits each region that differs and whose rules ask for noise: its id, and both versions in the order in which
+    /// they are compared.
+    pub(super) fn each_differing(
+        &self,
+        one: &Outputs,
+        other: &Outputs,
+        rules: &Rules,
+        mut visit: impl FnMut(&str, &SpanPair, &[u8], &[u8]),
+    ) -> Result<()> {
+        self.with_pairs(one, other, rules, |pairing, pairs, _| {
+            for ((pair, sorted), region) in pairs.iter().zip(sort_unordered(&pairs)?).zip(&pairing.expected) {
+                if !pair.criteria.allowance.is_auto() {
+                    continue;
+                }
+                match sorted {
+                    Some(sorted) => visit(&region.id, pair, &sorted.expected, &sorted.actual),
+                    None if pair.may_differ() => visit(&region.id, pair, &pair.expected.read()?, &pair.actual.read()?),
+                    None => {}
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Hands over a typed pair for each region, with the warnings about their types.
+    fn with_pairs<T>(
+        &self,
+        expected: &Outputs,
+        actual: &Outputs,
+        rules: &Rules,
+        take: impl FnOnce(Pairing, Vec<SpanPair>, Vec<Warning>) -> Result<T>,
+    ) -> Result<T> {
         let pairing = Pairing::of(expected, actual).ok_or(Error::Incomparable)?;
         let mut translated = Vec::new();
         for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual) {
@@ -85,19 +163,7 @@ impl Comparer {
             warnings.extend(self.choose_layout(&mut pair, region, [expected, actual])?);
             pairs.push(pair);
         }
-
-        let mut args = self.compare_pairs(&pairs, reporting)?;
-        for (arg, region) in args.iter_mut().zip(&pairing.expected) {
-            let is_unknown = arg.differing > 0 && arg.type_name.is_none();
-            if is_unknown && self.types.is_untyped_by_macros(&expected.dispatch, region) {
-                arg.notes
-                    .push("its type depends on macros that are not known, or that differ between the devices".into());
-            }
-        }
-        if args.iter().all(|arg| arg.verdict.passes()) {
-            warnings.extend(check_pairing(&pairs)?);
-        }
-        Ok(Comparison { args, warnings, expected_regions: pairing.expected, actual_regions: pairing.actual })
+        take(pairing, pairs, warnings)
     }
 
     /// Compares pairs that have their types, each in its own order or sorted, as its criteria say.
@@ -158,7 +224,7 @@ impl Comparer {
             has_changed = true;
 
             pair.layout = self.types.layout(&after.dispatch, &region, pair.criteria.ty.as_ref(), Authority::Program)?;
-            let every_bit_counts = pair.criteria.tolerance == Tolerance::default() && !has_gaps(&pair.layout.element);
+            let every_bit_counts = !pair.criteria.allowance.has_fixed_part() && !has_gaps(&pair.layout.element);
             if !pair.criteria.is_unordered() && (every_bit_counts || pair.surely_fails()?) {
                 return Ok(Change::Real);
             }
@@ -191,6 +257,7 @@ fn untyped_pair<'a>(expected: &'a Outputs, region: &Region, actual: Span<'a>, ru
         layout: Layout::flat(Type::UNKNOWN),
         expected: Span { memory: &expected.memory[region.view.allocation], range: region.view.range() },
         actual,
+        noise: None,
     }
 }
 

@@ -23,6 +23,9 @@ pub struct Comparison {
     pub args: Vec<ArgResult>,
     /// What the comparison had to leave open.
     pub warnings: Vec<Warning>,
+    pub(crate) notes: Vec<String>,
+    /// Whether an argument fails whose rules ask for rounding noise, and none has been measured.
+    pub(crate) awaits_noise: bool,
     /// One for each of `args`.
     pub(super) expected_regions: Vec<Region>,
     pub(super) actual_regions: Vec<Region>,

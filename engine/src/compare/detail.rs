@@ -136,8 +136,8 @@ impl DetailBuilder {
         Picture { width: raster.width(), height: raster.height(), channels: 3, bytes }
     }
 
-    pub(super) fn finish(self) -> Detail {
+    pub(super) fn finish(self, against_noise: Vec<Bar>) -> Detail {
         let histogram = self.buckets.into_iter().map(|(bucket, counts)| Bar { label: bucket.label(), counts });
-        Detail { histogram: histogram.collect(), map: self.map, pictures: self.pictures }
+        Detail { histogram: histogram.collect(), against_noise, map: self.map, pictures: self.pictures }
     }
 }

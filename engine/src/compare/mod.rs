@@ -4,6 +4,8 @@ pub(crate) mod comparer;
 pub(crate) mod comparison;
 mod detail;
 pub(crate) mod digests;
+pub(crate) mod noise;
+mod noise_fit;
 mod ordering;
 mod padding;
 pub(crate) mod pairing;

@@ -4,7 +4,7 @@ use super::spans::{Sorted, SpanPair};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::basics::wording::shell_word;
-use clreplay_compare::{Type, compare, record_count, sort_records_together};
+use clreplay_compare::{Type, record_count, sort_records_together};
 
 /// For each pair, its sorted form if it is to be compared in that.
 pub(super) fn sort_unordered(pairs: &[SpanPair]) -> Result<Vec<Option<Sorted>>> {
@@ -34,10 +34,13 @@ pub(super) fn check_pairing(pairs: &[SpanPair]) -> Result<Option<Warning>> {
     }
 
     if first_misfit(&untied).is_none() {
-        let passes = |(pair, sorted): (&&SpanPair, Sorted)| {
-            compare(&sorted.expected, &sorted.actual, &pair.layout, pair.criteria.tolerance).passes()
-        };
-        if untied.iter().zip(sort_together(&untied)?).all(passes) {
+        let mut all_pass = true;
+        for (pair, sorted) in untied.iter().zip(sort_together(&untied)?) {
+            let mut elements = pair.element_comparison()?;
+            elements.feed(&sorted.expected, &sorted.actual);
+            all_pass &= elements.passes();
+        }
+        if all_pass {
             return Ok(None);
         }
     }

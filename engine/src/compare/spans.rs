@@ -3,13 +3,14 @@
 use super::comparison::Reporting;
 use super::detail::DetailBuilder;
 use super::digests::Digests;
+use super::noise_fit::NoiseTally;
 use super::suggest::suggest_remedies;
 use crate::basics::error::Result;
 use crate::results::arg::{ArgResult, Mismatch, Number};
 use crate::results::verdict::Verdict;
 use crate::rules::criteria::Criteria;
 use crate::run::memory::{Memory, windows};
-use clreplay_compare::{Comparison as ElementComparison, Difference, Layout, Stats, Tolerance, Type};
+use clreplay_compare::{Comparison as ElementComparison, Difference, Layout, Noise, Stats, Tolerance, Type, peak};
 use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 
@@ -46,6 +47,7 @@ pub(crate) struct SpanPair<'a> {
     pub layout: Layout,
     pub expected: Span<'a>,
     pub actual: Span<'a>,
+    pub noise: Option<Noise>,
 }
 
 impl SpanPair<'_> {
@@ -90,15 +92,33 @@ impl SpanPair<'_> {
         Ok(result)
     }
 
+    /// A comparison with all that the criteria allow, yet to be fed.
+    pub(super) fn element_comparison(&self) -> Result<ElementComparison> {
+        let mut tolerance = self.criteria.allowance.fixed;
+        if let Some(share) = self.criteria.allowance.peak {
+            let mut largest = 0f64;
+            let _ = self.each_window(|expected, _| {
+                largest = largest.max(peak(expected, &self.layout, false));
+                ControlFlow::Continue(())
+            })?;
+            tolerance.atol = Some(tolerance.atol.unwrap_or(0.0).max(share * largest));
+        }
+        Ok(ElementComparison::new(&self.layout, tolerance).with_noise(self.noise.clone()))
+    }
+
     fn compare_elements(&self, result: &mut ArgResult, sorted: Option<&Sorted>, reporting: Reporting) -> Result<()> {
         let layout = &self.layout;
-        let mut elements = ElementComparison::new(layout, self.criteria.tolerance);
+        let mut elements = self.element_comparison()?;
+        let mut tally = self.noise.as_ref().map(NoiseTally::new);
         let mut detail =
             if reporting.detail { Some(DetailBuilder::new(layout, self.expected.range.len())) } else { None };
 
         let mut take = |expected: &[u8], actual: &[u8]| {
             if let Some(detail) = &mut detail {
                 detail.add(&elements, expected, actual);
+            }
+            if let Some(tally) = &mut tally {
+                tally.add(&elements, expected, actual);
             }
             elements.feed(expected, actual);
             ControlFlow::Continue(())
@@ -111,8 +131,10 @@ impl SpanPair<'_> {
         record_verdict(result, &elements, sorted.is_some());
         if result.differing > 0 {
             record_errors(result, &elements, layout, sorted.is_some());
+            result.noise = tally.as_ref().map(NoiseTally::fit);
         }
         if result.verdict == Verdict::Different {
+            result.may_be_rounding = !self.criteria.allowance.is_auto();
             suggest_remedies(result, &elements, layout, self.kernel);
         }
 
@@ -122,7 +144,7 @@ impl SpanPair<'_> {
             if sorted.is_none() && detail.wants_pictures() {
                 detail.draw(&self.expected.read()?, &self.actual.read()?);
             }
-            result.detail = Some(detail.finish());
+            result.detail = Some(detail.finish(tally.map(NoiseTally::bars).unwrap_or_default()));
         }
         Ok(())
     }
@@ -132,9 +154,9 @@ impl SpanPair<'_> {
         let element = &self.layout.element;
         let numbers_in_element: usize = element.runs().iter().map(|run| run.count).sum();
         let most_numbers = numbers_in_element * self.expected.range.len().div_ceil(element.size());
-        let most_outliers = self.criteria.tolerance.outliers.unwrap_or(0.0) * most_numbers as f64;
+        let most_outliers = self.criteria.allowance.fixed.outliers.unwrap_or(0.0) * most_numbers as f64;
 
-        let mut elements = ElementComparison::new(&self.layout, self.criteria.tolerance);
+        let mut elements = self.element_comparison()?;
         let flow = self.each_window(|expected, actual| {
             elements.feed(expected, actual);
             let is_sure = elements.total().failing as f64 > most_outliers;

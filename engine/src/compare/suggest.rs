@@ -1,23 +1,23 @@
 //! The smallest tolerance that would pass, and what else may explain a difference.
 
 use crate::basics::wording::shell_word;
-use crate::results::advice::tolerance_flags;
 use crate::results::arg::ArgResult;
 use clreplay_compare::{Comparison as ElementComparison, Layout, Scalar, Tolerance, Type};
 
 pub(super) fn suggest_remedies(result: &mut ArgResult, elements: &ElementComparison, layout: &Layout, kernel: &str) {
+    // Under `auto`, the kernel's stores have been asked.
+    let is_measured = result.noise.is_some();
     let retype = shell_word(format!("{kernel}:{}=float", result.name));
     if layout.element == Type::UNKNOWN {
         let note =
             format!("its type is unknown, so it was compared exactly; name one to use a tolerance: --type {retype}");
         result.notes.push(note);
     } else if may_hide_another_type(layout, result.size) {
-        result.notes.push(format!("if these bytes hold another type, say so: --type {retype}"));
-
+        if !is_measured {
+            result.notes.push(format!("if these bytes hold another type, say so: --type {retype}"));
+        }
         // Such a tolerance would pass nearly anything, and most likely papers over the wrong type.
-        let needed = elements.integers.max_steps;
-        if needed > i8::MAX as u64 {
-            result.notes.push(format!("as bytes, only --int-tol {needed} would pass, which checks next to nothing"));
+        if elements.integers.max_steps > i8::MAX as u64 {
             return;
         }
     }
@@ -69,6 +69,16 @@ fn passing_tolerances(elements: &ElementComparison) -> Vec<Tolerance> {
         choices.push(Tolerance { atol: Some(atol), ..for_integers });
     }
     choices
+}
+
+fn tolerance_flags(tolerance: &Tolerance) -> String {
+    let flags = [
+        tolerance.ulp.map(|ulp| format!("--ulp {ulp}")),
+        tolerance.rtol.map(|rtol| format!("--rtol {rtol:e}")),
+        tolerance.atol.map(|atol| format!("--atol {atol:e}")),
+        tolerance.int.map(|int| format!("--int-tol {int}")),
+    ];
+    flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// The smallest finite number of two digits that is at least `value`.

@@ -9,6 +9,7 @@ pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod profile;
+mod rounding;
 pub(crate) mod run;
 pub(crate) mod run_kernel;
 pub(crate) mod tune;

@@ -29,7 +29,11 @@ pub struct ArgResult {
     pub numbers: u64,
     /// The first mismatches.
     pub places: Vec<Mismatch>,
-    /// Flags, each set of which would make it pass.
+    /// How its differences stand to the kernel's rounding noise, if that was measured.
+    pub noise: Option<NoiseFit>,
+    /// Whether it fails by numbers that nobody has held against the rounding noise.
+    pub may_be_rounding: bool,
+    /// Flags, each set of which would make it pass. They would pass a bug of that size too, so no report shows them.
     pub passes_with: Vec<String>,
     pub smallest_tolerance: Option<Tolerance>,
     pub notes: Vec<String>,
@@ -42,6 +46,7 @@ impl ArgResult {
     /// Fails it for a cause that no tolerance would mend.
     pub(crate) fn fail_beyond_tolerance(&mut self, verdict: Verdict, note: String) {
         self.verdict = self.verdict.max(verdict);
+        self.may_be_rounding = false;
         self.smallest_tolerance = None;
         self.passes_with.clear();
         if !self.notes.contains(&note) {
@@ -53,6 +58,15 @@ impl ArgResult {
 /// The worst verdict of some arguments. A kernel with no memory is identical.
 pub(crate) fn worst_verdict(args: &[ArgResult]) -> Verdict {
     args.iter().map(|arg| arg.verdict).max().unwrap_or(Verdict::Identical)
+}
+
+/// An argument's differences, measured in its rounding noise.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct NoiseFit {
+    /// The largest difference, in multiples of that number's own noise. If any fail, it is the largest of those.
+    pub times: Option<f64>,
+    /// The numbers that fail, and that have no noise or are not finite.
+    pub without_noise: u64,
 }
 
 /// One number that lies outside the tolerance.
@@ -69,6 +83,8 @@ pub struct Mismatch {
 pub struct Detail {
     /// The differences by their size.
     pub histogram: Vec<Bar>,
+    /// The same by how many times their rounding noise they are, if that was measured.
+    pub against_noise: Vec<Bar>,
     /// The differences in each stretch of the buffer.
     pub map: Vec<Counts>,
     /// The expected picture, the actual one and their difference, as data URLs.

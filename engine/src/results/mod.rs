@@ -1,6 +1,5 @@
 //! The result model. The JSON of `validate` and `diff` is this model as it stands.
 
-pub(crate) mod advice;
 pub(crate) mod arg;
 pub(crate) mod dispatch;
 pub(crate) mod report;

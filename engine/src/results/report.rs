@@ -1,6 +1,5 @@
 //! The results of a whole run.
 
-use super::advice::combined_tolerance;
 use super::dispatch::{DispatchResult, Divergence};
 use crate::basics::status::Status;
 use crate::basics::warning::{Warning, texts_and_names};
@@ -54,11 +53,6 @@ impl Report {
     /// Whether the warnings that belong to no dispatch fail it.
     pub fn fails_by_own_warnings(&self) -> bool {
         self.strict && !self.warnings.is_empty()
-    }
-
-    /// The flags under which every dispatch that differs would pass, if there are any.
-    pub fn combined_tolerance(&self) -> Option<String> {
-        combined_tolerance(&self.dispatches)
     }
 
     /// One line on the whole: `3 dispatches: 2 identical, 1 different; 1 warning`.

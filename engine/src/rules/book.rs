@@ -43,7 +43,7 @@ pub struct EntryRules {
 impl RuleBook {
     /// Reads the files that apply, and checks every rule against the whole suite.
     pub fn open(options: &RuleOptions, suite: &Suite) -> Result<Self> {
-        check_tolerance(&options.tolerance)?;
+        check_tolerance(&options.tolerance, options.peak_tolerance)?;
         options.source.check_files()?;
         let mut book = Self {
             given: options.sections(),

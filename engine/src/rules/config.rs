@@ -1,5 +1,6 @@
 //! Reads `clreplay.toml`.
 
+use super::allowance::{Allowance, ToleranceMode};
 use super::criteria::{Criteria, Rule};
 use super::numbers::{parse_non_negative, parse_share};
 use super::section::Section;
@@ -31,7 +32,7 @@ impl Config {
 
         let folder = path.with_file_name("");
         let sections = file.kernel.iter().rev().map(|table| table.section(&folder)).collect();
-        Ok(Self { path: path.into(), sections, everywhere: Rule::for_all(file.tolerance()) })
+        Ok(Self { path: path.into(), sections, everywhere: Rule::for_all(file.allowance(), file.native_ulp) })
     }
 }
 
@@ -42,6 +43,9 @@ macro_rules! table_with_tolerance {
         #[serde(deny_unknown_fields)]
         struct $name {
             $($(#[$attribute])* $field: $ty,)*
+            tolerance: Option<ToleranceMode>,
+            #[serde(default, alias = "peak-tol", deserialize_with = "share")]
+            peak_tol: Option<f64>,
             ulp: Option<u64>,
             #[serde(default, deserialize_with = "non_negative")]
             rtol: Option<f64>,
@@ -54,9 +58,9 @@ macro_rules! table_with_tolerance {
         }
 
         impl $name {
-            fn tolerance(&self) -> Tolerance {
-                let Self { ulp, rtol, atol, int_tol, outliers, .. } = *self;
-                Tolerance { ulp, rtol, atol, int: int_tol, outliers }
+            fn allowance(&self) -> Allowance {
+                let Self { tolerance, peak_tol, ulp, rtol, atol, int_tol, outliers, .. } = *self;
+                Allowance::new(Tolerance { ulp, rtol, atol, int: int_tol, outliers }, peak_tol, tolerance)
             }
         }
     };
@@ -65,6 +69,8 @@ macro_rules! table_with_tolerance {
 table_with_tolerance!(TopTable {
     #[serde(default)]
     kernel: Vec<KernelTable>,
+    #[serde(alias = "native-ulp")]
+    native_ulp: Option<u32>,
 });
 
 table_with_tolerance!(KernelTable {
@@ -77,6 +83,8 @@ table_with_tolerance!(KernelTable {
     define: Vec<String>,
     #[serde(default)]
     args: BTreeMap<String, ArgTable>,
+    #[serde(alias = "native-ulp")]
+    native_ulp: Option<u32>,
 });
 
 table_with_tolerance!(ArgTable {
@@ -91,7 +99,7 @@ impl KernelTable {
     /// Its paths are relative to `folder`.
     fn section(&self, folder: &Path) -> Section {
         let mut rules: Vec<_> = self.args.iter().map(|(arg, table)| table.rule(arg)).collect();
-        rules.push(Rule::for_all(self.tolerance()));
+        rules.push(Rule::for_all(self.allowance(), self.native_ulp));
 
         let source = SourceRule {
             file: self.source.as_ref().map(|file| folder.join(file)),
@@ -107,7 +115,8 @@ impl ArgTable {
     fn rule(&self, arg: &str) -> Rule {
         let criteria = Criteria {
             ty: self.ty.clone(),
-            tolerance: self.tolerance(),
+            allowance: self.allowance(),
+            native_ulp: None,
             ignore: self.ignore,
             unordered: if self.tie.is_some() { Some(true) } else { self.unordered },
             tie: self.tie.clone(),

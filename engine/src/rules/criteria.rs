@@ -1,5 +1,6 @@
 //! The rules for one kernel, and what they come to for each of its arguments.
 
+use super::allowance::Allowance;
 use super::numbers::check_tolerance;
 use super::type_spec::TypeSpec;
 use crate::basics::error::Result;
@@ -14,7 +15,9 @@ pub(crate) const PRINTED: &str = "printf";
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Criteria {
     pub ty: Option<TypeSpec>,
-    pub tolerance: Tolerance,
+    pub allowance: Allowance,
+    /// The bound that `auto` assumes where the specification has none. Only rules for a whole kernel have it.
+    pub native_ulp: Option<u32>,
     pub ignore: Option<bool>,
     pub unordered: Option<bool>,
     /// A name that it shares with the unordered arguments whose records go with its own.
@@ -34,7 +37,8 @@ impl Criteria {
     fn or(self, weaker: &Self) -> Self {
         Self {
             ty: self.ty.or_else(|| weaker.ty.clone()),
-            tolerance: self.tolerance.or(weaker.tolerance),
+            allowance: self.allowance.or(weaker.allowance),
+            native_ulp: self.native_ulp.or(weaker.native_ulp),
             ignore: self.ignore.or(weaker.ignore),
             unordered: self.unordered.or(weaker.unordered),
             tie: self.tie.or_else(|| weaker.tie.clone()),
@@ -50,8 +54,8 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    pub(super) fn for_all(tolerance: Tolerance) -> Self {
-        Self { arg: None, criteria: Criteria { tolerance, ..Criteria::default() } }
+    pub(super) fn for_all(allowance: Allowance, native_ulp: Option<u32>) -> Self {
+        Self { arg: None, criteria: Criteria { allowance, native_ulp, ..Criteria::default() } }
     }
 }
 
@@ -65,8 +69,8 @@ pub struct Rules {
 impl Rules {
     /// One tolerance for all the memory. It is an error if that would excuse every number.
     pub fn with_tolerance(tolerance: Tolerance) -> Result<Self> {
-        check_tolerance(&tolerance)?;
-        Ok(Self { rules: vec![Rule::for_all(tolerance)] })
+        check_tolerance(&tolerance, None)?;
+        Ok(Self { rules: vec![Rule::for_all(Allowance::new(tolerance, None, None), None)] })
     }
 
     pub(crate) fn for_region(&self, launch: &Launch, region: &Region) -> Criteria {
@@ -79,7 +83,7 @@ impl Rules {
         // The bytes in front of a pointer are numbers like those behind it, but are never ignored with them.
         let inherited = self.merged(|selector| selector == region.id || names_arg(selector, launch, owner));
         let inherited_type = inherited.ty.map(|ty| TypeSpec::flat(&ty.name));
-        Criteria { ty: own.ty.or(inherited_type), tolerance: inherited.tolerance, ..own }
+        Criteria { ty: own.ty.or(inherited_type), allowance: inherited.allowance, ..own }
     }
 
     /// The criteria for an argument that is no memory.
@@ -92,11 +96,26 @@ impl Rules {
         self.merged(|selector| selector == name)
     }
 
+    pub(crate) fn native_ulp(&self) -> Option<u32> {
+        self.merged(|_| false).native_ulp
+    }
+
+    /// Whether rounding noise may excuse a difference in any argument.
+    pub(crate) fn may_be_auto(&self) -> bool {
+        self.rules.iter().any(|rule| rule.criteria.allowance.is_auto())
+    }
+
+    /// Gives an argument a type, unless a rule does.
+    pub(crate) fn fall_back_on_type(&mut self, index: usize, name: &str) {
+        let criteria = Criteria { ty: Some(TypeSpec::flat(name)), ..Criteria::default() };
+        self.rules.push(Rule { arg: Some(index.to_string()), criteria });
+    }
+
     /// The same types, order and ignored arguments, compared bit for bit.
     pub(crate) fn without_tolerance(&self) -> Self {
         let mut exact = self.clone();
         for rule in &mut exact.rules {
-            rule.criteria.tolerance = Tolerance::default();
+            rule.criteria.allowance = Allowance::default();
         }
         exact
     }

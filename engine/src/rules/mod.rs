@@ -1,5 +1,6 @@
 //! What the caller's options and `clreplay.toml` say about a dispatch: sources, types and tolerances.
 
+pub(crate) mod allowance;
 pub(crate) mod book;
 mod config;
 pub(crate) mod criteria;

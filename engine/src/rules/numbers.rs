@@ -24,12 +24,12 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
 }
 
 /// Holds a tolerance from a program to the limits of one that a user writes.
-pub(super) fn check_tolerance(tolerance: &Tolerance) -> Result<(), Error> {
+pub(super) fn check_tolerance(tolerance: &Tolerance, peak: Option<f64>) -> Result<(), Error> {
     let refusal = |cause| Error::Usage(format!("the tolerance is not valid: {cause}"));
     for bound in [tolerance.rtol, tolerance.atol].into_iter().flatten() {
         parse_non_negative(&bound.to_string()).map_err(refusal)?;
     }
-    if let Some(share) = tolerance.outliers {
+    for share in [tolerance.outliers, peak].into_iter().flatten() {
         parse_share(&share.to_string()).map_err(refusal)?;
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The rules that a caller gives directly. They win over any `clreplay.toml`.
 
+use super::allowance::{Allowance, ToleranceMode};
 use super::criteria::{Criteria, Rule};
 use super::section::Section;
 use super::source::SourceRule;
@@ -13,6 +14,12 @@ use std::str::FromStr;
 pub struct RuleOptions {
     /// The tolerance for all the memory of every kernel.
     pub tolerance: Tolerance,
+    /// With [`ToleranceMode::Auto`], what the captured program's own rounding explains passes too.
+    pub mode: Option<ToleranceMode>,
+    /// The share of an argument's largest expected magnitude by which its finite floats may differ.
+    pub peak_tolerance: Option<f64>,
+    /// The bound that `Auto` assumes for `native_*`, `half_*` and `fast_*` functions, and under fast math.
+    pub native_ulp: Option<u32>,
     /// Types to take arguments as. A later one wins over an earlier one.
     pub types: Vec<(ArgName, TypeSpec)>,
     /// Arguments that are not compared.
@@ -78,7 +85,7 @@ impl RuleOptions {
         }
         sections.push(Section {
             kernels: glob::Pattern::new("*").expect("a valid pattern"),
-            rules: vec![Rule::for_all(self.tolerance)],
+            rules: vec![Rule::for_all(Allowance::new(self.tolerance, self.peak_tolerance, self.mode), self.native_ulp)],
             source: self.source.clone(),
         });
         sections

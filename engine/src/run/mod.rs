@@ -3,6 +3,8 @@
 pub(crate) mod device;
 pub(crate) mod memory;
 pub(crate) mod mentions;
+pub(crate) mod noisy;
+pub(crate) mod original;
 pub(crate) mod outputs;
 pub(crate) mod prepared;
 pub(crate) mod print_log;

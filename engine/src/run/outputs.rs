@@ -88,6 +88,11 @@ impl<'a> Outputs<'a> {
         }
     }
 
+    /// The same memory as that of the launch that `like` is of, and with the types of its program.
+    pub(crate) fn described_as(self, like: &Outputs) -> Self {
+        Self { dispatch: Arc::clone(&like.dispatch), made_by: like.made_by.clone(), ..self }
+    }
+
     pub(crate) fn has_same_memory(&self, other: &Outputs) -> bool {
         self.memory.iter().map(Memory::hashes).eq(other.memory.iter().map(Memory::hashes))
     }

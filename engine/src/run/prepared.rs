@@ -13,6 +13,7 @@ use crate::basics::wording::one_line;
 use crate::suite::entry::adapt_to_new_program;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, Dispatch};
+use clreplay_instrument::Seed;
 use clreplay_replay::{Options, Replay, Replayer};
 use std::sync::Arc;
 use std::time::Duration;
@@ -65,8 +66,17 @@ impl<'a> Prepared<'a> {
         capture.dispatch.program_variables |= types.reflection_on_device(&capture.dispatch).has_variables;
         let replay = replayer.prepare(capture, Options { guard: variant.guard })?;
         warnings.extend(replay.build_warnings().iter().cloned().map(Warning::Build));
+        Ok(Self { warnings, notes, ..Self::around(replay, print_log) })
+    }
+
+    /// For a program that clreplay has made, which needs no check.
+    pub(super) fn as_it_is(capture: Capture, replayer: &'a Replayer, print_log: &'a PrintLog) -> Result<Self> {
+        Ok(Self::around(replayer.prepare(capture, Options::default())?, print_log))
+    }
+
+    fn around(replay: Replay<'a>, print_log: &'a PrintLog) -> Self {
         let described = Arc::new(with_todays_types(&replay));
-        Ok(Self { replay, described, print_log, printed: Printed::default(), warnings, notes })
+        Self { replay, described, print_log, printed: Printed::default(), warnings: Vec::new(), notes: Vec::new() }
     }
 
     /// Restores the inputs, runs the kernel, shows what it prints, and fetches all its memory.
@@ -86,6 +96,12 @@ impl<'a> Prepared<'a> {
 
         let time = self.run_loaded()?;
         Ok(self.outputs(time))
+    }
+
+    /// Runs a noisy program, quietly.
+    pub(crate) fn run_with_seed(&mut self, seed: Seed) -> Result<Outputs<'_>> {
+        self.replay.set_last_argument(&seed.bytes())?;
+        self.run_quietly(&Unwritten::default())
     }
 
     fn run_loaded(&mut self) -> Result<Duration> {

@@ -1,5 +1,6 @@
 //! Asks a device's own compiler for the layout of a type.
 
+use crate::basics::error::Result;
 use clreplay_compare::Type;
 use clreplay_format::{
     Allocation, AllocationKind, Arg, Binding, Capture, Code, Data, Dispatch, Launch, Origin, Program, ProgramFile,
@@ -15,15 +16,21 @@ use std::sync::Arc;
 pub(super) fn ask_device(replayer: &Replayer, dispatch: &Dispatch, unit: usize, probe: &Probe) -> Option<Type> {
     let mut program = dispatch.program.clone();
     append_code(&mut program, unit, &probe.source);
-    let launch = single_item_launch(probe::KERNEL, probe.answers * size_of::<u64>());
-    let probing = Dispatch::new(Origin::default(), dispatch.device.clone(), program, launch);
+    let bytes = run_probe(replayer, program, probe::KERNEL, probe.answers * size_of::<u64>()).ok()?;
 
-    let mut replay = replayer.prepare(Capture::new(Path::new(""), probing), Options::default()).ok()?;
-    replay.run().ok()?;
-
-    let (words, _) = replay.memory(0).as_chunks();
+    let (words, _) = bytes.as_chunks();
     let answers: Vec<_> = words.iter().copied().map(u64::from_le_bytes).collect();
     probe.interpret(&answers)
+}
+
+/// Runs one work-item of a kernel on a buffer of zeros, and returns that buffer.
+pub(crate) fn run_probe(replayer: &Replayer, program: Program, kernel: &str, size: usize) -> Result<Vec<u8>> {
+    let device = replayer.device().record.clone();
+    let probing = Dispatch::new(Origin::default(), device, program, single_item_launch(kernel, size));
+
+    let mut replay = replayer.prepare(Capture::new(Path::new(""), probing), Options::default())?;
+    replay.run()?;
+    Ok(replay.memory(0).into())
 }
 
 /// Adds code to the end of a unit, if that has a source.

@@ -4,13 +4,16 @@ use super::messages::News;
 use super::parent::Parent;
 use crate::basics::error::Result;
 use crate::compare::comparer::Comparer;
+use crate::compare::noise::Measurement;
 use crate::run::device::DeviceChoice;
+use crate::run::noisy::{Instrumented, Instrumenter};
 use crate::run::prepared::Prepared;
 use crate::run::print_log::PrintLog;
 use crate::run::variant::Variant;
 use crate::types::resolver::TypeResolver;
-use clreplay_format::{Capture, DeviceRecord};
+use clreplay_format::{Capture, DeviceRecord, Hash};
 use clreplay_replay::{Device, Phase, Replayer};
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -19,6 +22,9 @@ use std::rc::Rc;
 pub(crate) struct ReadyDevice {
     pub replayer: Rc<Replayer>,
     pub comparer: Comparer,
+    pub instrumenter: Instrumenter,
+    /// The rounding noise that was measured last, by a hash of all that it depends on.
+    pub last_measurement: Cell<Option<(Hash, Measurement)>>,
     pub parent: Rc<Parent>,
     print_log: Rc<PrintLog>,
 }
@@ -30,6 +36,10 @@ impl ReadyDevice {
             self.parent.send(&News::ExceedsLimit(limit));
         }
         Ok(prepared)
+    }
+
+    pub(crate) fn prepare_noisy(&self, captured: &Capture, instrumented: &Instrumented) -> Result<Prepared<'_>> {
+        instrumented.prepare(captured, &self.replayer, &self.print_log)
     }
 }
 
@@ -77,6 +87,8 @@ impl Devices {
 
         let types = TypeResolver::with_device(Rc::clone(&replayer));
         Ok(ReadyDevice {
+            instrumenter: Instrumenter::new(Rc::clone(&replayer), self.scratch.clone()),
+            last_measurement: Cell::default(),
             replayer,
             comparer: Comparer { types, ..Comparer::default() },
             parent: Rc::clone(&self.parent),

@@ -6,11 +6,14 @@ mod expander;
 mod files;
 mod macros;
 mod predefined;
+mod questions;
 mod readings;
 mod sources;
 mod standard_names;
 
 pub(crate) use expander::Expander;
 pub(crate) use macros::Macro;
-pub(crate) use predefined::{Language, Predefined, options_for_macros};
+pub use predefined::options_for_macros;
+pub(crate) use predefined::{Language, Predefined};
+pub use questions::compiler_macros_asked;
 pub(crate) use readings::Readings;

@@ -37,7 +37,7 @@ impl Language {
 }
 
 /// Those of the build options that can change a compiler's own macros.
-pub(crate) fn options_for_macros(build_options: &str) -> String {
+pub fn options_for_macros(build_options: &str) -> String {
     let is_the_programs_own = |flag: &str| matches!(flag, "-D" | "-U" | "-I" | "-s");
     options::without(build_options, |option| is_the_programs_own(&option.flag)).trim().into()
 }

@@ -116,7 +116,7 @@ fn differing_values(
                 let mut actual = actual.clone();
                 translation.apply_unless_equal(&mut actual, expected);
                 let layout = Layout::flat(types.of_arg(ours, arg, Authority::Program).unwrap_or(Type::UNKNOWN));
-                let tolerance = rules.for_arg(&ours.launch, index).tolerance;
+                let tolerance = rules.for_arg(&ours.launch, index).allowance.fixed;
                 clreplay_compare::compare(expected, &actual, &layout, tolerance).passes()
             }
             // Local memory has no content, and its size follows the device's choice of groups.

@@ -11,7 +11,6 @@ use crate::rules::criteria::PRINTED;
 use crate::run::mentions::{may_print, may_print_addresses, mentions};
 use crate::run::prepared::Prepared;
 use crate::run::print_log::Printed;
-use clreplay_compare::Tolerance;
 
 /// Adds the result for `printed` to the findings. Returns whether a kernel that prints nothing would fail.
 pub(super) fn check(
@@ -28,7 +27,7 @@ pub(super) fn check(
 
     let mut doubt = if printed.text.is_empty() { None } else { subject.other_driver() };
     if reference.differs && (!printed.text.is_empty() || may_have_printed(reference, prepared)) {
-        let is_loose = criteria.tolerance != Tolerance::default();
+        let is_loose = criteria.allowance.has_fixed_part() || criteria.allowance.is_auto();
         let prints_addresses =
             reference.capture().is_ok_and(|captured| may_print_addresses(&captured.dispatch.program));
         if let Err(cause) = compare(subject, printed, reference, Leeway { is_loose, prints_addresses }, findings)? {

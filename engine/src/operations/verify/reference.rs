@@ -2,6 +2,7 @@
 
 use super::subject::Subject;
 use crate::basics::error::Result;
+use crate::run::original::{NOT_KEPT, as_captured};
 use crate::run::outputs::Outputs;
 use crate::run::prepared::Prepared;
 use crate::run::print_log::Printed;
@@ -11,8 +12,6 @@ use clreplay_format::{Capture, Dispatch};
 
 /// A result, or else why the captured dispatch cannot give it.
 pub(super) type Asked<T> = std::result::Result<T, String>;
-
-const NOT_KEPT: &str = "its source was edited, and a capture of format version 1 does not keep the original";
 
 pub(super) struct Reference<'a> {
     subject: Subject<'a>,
@@ -26,11 +25,7 @@ pub(super) struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub(super) fn new(subject: Subject<'a>, tested: &Dispatch) -> Result<Self> {
-        let stored = subject.stored;
-        let original = stored.original_program(subject.device.replayer.reader())?.map(|program| {
-            let dispatch = Dispatch { program, ..stored.dispatch.clone() };
-            Capture { dispatch, edited: Vec::new(), ..stored.clone() }
-        });
+        let original = as_captured(subject.stored, subject.device.replayer.reader())?;
         let differs = original.as_ref().is_none_or(|Capture { dispatch, .. }| {
             dispatch.program.identity() != tested.program.identity() || dispatch.launch.work != tested.launch.work
         });

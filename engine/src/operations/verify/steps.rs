@@ -26,8 +26,8 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
 
     let actual = prepared.run()?;
     let recorded = read_recorded(subject, &capture, &actual, &reference)?;
-    let mut comparison =
-        subject.device.comparer.compare(&recorded.outputs, &actual, subject.rules, subject.reporting)?;
+    let mut comparison = subject.compare(&recorded.outputs, &actual)?;
+    comparison.add_overruns(&[], &actual.overruns);
 
     let unwritten = Unwritten::of(&capture.dispatch);
     let doubtful = if reference.differs { Unwritten::doubtful(&recorded.inputs) } else { Unwritten::default() };
@@ -57,6 +57,7 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
     }
     findings.args = comparison.args;
     findings.warnings.extend(comparison.warnings);
+    findings.notes.extend(comparison.notes);
 
     let shows_by_printing = prints::check(subject, &printed, prepared, &mut reference, &mut findings)?;
     variables::check(subject, prepared.replay().capture(), &reference, &mut findings)?;
@@ -78,7 +79,8 @@ pub(crate) fn verify_recorded(subject: Subject, prepared: &mut Prepared) -> Resu
 
     let actual = prepared.run()?;
     let recorded = read_recorded(subject, &capture, &actual, &reference)?;
-    let comparison = subject.device.comparer.compare(&recorded.outputs, &actual, subject.rules, subject.reporting)?;
+    let mut comparison = subject.compare(&recorded.outputs, &actual)?;
+    comparison.add_overruns(&[], &actual.overruns);
     Ok(Findings { args: comparison.args, ..findings })
 }
 

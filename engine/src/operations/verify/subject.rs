@@ -2,6 +2,7 @@
 
 use crate::basics::error::Result;
 use crate::compare::comparison::{Comparison, Reporting};
+use crate::operations::rounding::Rounding;
 use crate::rules::criteria::Rules;
 use crate::run::outputs::Outputs;
 use crate::worker::devices::ReadyDevice;
@@ -17,8 +18,13 @@ pub(crate) struct Subject<'a> {
 }
 
 impl Subject<'_> {
+    /// Compares with the recorded outputs.
     pub(super) fn compare(&self, expected: &Outputs, actual: &Outputs) -> Result<Comparison> {
-        self.device.comparer.compare_memory(expected, actual, self.rules, self.reporting)
+        Rounding { device: self.device, stored: self.stored, rules: self.rules }.compare(
+            expected,
+            actual,
+            self.reporting,
+        )
     }
 
     /// Why what a capture does not record cannot be taken to be the same here, if that is so.

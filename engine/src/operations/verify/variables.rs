@@ -123,6 +123,7 @@ fn compare(subject: Subject, captured: &Capture, tested: &Capture, findings: &mu
             layout,
             expected: Span { memory: &expected, range: 0..ty.size() },
             actual: Span { memory: &actual, range: 0..ty.size() },
+            noise: None,
         };
         findings.args.extend(subject.device.comparer.compare_pairs(&[pair], subject.reporting)?);
     }

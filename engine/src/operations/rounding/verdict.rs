@@ -1,0 +1,159 @@
+//! Compares, and measures the noise if that is needed.
+
+use super::meter::{Meter, Runner};
+use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::basics::wording::quoted;
+use crate::compare::comparison::{Comparison, Reporting};
+use crate::compare::noise::{Judge, Measurement};
+use crate::rules::criteria::Rules;
+use crate::run::noisy::Instrumented;
+use crate::run::original::{NOT_KEPT, as_captured};
+use crate::run::outputs::Outputs;
+use crate::run::unwritten::Unwritten;
+use crate::run::variant::Variant;
+use crate::types::resolver::Authority;
+use crate::worker::devices::ReadyDevice;
+use clreplay_compare::Type;
+use clreplay_format::{Capture, Dispatch, Hash, Side};
+use clreplay_instrument::FILTER_STEPS;
+use std::sync::Arc;
+
+/// A capture, with the device to measure its noise on. What is being tested has no say in the noise.
+#[derive(Clone, Copy)]
+pub(crate) struct Rounding<'a> {
+    pub device: &'a ReadyDevice,
+    pub stored: &'a Capture,
+    pub rules: &'a Rules,
+}
+
+impl Rounding<'_> {
+    /// Compares the memory of two sets of outputs of the capture's launch. `expected` is from its own program.
+    pub(crate) fn compare(self, expected: &Outputs, actual: &Outputs, reporting: Reporting) -> Result<Comparison> {
+        let comparer = &self.device.comparer;
+        let without_noise = comparer.compare_memory(expected, actual, self.rules, reporting)?;
+        if !without_noise.awaits_noise {
+            return Ok(without_noise);
+        }
+
+        let captured = self.captured()?;
+        let instrumented = self.device.instrumenter.instrument(&captured.dispatch, self.rules.native_ulp())?;
+        let rules = self.with_stored_types(&instrumented, &expected.dispatch);
+        let judge = Judge { comparer, rules: &rules };
+        let reader = self.device.replayer.reader();
+        let inputs =
+            Outputs::stored(&captured, Side::Before, reader, Arc::clone(&expected.dispatch))?.described_as(expected);
+
+        let key = key_of(&captured.dispatch, &inputs, &rules);
+        let mut runner = Runner::new(self.device, &captured, &instrumented);
+        let measurement = match self.device.last_measurement.take() {
+            Some((known, measurement)) if known == key => measurement,
+            _ => runner.start(judge, &inputs)?,
+        };
+        let mut meter = Meter { judge, inputs: &inputs, runner, measurement };
+
+        let unexplained = meter.widen_to_explain(expected, actual)?;
+        if meter.has_given_up() && !unexplained.is_empty() {
+            return Err(Error::cannot_measure(format!("with noise in it, {}", meter.measurement.failures[0])));
+        }
+        self.check_instrumentation(&mut meter, &captured, expected)?;
+
+        let mut comparison = meter.compare(expected, actual, reporting)?;
+        comparison.notes.extend(notes_on(&meter.measurement));
+        for (arg, share) in meter.measurement.too_wide(judge, &inputs, expected)? {
+            comparison.warnings.push(Warning::WideNoise { arg, percent: (100.0 * share) as u32 });
+        }
+        self.device.last_measurement.set(Some((key, meter.measurement)));
+        Ok(comparison)
+    }
+
+    fn captured(self) -> Result<Capture> {
+        let mut captured =
+            as_captured(self.stored, self.device.replayer.reader())?.ok_or(Error::cannot_measure(NOT_KEPT))?;
+        if captured.intel_layout {
+            // Only the built kernel tells which of a dump's files are its arguments.
+            captured = self.device.prepare(&captured, &Variant::default())?.replay().capture().clone();
+        }
+        captured.dispatch.program_variables |=
+            self.device.comparer.types.reflection_on_device(&captured.dispatch).has_variables;
+        Ok(captured)
+    }
+
+    /// The rules, with a type for each argument that is declared as bytes or integers, and is given other numbers.
+    fn with_stored_types(self, instrumented: &Instrumented, dispatch: &Dispatch) -> Rules {
+        let mut rules = self.rules.clone();
+        for (&index, &stored) in &instrumented.stored_scalars {
+            let Some(arg) = dispatch.launch.args.get(index) else { continue };
+            let is_other = match self.device.comparer.types.of_arg(dispatch, arg, Authority::Program) {
+                Some(Type::Scalar(declared)) if declared.size() == 1 => stored.size() > 1,
+                Some(Type::Scalar(declared)) => stored.is_float() && !declared.is_float(),
+                _ => arg.type_name.as_deref() == Some("void*"),
+            };
+            let is_aligned = arg.binding.view().is_some_and(|view| view.offset.is_multiple_of(stored.size() as u64));
+            if is_other && is_aligned {
+                rules.fall_back_on_type(index, stored.name());
+            }
+        }
+        rules
+    }
+
+    /// Without noise, the instrumented program must give what the plain one does: as it was recorded, or else here.
+    fn check_instrumentation(self, meter: &mut Meter, captured: &Capture, expected: &Outputs) -> Result<()> {
+        if !meter.measurement.traits.rounds {
+            return Ok(());
+        }
+        let quiet = meter.measurement.quiet(meter.inputs).copy_like(expected)?;
+        if meter.widen_to_explain(expected, &quiet)?.is_empty() {
+            return Ok(());
+        }
+
+        let plain = self.device.parent.venture("the captured program, beside the noisy one".into(), || {
+            let mut prepared = self.device.prepare(captured, &Variant::default())?;
+            Ok(prepared.run_quietly(&Unwritten::default())?.copy_like(expected)?.described_as(expected))
+        })?;
+        let plain =
+            plain.map_err(|cause| Error::cannot_measure(format!("the captured program fails here: {cause}")))?;
+
+        let unexplained = meter.widen_to_explain(&plain, &quiet)?;
+        if unexplained.is_empty() {
+            return Ok(());
+        }
+        Err(Error::cannot_measure(format!(
+            "even without noise, the instrumented program does not match the plain one in {}\n\
+             the result may depend on undefined behaviour, on addresses, or on a fault of the compiler",
+            quoted(&unexplained)
+        )))
+    }
+}
+
+/// A hash of all that a measurement depends on. `tune` needs the same one for each of its candidates.
+fn key_of(dispatch: &Dispatch, inputs: &Outputs, rules: &Rules) -> Hash {
+    let Dispatch { program, launch, earlier, .. } = dispatch;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(program.identity().as_bytes());
+    hasher.update(format!("{} {:?} {:?} {earlier:?} {rules:?}", launch.kernel, launch.work, launch.args).as_bytes());
+    for hash in inputs.memory.iter().flat_map(|memory| memory.hashes()) {
+        hasher.update(hash.as_bytes());
+    }
+    hasher.finalize()
+}
+
+fn notes_on(measurement: &Measurement) -> Vec<String> {
+    let Measurement { traits, runs, failures, .. } = measurement;
+    if !traits.rounds {
+        return vec!["nothing in the captured kernel rounds".into()];
+    }
+
+    let mut notes = vec![format!("the rounding noise is from {runs} runs of the captured program")];
+    if !traits.assumed_bounds.is_empty() {
+        let bounds: Vec<_> = traits.assumed_bounds.iter().map(|(name, ulp)| format!("{ulp} ULP for {name}")).collect();
+        notes.push(format!("it assumes {}; --native-ulp sets that", bounds.join(", ")));
+    }
+    if traits.filters_images {
+        notes.push(format!("it assumes that a linear filter finds its position to 1/{FILTER_STEPS} of a texel"));
+    }
+    if let Some(cause) = failures.first() {
+        notes.push(format!("{} of those runs gave no outputs: {cause}", failures.len()));
+    }
+    notes
+}

@@ -1,0 +1,24 @@
+//! Rewrites a program so that it tells more about itself. Programs go in and programs come out: nothing here runs one.
+//!
+//! [`Parsed`] is the base. It holds the code that some kernels reach: each source as the device's preprocessor would
+//! leave it, with clang's types, and each SPIR-V module. A *pass* rewrites that, and gives every function one more
+//! parameter, through which a single build can be steered at run time. [`add_noise`] is such a pass.
+#![forbid(unsafe_code)]
+
+// Each module uses only those above it.
+mod error;
+mod numeric;
+
+mod clang;
+
+mod source;
+mod spirv;
+
+mod parsed;
+
+mod noise;
+
+pub use clang::macros::{DeviceMacros, MacroProbe};
+pub use error::{Error, Result};
+pub use noise::{FILTER_STEPS, NoiseOptions, Noisy, Seed, Traits, add_noise};
+pub use parsed::{Parsed, Target};

@@ -1,0 +1,176 @@
+// The noisy operations on one lane. This text is repeated for each type, with these names replaced:
+//
+//   NUMBER, BITS   the type, and the unsigned integer of its size
+//   WIDE           the type to calculate in, which is `float` for `half`
+//   FRACTION       the bits of its fraction
+//   REACH          the ULP by which an operation that is rounded correctly may move
+
+#define CLREPLAY_SIGN_NUMBER ((BITS)1 << (8 * sizeof(BITS) - 1))
+#define CLREPLAY_LOW_PART_NUMBER (((BITS)1 << FRACTION) - 1)
+#define CLREPLAY_MAGNITUDE_NUMBER(x) ((BITS)(as_BITS(x) & (CLREPLAY_SIGN_NUMBER - 1)))
+#define CLREPLAY_EXPONENT_NUMBER(x) ((BITS)(CLREPLAY_MAGNITUDE_NUMBER(x) & ~CLREPLAY_LOW_PART_NUMBER))
+
+// It has no sign, so that negating the operands only negates the result.
+CLREPLAY_STATIC uint clreplay_key_NUMBER(NUMBER x) {
+    BITS bits = CLREPLAY_MAGNITUDE_NUMBER(x);
+    return (uint)(sizeof(BITS) > 4 ? bits ^ (bits >> (4 * sizeof(BITS))) : bits);
+}
+
+CLREPLAY_STATIC WIDE clreplay_ulp_NUMBER(NUMBER x) {
+    BITS exponent = max(CLREPLAY_EXPONENT_NUMBER(x), (BITS)(CLREPLAY_LOW_PART_NUMBER + 1));
+    return (WIDE)as_NUMBER(exponent) * (WIDE)0x1p-FRACTIONf;
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_flush_NUMBER(NUMBER x, uint seed) {
+    bool flushes = CLREPLAY_MAY_FLUSH_NUMBER && (seed & CLREPLAY_FLUSHES) && CLREPLAY_EXPONENT_NUMBER(x) == 0;
+    return flushes ? as_NUMBER((BITS)(as_BITS(x) & CLREPLAY_SIGN_NUMBER)) : x;
+}
+
+// A result with an error added, unless that is not wanted or leaves the finite numbers.
+CLREPLAY_STATIC NUMBER clreplay_shift_NUMBER(NUMBER result, WIDE error, bool wanted, uint seed) {
+    NUMBER shifted = (NUMBER)((WIDE)result + error);
+    bool is_taken = wanted && seed != 0 && isfinite(shifted);
+    return clreplay_lane_flush_NUMBER(is_taken ? shifted : result, seed);
+}
+
+// Rounds the exact value, `result + residual`, at random. Its mean is exact, so a bias of plain rounding shows too.
+CLREPLAY_STATIC NUMBER clreplay_round_NUMBER(NUMBER result, WIDE residual, WIDE ulp, bool wanted, uint key, uint seed) {
+    WIDE error = residual + copysign(ulp, (WIDE)result) * (REACH * clreplay_draw(key, seed));
+    return clreplay_shift_NUMBER(result, error, wanted, seed);
+}
+
+// Whether it is one of the numbers that are added in order to round to an integer.
+CLREPLAY_STATIC bool clreplay_is_rounder_NUMBER(NUMBER x) {
+    BITS first_fraction_bit = (BITS)1 << (FRACTION - 1);
+    return (CLREPLAY_MAGNITUDE_NUMBER(x) & ~first_fraction_bit) == as_BITS((NUMBER)0x1pFRACTIONf);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, bool is_in_sum, uint seed) {
+    a = clreplay_lane_flush_NUMBER(a, seed);
+    b = clreplay_lane_flush_NUMBER(b, seed);
+    WIDE sum = (WIDE)a + (WIDE)b;
+    WIDE from_b = sum - (WIDE)a;
+    NUMBER result = (NUMBER)sum;
+    WIDE residual = (sum - (WIDE)result) + (((WIDE)a - (sum - from_b)) + ((WIDE)b - from_b));
+
+    bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & 15) == 0;
+    bool are_integers = trunc((WIDE)a) == (WIDE)a && trunc((WIDE)b) == (WIDE)b;
+    bool depends_on_order = is_in_sum && a != 0 && b != 0 && result != 0 && !has_spare_bits && !are_integers;
+    bool rounds = residual != 0 && !clreplay_is_rounder_NUMBER(a) && !clreplay_is_rounder_NUMBER(b);
+
+    // Fast math may add the terms that cancel last.
+    WIDE ulp = clreplay_ulp_NUMBER(result);
+    if (CLREPLAY_IS_RELAXED && is_in_sum) ulp = fmax(ulp, fmax(clreplay_ulp_NUMBER(a), clreplay_ulp_NUMBER(b)));
+
+    uint key = clreplay_key_NUMBER(result) + 0x10001u * (clreplay_key_NUMBER(a) ^ clreplay_key_NUMBER(b));
+    return clreplay_round_NUMBER(result, residual, ulp, residual != 0 ? rounds : depends_on_order, key, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint side, uint seed) {
+    a = clreplay_lane_flush_NUMBER(a, seed);
+    b = clreplay_lane_flush_NUMBER(b, seed);
+    NUMBER result = (NUMBER)((WIDE)a * (WIDE)b);
+    WIDE residual = fma((WIDE)a, (WIDE)b, -(WIDE)result);
+
+    // The residual of a tiny product is too small to be told from zero.
+    bool is_tiny = clreplay_ulp_NUMBER(result) * (WIDE)0x1p-FRACTIONf == 0 && result != 0;
+    bool has_fractions = (as_BITS(a) & CLREPLAY_LOW_PART_NUMBER) && (as_BITS(b) & CLREPLAY_LOW_PART_NUMBER);
+    bool rounds = residual != 0 || (is_tiny && has_fractions);
+    uint key = clreplay_key_NUMBER(result) ^ (side << 31);
+    return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), rounds, key, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_result_NUMBER(
+    NUMBER result, float ulps, float ulps_per_octave, float absolute, bool is_at_most_one, uint function, uint seed
+) {
+    int octaves = (int)(CLREPLAY_EXPONENT_NUMBER(result) >> FRACTION) - (int)(as_BITS((NUMBER)1) >> FRACTION);
+    WIDE bound = (ulps + ulps_per_octave * (float)abs(octaves)) * clreplay_ulp_NUMBER(result) + absolute;
+    WIDE error = bound * clreplay_lean(function, clreplay_key_NUMBER(result), seed);
+    if (is_at_most_one) error = fmin(error, 1 - fabs((WIDE)result));
+    return clreplay_shift_NUMBER(result, result < 0 ? -error : error, result != 0 || absolute != 0, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_divide_NUMBER(NUMBER a, NUMBER b, uint seed) {
+    a = clreplay_lane_flush_NUMBER(a, seed);
+    b = clreplay_lane_flush_NUMBER(b, seed);
+    NUMBER result = a / b;
+    WIDE residual = fma(-(WIDE)result, (WIDE)b, (WIDE)a) / (WIDE)b;
+    return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), residual != 0, clreplay_key_NUMBER(result), seed);
+}
+
+// Such a division may be inexact even where the quotient is an integer, unless it is by a power of two.
+CLREPLAY_STATIC NUMBER clreplay_lane_divide_roughly_NUMBER(NUMBER a, NUMBER b, float ulps, uint seed) {
+    a = clreplay_lane_flush_NUMBER(a, seed);
+    b = clreplay_lane_flush_NUMBER(b, seed);
+    bool only_scales = (as_BITS(b) & CLREPLAY_LOW_PART_NUMBER) == 0;
+    return clreplay_lane_result_NUMBER(a / b, only_scales ? 0 : ulps, 0, 0, false, 1, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_mad_NUMBER(NUMBER a, NUMBER b, NUMBER c, uint seed) {
+    return clreplay_lane_add_NUMBER(clreplay_lane_multiply_NUMBER(a, b, 0, seed), c, true, seed);
+}
+
+// It is the same mathematics as `a * b + c`, except where it asks for the rounding error of the product.
+CLREPLAY_STATIC NUMBER clreplay_lane_fma_NUMBER(NUMBER a, NUMBER b, NUMBER c, uint seed) {
+    NUMBER fused = fma(a, b, c);
+    NUMBER apart = clreplay_lane_mad_NUMBER(a, b, c, seed);
+    bool is_an_error_term = fabs((WIDE)fused) <= 4 * clreplay_ulp_NUMBER(c);
+    return seed == 0 || is_an_error_term ? clreplay_lane_flush_NUMBER(fused, seed) : apart;
+}
+
+// Vendors use either formula.
+CLREPLAY_STATIC NUMBER clreplay_lane_mix_NUMBER(NUMBER x, NUMBER y, NUMBER share, uint seed) {
+    if (seed & CLREPLAY_LEANS) {
+        NUMBER rest = clreplay_lane_add_NUMBER(1, -share, false, seed);
+        return clreplay_lane_mad_NUMBER(y, share, clreplay_lane_multiply_NUMBER(x, rest, 1, seed), seed);
+    }
+    return clreplay_lane_mad_NUMBER(clreplay_lane_add_NUMBER(y, -x, false, seed), share, x, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_determinant_NUMBER(NUMBER a, NUMBER b, NUMBER c, NUMBER d, uint seed) {
+    NUMBER left = clreplay_lane_multiply_NUMBER(a, b, 0, seed);
+    NUMBER right = clreplay_lane_multiply_NUMBER(c, d, 1, seed);
+    return clreplay_lane_add_NUMBER(left, -right, false, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_as_single_NUMBER(NUMBER x, uint seed) {
+    float single = (float)x;
+    WIDE ulp = as_float(as_uint(single) & 0x7f800000u) * 0x1p-23f;
+    return clreplay_round_NUMBER(x, 0, ulp, single != x, clreplay_key_NUMBER(x), seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_reordered_NUMBER(NUMBER x, float ulps, uint seed) {
+    bool is_exact_in_any_order = (as_BITS(x) & 255) == 0 || trunc((WIDE)x) == (WIDE)x;
+    WIDE error = ulps * clreplay_ulp_NUMBER(x) * clreplay_draw(clreplay_key_NUMBER(x), seed);
+    return clreplay_shift_NUMBER(x, error, !is_exact_in_any_order, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_add_error_NUMBER(NUMBER a, NUMBER b, uint seed) {
+    NUMBER error = clreplay_lane_add_NUMBER(a, b, true, seed) - (a + b);
+    // Adding this changes nothing, not even the sign of a zero.
+    return isfinite(error) && error != 0 ? error : (NUMBER)-0.0f;
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_position_NUMBER(NUMBER x, NUMBER extent, bool is_normalized, uint seed) {
+    WIDE steps = (WIDE)x * CLREPLAY_FILTER_STEPS;
+    WIDE error = clreplay_lean(2, clreplay_key_NUMBER(x), seed) / (CLREPLAY_FILTER_STEPS * (WIDE)extent);
+    return clreplay_shift_NUMBER(x, error, is_normalized || trunc(steps) != steps, seed);
+}
+
+CLREPLAY_STATIC NUMBER clreplay_lane_channel_read_NUMBER(NUMBER x, uint format, uint order, bool is_filtered, uint seed) {
+    float step = clreplay_channel_step((float)x, format, order);
+    bool is_converted = step != 0 && x != 0 && fabs((WIDE)x) != 1;
+
+    float ulps = (is_converted ? 1.5f : 0) + (is_filtered ? 4 : 0);
+    float steps = (is_converted && CLREPLAY_IS_SRGB(order) ? 0.5f : 0) + (is_filtered ? 1.0f / CLREPLAY_FILTER_STEPS : 0);
+    return clreplay_lane_result_NUMBER(x, ulps, 0, is_converted ? steps * step : 0, false, 3, seed);
+}
+
+// A normalized channel may be off by 0.6 steps, which is 0.1 more than rounding to the nearest.
+CLREPLAY_STATIC NUMBER clreplay_lane_channel_written_NUMBER(NUMBER x, uint format, uint order, uint seed) {
+    if (format == CLREPLAY_HALF_FLOAT && (seed & CLREPLAY_FLUSHES)) return (NUMBER)clreplay_half_towards_zero((float)x);
+
+    float step = clreplay_channel_step((float)x, format, order);
+    WIDE error = 0.1f * step * clreplay_lean(4, clreplay_key_NUMBER(x), seed);
+    return clreplay_shift_NUMBER(x, error, step != 0, seed);
+}

@@ -1,0 +1,144 @@
+//! The noisy operations. Each works on one lane, and both OpenCL C and SPIR-V are rewritten into them.
+
+use super::bounds::{Bound, Precision};
+use clreplay_compare::Scalar;
+
+/// The positions between two texels that a linear filter is assumed to tell apart. The specification leaves it open.
+pub const FILTER_STEPS: u32 = 256;
+
+/// Where an addition stands.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Term {
+    Alone,
+    /// Among others, whose order may change. Then it can be inexact where it happened to be exact.
+    OfSum,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Step {
+    Add(Term),
+    Subtract(Term),
+    Multiply,
+    /// A product on the right of a sum. A compiler fuses one side only, so `a * b - a * b` need not be zero.
+    MultiplyOnRight,
+    Divide,
+    Mad,
+    Fma,
+    Mix,
+    /// `a * b - c * d`.
+    Determinant,
+    /// An argument of a built-in function.
+    Flush,
+    /// The result of one.
+    Result(String, Bound),
+    /// A `double` that would be a `float` on a device without `double`.
+    AsSingle,
+    /// What goes into a sum over a work-group, or comes out of it.
+    OverGroup,
+    OverSubGroup,
+    /// What a noisy sum of its operands has over the plain one.
+    AddError,
+    /// A coordinate for a linear filter, in texels.
+    Position,
+    /// The same from 0 to 1, with the image's extent.
+    NormalizedPosition,
+    /// A channel, with the image's data type and order as numbers from 0.
+    ChannelRead,
+    ChannelFiltered,
+    ChannelWritten,
+}
+
+impl Step {
+    pub(super) fn name(&self) -> String {
+        let name = match self {
+            Self::Add(Term::Alone) => "add",
+            Self::Add(Term::OfSum) => "add_term",
+            Self::Subtract(Term::Alone) => "subtract",
+            Self::Subtract(Term::OfSum) => "subtract_term",
+            Self::Multiply => "multiply",
+            Self::MultiplyOnRight => "multiply_on_right",
+            Self::Divide => "divide",
+            Self::Mad => "mad",
+            Self::Fma => "fma",
+            Self::Mix => "mix",
+            Self::Determinant => "determinant",
+            Self::Flush => "flush",
+            Self::Result(function, _) => return format!("after_{function}"),
+            Self::AsSingle => "as_single",
+            Self::OverGroup => "over_group",
+            Self::OverSubGroup => "over_sub_group",
+            Self::AddError => "add_error",
+            Self::Position => "position",
+            Self::NormalizedPosition => "normalized_position",
+            Self::ChannelRead => "channel_read",
+            Self::ChannelFiltered => "channel_filtered",
+            Self::ChannelWritten => "channel_written",
+        };
+        name.into()
+    }
+
+    /// How many numbers it takes.
+    pub(super) fn operands(&self) -> usize {
+        match self {
+            Self::Determinant => 4,
+            Self::Mad | Self::Fma | Self::Mix => 3,
+            Self::Add(_) | Self::Subtract(_) | Self::Multiply | Self::MultiplyOnRight | Self::Divide => 2,
+            Self::AddError | Self::NormalizedPosition => 2,
+            _ => 1,
+        }
+    }
+
+    /// Whether `format` and `order` follow those.
+    pub(super) fn takes_image_format(&self) -> bool {
+        matches!(self, Self::ChannelRead | Self::ChannelFiltered | Self::ChannelWritten)
+    }
+
+    /// Whether it calculates, and does not merely move a number in or out of an image.
+    pub(super) fn calculates(&self) -> bool {
+        !matches!(self, Self::ChannelRead | Self::ChannelWritten)
+    }
+
+    /// The call into `lanes.cl` for one lane of its operands.
+    pub(super) fn on_lane(&self, scalar: Scalar, operands: &[String], precision: Precision) -> String {
+        let all = operands.join(", ");
+        let is_in_sum = |term: &Term| u8::from(*term == Term::OfSum);
+        let (function, args) = match self {
+            Self::Add(term) => ("add", format!("{all}, {}", is_in_sum(term))),
+            Self::Subtract(term) => ("add", format!("{}, -{}, {}", operands[0], operands[1], is_in_sum(term))),
+            Self::Multiply => ("multiply", format!("{all}, 0")),
+            Self::MultiplyOnRight => ("multiply", format!("{all}, 1")),
+            Self::Divide => match precision.division_ulp(scalar) {
+                Some(ulp) => ("divide_roughly", format!("{all}, {}", literal(ulp))),
+                None => ("divide", all),
+            },
+            Self::Mad => ("mad", all),
+            Self::Fma => ("fma", all),
+            Self::Mix => ("mix", all),
+            Self::Determinant => ("determinant", all),
+            Self::Flush => ("flush", all),
+            Self::Result(function, bound) => ("result", format!("{all}, {}", arguments_for(function, bound))),
+            Self::AsSingle => ("as_single", all),
+            // The root of the number of terms.
+            Self::OverGroup => ("reordered", format!("{all}, 16")),
+            Self::OverSubGroup => ("reordered", format!("{all}, 4")),
+            Self::AddError => ("add_error", all),
+            Self::Position => ("position", format!("{all}, 1, 0")),
+            Self::NormalizedPosition => ("position", format!("{all}, 1")),
+            Self::ChannelRead => ("channel_read", format!("{all}, format, order, 0")),
+            Self::ChannelFiltered => ("channel_read", format!("{all}, format, order, 1")),
+            Self::ChannelWritten => ("channel_written", format!("{all}, format, order")),
+        };
+        format!("clreplay_lane_{function}_{}({args}, seed)", scalar.name())
+    }
+}
+
+fn arguments_for(function: &str, bound: &Bound) -> String {
+    let errors = [bound.ulp, bound.ulp_per_octave, bound.absolute].map(literal).join(", ");
+    let key = function.bytes().fold(0u32, |key, byte| key.wrapping_mul(31).wrapping_add(byte.into()));
+    format!("{errors}, {}, {key}u", u8::from(bound.is_at_most_one))
+}
+
+/// A `float`, which every device has.
+fn literal(number: f64) -> String {
+    format!("{:e}f", number as f32)
+}

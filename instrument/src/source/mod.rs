@@ -1,0 +1,8 @@
+//! OpenCL C: what a unit holds, and how to change it.
+
+pub(crate) mod outline;
+pub(crate) mod parameter;
+pub(crate) mod rewrite;
+mod scan;
+pub(crate) mod stores;
+pub(crate) mod unit;

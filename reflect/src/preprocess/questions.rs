@@ -1,0 +1,69 @@
+//! The compiler's own macros that a source may depend on.
+
+use crate::options;
+use crate::preprocess::standard_names::is_reserved;
+use crate::scanner;
+use crate::token::Token;
+use clreplay_format::Program;
+use std::collections::{BTreeSet, HashMap};
+
+/// The macros that code uses as numbers too, and whose values differ between devices.
+const VERSIONS: [&str; 2] = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
+
+/// The names that a compiler may define and that a unit's conditions may ask about, also through macros. It looks at
+/// every branch and every header, so it errs on the side of too many.
+pub fn compiler_macros_asked(unit: &Program) -> BTreeSet<String> {
+    let mut pending = Vec::new();
+    let mut bodies: HashMap<String, Vec<String>> = HashMap::new();
+    for definition in options::values(&unit.options, "-D") {
+        note_definition(&scanner::tokens(&definition), &mut bodies);
+    }
+
+    for file in unit.files() {
+        for line in scanner::lines(&file.text()) {
+            match line.directive() {
+                Some(("if" | "elif" | "ifdef" | "ifndef" | "elifdef" | "elifndef", rest)) => {
+                    pending.extend(names(rest))
+                }
+                Some(("define", rest)) => note_definition(rest, &mut bodies),
+                _ => {}
+            }
+            pending.extend(
+                VERSIONS.into_iter().filter(|name| line.tokens.iter().any(|token| token.is(name))).map(String::from),
+            );
+        }
+    }
+
+    let mut asked = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        pending.extend(bodies.remove(&name).unwrap_or_default());
+        if is_reserved(&name) {
+            asked.insert(name);
+        }
+    }
+    asked
+}
+
+fn note_definition(definition: &[Token], bodies: &mut HashMap<String, Vec<String>>) {
+    if let [name, body @ ..] = definition {
+        bodies.entry(name.text.to_string()).or_default().extend(names(body));
+    }
+}
+
+fn names(tokens: &[Token]) -> impl Iterator<Item = String> {
+    tokens.iter().filter(|token| token.is_name()).map(|token| token.text.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clreplay_format::{Code, Source};
+
+    #[test]
+    fn finds_names_behind_macros_and_options_and_leaves_out_the_programs_own() {
+        let text = "#define FAST (VENDOR && WIDE)\n#define UNUSED cl_khr_fp16\n#if FAST\n__kernel void k();\n#endif\n";
+        let unit =
+            Program { options: "-DVENDOR=__NV_CL_C_VERSION".into(), code: Code::Source(Source::new(text.into())) };
+        assert_eq!(Vec::from_iter(compiler_macros_asked(&unit)), ["__NV_CL_C_VERSION"]);
+    }
+}
