@@ -1,16 +1,17 @@
 //! `clreplay diff`.
 
 use crate::console::Stream;
-use crate::flags::common::KernelFilter;
+use crate::flags::common::{DeviceFlag, KernelFilter, WorkerFlags};
 use crate::flags::report::ReportFlags;
 use crate::flags::rules::RuleFlags;
 use crate::render::reporter::report;
 use clreplay_engine::{DiffOptions, Result, SourceRule, Status, Suite, diff};
 use std::path::PathBuf;
 
-/// Compare two captured runs, and find the first dispatch at which they diverge; needs no device
+/// Compare two captured runs, and find the first dispatch at which they diverge; only --tolerance auto needs a device
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  clreplay diff run-on-cpu run-on-gpu --ulp 4")]
+#[command(after_help = "Example:\n  clreplay diff run-on-cpu run-on-gpu --tolerance auto")]
+#[command(mut_arg("selector", |arg| arg.help("The device that measures rounding noise [default: that of A, else the first]")))]
 pub struct Args {
     /// The run whose outputs are expected
     #[arg(value_name = "A")]
@@ -21,6 +22,10 @@ pub struct Args {
     #[command(flatten)]
     kernels: KernelFilter,
     #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
+    worker: WorkerFlags,
+    #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
     report: ReportFlags,
@@ -29,6 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let options = DiffOptions {
         kernels: args.kernels.patterns,
+        device: args.device.selector,
         strict: args.report.strict,
         rules: args.rules.options(SourceRule::default()),
         reporting: args.report.reporting(),
@@ -36,6 +42,6 @@ pub fn run(args: Args) -> Result<Status> {
     report(&args.report, Stream::Out, |reporter| {
         let expected = Suite::find(&[args.expected])?;
         let actual = Suite::find(&[args.actual])?;
-        diff(&expected, &actual, &options, reporter)
+        diff(&mut args.worker.worker(), &expected, &actual, &options, reporter)
     })
 }

@@ -216,6 +216,11 @@ impl Error {
         Self::CannotMeasure { cause: cause.to_string() }
     }
 
+    /// Says of a device's failure that it kept the noise from being measured.
+    pub(crate) fn while_measuring(self) -> Self {
+        if matches!(self, Self::Device(_) | Self::Worker(_)) { Self::cannot_measure(self) } else { self }
+    }
+
     /// Says which kernel and device a failure to replay is about. Other errors name their subject themselves.
     pub(crate) fn about(self, kernel: Option<&str>, device: Option<&str>) -> Self {
         if self.status() != Status::CannotReplay || matches!(self, Self::CannotMeasure { .. }) {

@@ -1,5 +1,7 @@
 //! Which memory of one dispatch stands for which of another.
 
+use crate::basics::error::{Error, Result};
+use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use clreplay_format::pointers::{Move, Translation};
 use clreplay_format::{Launch, Region};
@@ -48,6 +50,23 @@ impl Pairing {
         }
         Some(Self { expected, actual, translation: Translation::new(moves.into_iter()), is_same_launch: false })
     }
+}
+
+/// The memory of `theirs`, laid out and addressed as that of `ours`, so that both are of one launch.
+pub(crate) fn in_terms_of(ours: &Outputs, theirs: &Outputs) -> Result<Outputs<'static>> {
+    let pairing = Pairing::of(ours, theirs).ok_or(Error::Incomparable)?;
+    let mut allocations: Vec<_> = ours.memory.iter().map(|memory| vec![0; memory.size()]).collect();
+    for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual) {
+        let bytes = theirs.memory[counterpart.view.allocation].read(counterpart.view.range())?;
+        allocations[region.view.allocation][region.view.range()].copy_from_slice(&bytes);
+    }
+
+    for (index, bytes) in allocations.iter_mut().enumerate() {
+        if !pairing.translation.is_empty() && ours.dispatch.launch.may_hold_pointers(index) {
+            pairing.translation.apply_unless_equal(bytes, &ours.memory[index].read_all()?);
+        }
+    }
+    Ok(ours.with_memory(allocations.into_iter().map(Memory::owned).collect()))
 }
 
 /// What two regions must have in common to be compared.

@@ -2,6 +2,7 @@
 
 use super::accept::AcceptTask;
 use super::devices::ListDevicesTask;
+use super::diff::RoundingTask;
 use super::measure::MeasureTask;
 use super::run::RunTask;
 use super::run_kernel::RunKernelTask;
@@ -18,6 +19,7 @@ pub fn serve_worker() -> Result<Infallible> {
         Handler::of::<AcceptTask>(),
         Handler::of::<ListDevicesTask>(),
         Handler::of::<MeasureTask>(),
+        Handler::of::<RoundingTask>(),
         Handler::of::<RunKernelTask>(),
         Handler::of::<RunTask>(),
         Handler::of::<ValidateTask>(),

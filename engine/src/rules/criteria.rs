@@ -100,11 +100,6 @@ impl Rules {
         self.merged(|_| false).native_ulp
     }
 
-    /// Whether rounding noise may excuse a difference in any argument.
-    pub(crate) fn may_be_auto(&self) -> bool {
-        self.rules.iter().any(|rule| rule.criteria.allowance.is_auto())
-    }
-
     /// Gives an argument a type, unless a rule does.
     pub(crate) fn fall_back_on_type(&mut self, index: usize, name: &str) {
         let criteria = Criteria { ty: Some(TypeSpec::flat(name)), ..Criteria::default() };

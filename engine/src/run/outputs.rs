@@ -77,7 +77,7 @@ impl<'a> Outputs<'a> {
         self.with_memory(self.memory.iter().map(Memory::share).collect())
     }
 
-    fn with_memory<'b>(&self, memory: Vec<Memory<'b>>) -> Outputs<'b> {
+    pub(crate) fn with_memory<'b>(&self, memory: Vec<Memory<'b>>) -> Outputs<'b> {
         let Self { dispatch, made_by, overruns, time, .. } = self;
         Outputs {
             dispatch: Arc::clone(dispatch),

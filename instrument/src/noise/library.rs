@@ -7,6 +7,9 @@ use crate::numeric::Numeric;
 use clreplay_compare::Scalar;
 use std::collections::BTreeMap;
 
+/// For each lane of a cross product, the two lanes of the factors that make it. A fourth lane is zero.
+pub(super) const CROSSED_LANES: [[usize; 2]; 3] = [[1, 2], [2, 0], [0, 1]];
+
 /// What a pass has found in a program.
 #[derive(Debug, Clone, Default)]
 pub struct Traits {
@@ -37,13 +40,22 @@ pub(super) struct Library<'a> {
     linkage: Linkage,
     flushes_doubles: bool,
     scalars: Vec<Scalar>,
-    /// By their names.
-    functions: BTreeMap<String, String>,
+    /// Definitions, by their names.
+    on_scalars: BTreeMap<String, String>,
+    on_vectors: BTreeMap<String, String>,
 }
 
 impl<'a> Library<'a> {
     pub(super) fn new(precision: Precision, flushes_doubles: bool, linkage: Linkage, traits: &'a mut Traits) -> Self {
-        Self { precision, traits, linkage, flushes_doubles, scalars: Vec::new(), functions: BTreeMap::new() }
+        Self {
+            precision,
+            traits,
+            linkage,
+            flushes_doubles,
+            scalars: Vec::new(),
+            on_scalars: BTreeMap::new(),
+            on_vectors: BTreeMap::new(),
+        }
     }
 
     /// The step for the result of a built-in function, if it has a bound.
@@ -57,59 +69,66 @@ impl<'a> Library<'a> {
 
     /// The name of the function that does a step on each lane. It takes the step's operands, and then the seed.
     pub(super) fn function(&mut self, step: &Step, ty: Numeric) -> String {
-        self.traits.calculates |= step.calculates();
-        self.traits.filters_images |= *step == Step::ChannelFiltered;
-
         let names = &["a", "b", "c", "d"][..step.operands()];
         let mut params: Vec<_> = names.iter().map(|name| format!("{ty} {name}")).collect();
         if step.takes_image_format() {
             params.push("uint format, uint order".into());
         }
-        let lanes = (0..ty.lanes).map(|index| {
-            let operands: Vec<_> = names.iter().map(|name| lane(name, ty, index)).collect();
-            step.on_lane(ty.scalar, &operands, self.precision)
-        });
-        let value = vector(ty, lanes);
-        self.define(&step.name(), ty, ty, &params, value)
+        let operands = |index| names.iter().map(|name| lane(name, ty, index)).collect::<Vec<_>>();
+
+        let name = format!("clreplay_{}_{ty}", step.name());
+        if ty.lanes > 1 {
+            let lanes: Vec<_> = (0..ty.lanes).map(|index| self.call(step, ty, operands(index))).collect();
+            self.on_vectors.insert(name.clone(), definition(&name, ty, &params, &vector(ty, &lanes)));
+            return name;
+        }
+
+        self.traits.rounds = true;
+        self.traits.calculates |= step.calculates();
+        self.traits.filters_images |= *step == Step::ChannelFiltered;
+        if !self.scalars.contains(&ty.scalar) {
+            self.scalars.push(ty.scalar);
+        }
+        let value = step.on_lane(ty.scalar, &operands(0), self.precision);
+        self.on_scalars.insert(name.clone(), definition(&name, ty, &params, &value));
+        name
     }
 
     /// The same for `dot`, whose arguments have this type.
     pub(super) fn dot(&mut self, ty: Numeric) -> String {
-        self.traits.calculates = true;
         let factors = |index| vec![lane("a", ty, index), lane("b", ty, index)];
-
-        let mut sum = Step::MultiplyOnRight.on_lane(ty.scalar, &factors(0), self.precision);
+        let mut sum = self.call(&Step::MultiplyOnRight, ty, factors(0));
         for index in 1..ty.lanes {
-            sum = Step::Mad.on_lane(ty.scalar, &[factors(index), vec![sum]].concat(), self.precision);
+            sum = self.call(&Step::Mad, ty, [factors(index), vec![sum]].concat());
         }
-        self.define("dot", ty, ty.lane(), &[format!("{ty} a, {ty} b")], sum)
+        self.of_two_vectors("dot", ty, ty.lane(), &sum)
     }
 
     /// The same for `cross`.
     pub(super) fn cross(&mut self, ty: Numeric) -> String {
-        self.traits.calculates = true;
-        let lanes = (0..ty.lanes).map(|index| {
-            let Some([first, second]) = crossed_lanes(index) else { return format!("({})0", ty.lane()) };
-            let operands = [lane("a", ty, first), lane("b", ty, second), lane("a", ty, second), lane("b", ty, first)];
-            Step::Determinant.on_lane(ty.scalar, &operands, self.precision)
-        });
-        let value = vector(ty, lanes);
-        self.define("cross", ty, ty, &[format!("{ty} a, {ty} b")], value)
+        let mut lanes = vec![format!("({})0", ty.lane()); ty.lanes];
+        for (result, [first, second]) in lanes.iter_mut().zip(CROSSED_LANES) {
+            let operands =
+                vec![lane("a", ty, first), lane("b", ty, second), lane("a", ty, second), lane("b", ty, first)];
+            *result = self.call(&Step::Determinant, ty, operands);
+        }
+        self.of_two_vectors("cross", ty, ty, &vector(ty, &lanes))
     }
 
-    fn define(&mut self, step: &str, ty: Numeric, result: Numeric, params: &[String], value: String) -> String {
-        self.traits.rounds = true;
-        if !self.scalars.contains(&ty.scalar) {
-            self.scalars.push(ty.scalar);
-        }
-        let name = format!("clreplay_{step}_{ty}");
-        let definition = format!("{result} {name}({}, uint seed) {{ return {value}; }}\n", params.join(", "));
-        self.functions.insert(name.clone(), definition);
+    /// A step on one lane of a vector.
+    fn call(&mut self, step: &Step, ty: Numeric, operands: Vec<String>) -> String {
+        let format = if step.takes_image_format() { ", format, order" } else { "" };
+        format!("{}({}{format}, seed)", self.function(step, ty.lane()), operands.join(", "))
+    }
+
+    fn of_two_vectors(&mut self, function: &str, ty: Numeric, result: Numeric, value: &str) -> String {
+        let name = format!("clreplay_{function}_{ty}");
+        self.on_vectors.insert(name.clone(), definition(&name, result, &[format!("{ty} a, {ty} b")], value));
         name
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.functions.is_empty()
+        self.on_scalars.is_empty()
     }
 
     pub(super) fn text(&self) -> String {
@@ -136,29 +155,31 @@ impl<'a> Library<'a> {
         for &scalar in &self.scalars {
             text += &lanes_of(scalar);
         }
-        for definition in self.functions.values() {
-            if self.linkage == Linkage::Included {
-                text += "CLREPLAY_STATIC ";
-            }
-            // Inlined at each of a thousand operations, they would take far longer to build than to call.
-            text += &std::env::var("X_ATTR").unwrap_or("__attribute__((noinline)) ".into());
-            text += definition;
+
+        // Inlined at each of a thousand operations, a step takes far longer to build than to call. Those on vectors
+        // must be inlined: Intel's compiler gets a call with a `float3` wrong.
+        let linkage = if self.linkage == Linkage::Included { "CLREPLAY_STATIC" } else { "" };
+        let x = std::env::var("X_ATTR").unwrap_or("__attribute__((noinline))".into());
+        for definition in self.on_scalars.values() {
+            text += &format!("{linkage} {x} {definition}");
+        }
+        for definition in self.on_vectors.values() {
+            text += &format!("{linkage} __attribute__((always_inline)) {definition}");
         }
         text
     }
 }
 
-/// The two lanes of the factors that make one lane of a cross product. The fourth has none.
-pub(super) fn crossed_lanes(index: usize) -> Option<[usize; 2]> {
-    if index < 3 { Some([(index + 1) % 3, (index + 2) % 3]) } else { None }
+fn definition(name: &str, result: Numeric, params: &[String], value: &str) -> String {
+    format!("{result} {name}({}, uint seed) {{ return {value}; }}\n", params.join(", "))
 }
 
 fn lane(name: &str, ty: Numeric, index: usize) -> String {
     if ty.lanes == 1 { name.into() } else { format!("{name}.s{index:x}") }
 }
 
-fn vector(ty: Numeric, lanes: impl Iterator<Item = String>) -> String {
-    format!("({ty})({})", lanes.collect::<Vec<_>>().join(", "))
+fn vector(ty: Numeric, lanes: &[String]) -> String {
+    format!("({ty})({})", lanes.join(", "))
 }
 
 fn lanes_of(scalar: Scalar) -> String {

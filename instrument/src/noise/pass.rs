@@ -46,7 +46,11 @@ pub fn add_noise(parsed: &Parsed, options: &NoiseOptions) -> Result<Noisy> {
     for (unit, output) in parsed.units.iter().zip(program.units_mut()) {
         let Unit::Source(unit) = unit else { continue };
         let library = Library::new(precision, flushes_doubles, Linkage::Included, &mut traits);
-        output.code = Code::Source(Source::new(source::rewrite(unit, &parsed.defined, options.launch, library).into()));
+        let text = source::rewrite(unit, &parsed.defined, options.launch, library);
+        if let Ok(p) = std::env::var("X_DUMP") {
+            std::fs::write(p, &text).unwrap();
+        }
+        output.code = Code::Source(Source::new(text.into()));
     }
 
     // The modules share one library, which the device compiles and links with them.

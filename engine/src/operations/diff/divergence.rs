@@ -1,5 +1,6 @@
 //! Compares one dispatch of two runs: its outputs, and whether its inputs explain them.
 
+use super::rounding::{Explained, take_over};
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::compare::comparer::Comparer;
@@ -22,60 +23,82 @@ pub(super) fn require_whole(capture: &Capture, reader: &Reader) -> Result<()> {
     require_outputs(capture)
 }
 
-pub(super) fn compare_captures(
-    comparer: &Comparer,
-    reader: &Reader,
-    expected: &Capture,
-    actual: &Capture,
-    rules: &Rules,
-    reporting: Reporting,
-) -> Result<Findings> {
-    let ours = &expected.dispatch;
-    let theirs = &actual.dispatch;
-    let Some(pairing) = Pairing::of_launches(&ours.launch, &theirs.launch) else {
-        let note = "its inputs differ: the memory arguments have other sizes or formats in the other run";
-        return Ok(Findings {
-            divergence: Some(Divergence::Inherited),
-            notes: vec![note.into()],
-            ..Findings::default()
-        });
-    };
-    let compare_side = |side, reporting| -> Result<Comparison> {
-        let expected = Outputs::stored(expected, side, reader, Arc::new(ours.clone()))?;
-        let actual = Outputs::stored(actual, side, reader, Arc::new(theirs.clone()))?;
-        comparer.compare(&expected, &actual, rules, reporting)
-    };
+/// What stays the same from one pair of dispatches to the next.
+#[derive(Default)]
+pub(super) struct CaptureComparer {
+    comparer: Comparer,
+    pub reader: Reader,
+    pub reporting: Reporting,
+    explained: Explained,
+}
 
-    let Comparison { args, warnings, .. } = compare_side(Side::After, reporting)?;
-    let mut findings = Findings { args, warnings, ..Findings::default() };
-    if findings.verdict() == Verdict::Ignored {
-        findings.warnings.push(Warning::AllIgnored);
-    }
-    findings.warnings.extend(unrecorded_outputs(&comparer.types, ours, theirs, rules));
-    if findings.verdict().passes() {
-        return Ok(findings);
-    }
+impl CaptureComparer {
+    /// `measure` has a device hold the outputs against the rounding noise.
+    pub(super) fn compare(
+        &mut self,
+        [expected, actual]: &[Capture; 2],
+        rules: &Rules,
+        measure: impl FnOnce() -> Result<Findings>,
+    ) -> Result<Findings> {
+        let Self { comparer, reader, reporting, explained } = self;
+        let ours = &expected.dispatch;
+        let theirs = &actual.dispatch;
+        let Some(pairing) = Pairing::of_launches(&ours.launch, &theirs.launch) else {
+            let note = "its inputs differ: the memory arguments have other sizes or formats in the other run";
+            return Ok(Findings {
+                divergence: Some(Divergence::Inherited),
+                notes: vec![note.into()],
+                ..Findings::default()
+            });
+        };
+        let compare_side = |side, reporting| -> Result<Comparison> {
+            let expected = Outputs::stored(expected, side, reader, Arc::new(ours.clone()))?;
+            let actual = Outputs::stored(actual, side, reader, Arc::new(theirs.clone()))?;
+            comparer.compare(&expected, &actual, rules, reporting)
+        };
 
-    let inputs = compare_side(Side::Before, Reporting::default())?.args;
-    let mut differing: Vec<_> = inputs.into_iter().filter(|arg| !arg.verdict.passes()).map(|arg| arg.name).collect();
-    differing.extend(differing_values(&comparer.types, ours, theirs, rules, &pairing.translation));
-    if ours.launch.work.global != theirs.launch.work.global || ours.launch.work.offset != theirs.launch.work.offset {
-        differing.push("the work sizes".into());
-    }
+        let Comparison { args, warnings, awaits_noise, .. } = compare_side(Side::After, *reporting)?;
+        let mut findings = Findings { args, warnings, ..Findings::default() };
+        if findings.verdict() == Verdict::Ignored {
+            findings.warnings.push(Warning::AllIgnored);
+        }
+        findings.warnings.extend(unrecorded_outputs(&comparer.types, ours, theirs, rules));
+        if findings.verdict().passes() {
+            explained.add(&findings.args);
+            return Ok(findings);
+        }
 
-    if differing.is_empty() {
-        findings.divergence = Some(Divergence::Origin);
-        findings.notes.push("its inputs agree and its outputs do not: a difference starts here".into());
-    } else {
-        findings.divergence = Some(Divergence::Inherited);
-        findings
-            .notes
-            .push(format!("it inherits the difference, as its inputs already differ: {}", differing.join(", ")));
+        let mut inputs = compare_side(Side::Before, Reporting { detail: false, ..*reporting })?.args;
+        inputs.retain(|input| !input.verdict.passes() && !(awaits_noise && explained.contains(input)));
+        let mut differing: Vec<_> = inputs.into_iter().map(|input| input.name).collect();
+        differing.extend(differing_values(&comparer.types, ours, theirs, rules, &pairing.translation));
+        if ours.launch.work.global != theirs.launch.work.global || ours.launch.work.offset != theirs.launch.work.offset
+        {
+            differing.push("the work sizes".into());
+        }
+
+        if differing.is_empty() && awaits_noise {
+            take_over(&mut findings, measure()?);
+            explained.add(&findings.args);
+            if findings.verdict().passes() {
+                return Ok(findings);
+            }
+        }
+
+        if differing.is_empty() {
+            findings.divergence = Some(Divergence::Origin);
+            findings.notes.push("its inputs agree and its outputs do not: a difference starts here".into());
+        } else {
+            findings.divergence = Some(Divergence::Inherited);
+            findings
+                .notes
+                .push(format!("it inherits the difference, as its inputs already differ: {}", differing.join(", ")));
+        }
+        if ours.program.identity() != theirs.program.identity() || ours.launch.work.local != theirs.launch.work.local {
+            findings.notes.push("its program, build options or local size differ between the runs".into());
+        }
+        Ok(findings)
     }
-    if ours.program.identity() != theirs.program.identity() || ours.launch.work.local != theirs.launch.work.local {
-        findings.notes.push("its program, build options or local size differ between the runs".into());
-    }
-    Ok(findings)
 }
 
 /// The warnings for what a kernel changes and no capture holds, unless both runs had one program and one driver.

@@ -3,5 +3,7 @@
 mod divergence;
 mod operation;
 mod partners;
+mod rounding;
 
 pub use operation::{DiffOptions, diff};
+pub(super) use rounding::RoundingTask;

@@ -1,24 +1,27 @@
 //! The loop over the dispatches of two runs.
 
-use super::divergence::{compare_captures, require_whole};
+use super::divergence::{CaptureComparer, require_whole};
 use super::partners::{Pair, pair_runs};
-use crate::basics::error::Result;
+use super::rounding::RoundingTask;
+use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
-use crate::compare::comparer::Comparer;
 use crate::compare::comparison::Reporting;
-use crate::operations::assignment::context_of;
+use crate::operations::assignment::{Assignment, context_of};
 use crate::results::dispatch::{Context, DispatchResult, Divergence, Findings};
 use crate::results::report::Report;
 use crate::rules::book::RuleBook;
 use crate::rules::options::RuleOptions;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
-use clreplay_format::{Capture, Reader};
+use crate::worker::client::Worker;
+use clreplay_format::Capture;
 
 #[derive(Debug, Clone, Default)]
 pub struct DiffOptions {
     /// Names or globs of the kernels to take. With none, all are taken.
     pub kernels: Vec<String>,
+    /// The device that measures rounding noise. The default is that of the first run, or else the first.
+    pub device: Option<String>,
     /// Fail on warnings too.
     pub strict: bool,
     pub rules: RuleOptions,
@@ -26,7 +29,10 @@ pub struct DiffOptions {
 }
 
 /// Compares each dispatch of one run with its partner in the other: the n-th of a kernel with its n-th.
+///
+/// The worker is started only to measure rounding noise, under the tolerance `auto`.
 pub fn diff(
+    worker: &mut Worker,
     expected: &Suite,
     actual: &Suite,
     options: &DiffOptions,
@@ -37,8 +43,9 @@ pub fn diff(
     let pairs = pair_runs(&expected.entries, &actual.entries, &both.filter(&options.kernels)?);
     progress.planned(pairs.len());
 
-    let differ =
-        Differ { comparer: Comparer::default(), reader: Reader::default(), book, reporting: options.reporting };
+    let mut captures = CaptureComparer::default();
+    captures.reporting = options.reporting;
+    let mut differ = Differ { captures, book, worker, device: options.device.as_deref() };
     let mut results = Vec::new();
     for pair in pairs {
         let (Pair::Both(entry, _) | Pair::OnlyExpected(entry) | Pair::OnlyActual(entry)) = pair;
@@ -55,23 +62,30 @@ pub fn diff(
     Ok(Report::new("diff", options.strict, warnings, results))
 }
 
-struct Differ {
-    comparer: Comparer,
-    reader: Reader,
+struct Differ<'a> {
+    captures: CaptureComparer,
     book: RuleBook,
-    reporting: Reporting,
+    worker: &'a mut Worker,
+    device: Option<&'a str>,
 }
 
-impl Differ {
-    fn compare(&self, entry: &Entry, partner: &Entry) -> DispatchResult {
+impl Differ<'_> {
+    fn compare(&mut self, entry: &Entry, partner: &Entry) -> DispatchResult {
         let mut context =
             Context { partner: Some(partner.path().display().to_string()), ..context_of(entry, &self.book) };
-        let findings = self.open(entry, partner).and_then(|[expected, actual]| {
-            if !actual.dispatch.device.name.is_empty() {
-                context.device = Some(actual.dispatch.device.name.clone());
+        let findings = self.open(entry, partner).and_then(|both| {
+            let device = &both[1].dispatch.device.name;
+            if !device.is_empty() {
+                context.device = Some(device.clone());
             }
-            let rules = self.book.rules_for(entry);
-            compare_captures(&self.comparer, &self.reader, &expected, &actual, &rules, self.reporting)
+
+            let assignment = Assignment { entry, device: self.device, book: &self.book };
+            let reporting = self.captures.reporting;
+            let measure = || {
+                let task = RoundingTask { assignment: assignment.to_sent()?, partner: partner.to_sent()?, reporting };
+                self.worker.perform(&task).outcome.map_err(Error::while_measuring)
+            };
+            self.captures.compare(&both, &self.book.rules_for(entry), measure)
         });
         DispatchResult::new(context, Findings::or_error(findings))
     }
@@ -79,13 +93,13 @@ impl Differ {
     fn open(&self, entry: &Entry, partner: &Entry) -> Result<[Capture; 2]> {
         let captures = [entry.open()?, partner.open()?];
         for capture in &captures {
-            require_whole(capture, &self.reader)?;
+            require_whole(capture, &self.captures.reader)?;
         }
         Ok(captures)
     }
 
     fn without_partner(&self, entry: &Entry, other_run: &Suite) -> DispatchResult {
-        let findings = entry.verify(&self.reader).map(|()| Findings {
+        let findings = entry.verify(&self.captures.reader).map(|()| Findings {
             divergence: Some(Divergence::NoPartner),
             notes: vec![format!("it has no partner in {}", other_run.name())],
             ..Findings::default()

@@ -40,7 +40,7 @@ impl<'a> Runner<'a> {
     fn run(&mut self, seed: Seed, like: &Outputs) -> Result<std::result::Result<Outputs<'_>, String>> {
         if self.prepared.is_none() {
             let prepared = self.device.prepare_noisy(self.captured, self.instrumented);
-            self.prepared = Some(prepared.map_err(Error::cannot_measure)?);
+            self.prepared = Some(prepared.map_err(Error::while_measuring)?);
         }
         let prepared = self.prepared.as_mut().expect("prepared above");
         let outputs = self

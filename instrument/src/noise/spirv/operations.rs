@@ -2,7 +2,7 @@
 
 use super::images::{self, Samplers};
 use super::lanes::{Lanes, Value};
-use crate::noise::library::{Library, crossed_lanes};
+use crate::noise::library::{CROSSED_LANES, Library};
 use crate::noise::step::{Step, Term};
 use crate::spirv::editor::Editor;
 use crate::spirv::unit::{SpirvUnit, ids};
@@ -140,16 +140,13 @@ fn dot(lanes: &mut Lanes, operands: &[Word]) -> Option<Value> {
 
 fn cross(lanes: &mut Lanes, args: &[Word]) -> Option<Value> {
     let [a, b] = lanes.values(args)?[..] else { return None };
-    let mut results = Vec::new();
-    for index in 0..a.ty.lanes {
-        let Some([first, second]) = crossed_lanes(index) else {
-            let type_id = lanes.type_id(a.ty.lane());
-            results
-                .push(Value { id: lanes.editor.global(Op::ConstantNull, Some(type_id), Vec::new()), ty: a.ty.lane() });
-            continue;
-        };
+    let type_id = lanes.type_id(a.ty.lane());
+    let zero = Value { id: lanes.editor.global(Op::ConstantNull, Some(type_id), Vec::new()), ty: a.ty.lane() };
+
+    let mut results = vec![zero; a.ty.lanes];
+    for (result, [first, second]) in results.iter_mut().zip(CROSSED_LANES) {
         let operands = [lanes.lane(a, first), lanes.lane(b, second), lanes.lane(a, second), lanes.lane(b, first)];
-        results.push(lanes.step(&Step::Determinant, &operands, &[]));
+        *result = lanes.step(&Step::Determinant, &operands, &[]);
     }
     Some(lanes.join(&results))
 }
