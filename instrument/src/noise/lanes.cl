@@ -33,9 +33,10 @@ CLREPLAY_STATIC NUMBER clreplay_shift_NUMBER(NUMBER result, WIDE error, bool wan
     return clreplay_lane_flush_NUMBER(is_taken ? shifted : result, seed);
 }
 
-// Rounds the exact value, `result + residual`, at random. Its mean is exact, so a bias of plain rounding shows too.
-CLREPLAY_STATIC NUMBER clreplay_round_NUMBER(NUMBER result, WIDE residual, WIDE ulp, bool wanted, uint key, uint seed) {
-    WIDE error = residual + copysign(ulp, (WIDE)result) * (REACH * clreplay_draw(key, seed));
+// Rounds the exact value, `result + residual`, after a move to some `side` from -1 to 1. The mean of all moves is
+// exact, so a bias of plain rounding shows too.
+CLREPLAY_STATIC NUMBER clreplay_round_NUMBER(NUMBER result, WIDE residual, WIDE ulp, float side, bool wanted, uint seed) {
+    WIDE error = residual + copysign(ulp, (WIDE)result) * (REACH * side);
     return clreplay_shift_NUMBER(result, error, wanted, seed);
 }
 
@@ -45,7 +46,7 @@ CLREPLAY_STATIC bool clreplay_is_rounder_NUMBER(NUMBER x) {
     return (CLREPLAY_MAGNITUDE_NUMBER(x) & ~first_fraction_bit) == as_BITS((NUMBER)0x1pFRACTIONf);
 }
 
-CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, bool is_in_sum, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, int term, uint seed) {
     a = clreplay_lane_flush_NUMBER(a, seed);
     b = clreplay_lane_flush_NUMBER(b, seed);
     WIDE sum = (WIDE)a + (WIDE)b;
@@ -55,18 +56,23 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, bool is_in_s
 
     bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & 15) == 0;
     bool are_integers = trunc((WIDE)a) == (WIDE)a && trunc((WIDE)b) == (WIDE)b;
-    bool depends_on_order = is_in_sum && a != 0 && b != 0 && result != 0 && !has_spare_bits && !are_integers;
+    bool depends_on_order = term != CLREPLAY_ALONE && a != 0 && b != 0 && result != 0 && !has_spare_bits && !are_integers;
     bool rounds = residual != 0 && !clreplay_is_rounder_NUMBER(a) && !clreplay_is_rounder_NUMBER(b);
 
-    // Fast math may add the terms that cancel last.
+    bool is_free = term == CLREPLAY_OF_FREE_SUM || (CLREPLAY_IS_RELAXED && term != CLREPLAY_ALONE);
     WIDE ulp = clreplay_ulp_NUMBER(result);
-    if (CLREPLAY_IS_RELAXED && is_in_sum) ulp = fmax(ulp, fmax(clreplay_ulp_NUMBER(a), clreplay_ulp_NUMBER(b)));
+    WIDE largest_ulp = fmax(ulp, fmax(clreplay_ulp_NUMBER(a), clreplay_ulp_NUMBER(b)));
 
+    // A tree adds equals, and rounds less often than a loop over the same terms. So there the moves also add up.
+    bool adds_equals = is_free && fabs((WIDE)result) > 1.5f * fmax(fabs((WIDE)a), fabs((WIDE)b));
     uint key = clreplay_key_NUMBER(result) + 0x10001u * (clreplay_key_NUMBER(a) ^ clreplay_key_NUMBER(b));
-    return clreplay_round_NUMBER(result, residual, ulp, residual != 0 ? rounds : depends_on_order, key, seed);
+    float side = adds_equals && (seed & CLREPLAY_LEANS_OUT) ? 1.0f : clreplay_draw(key, seed);
+
+    bool is_wanted = residual != 0 ? rounds : depends_on_order;
+    return clreplay_round_NUMBER(result, residual, is_free ? largest_ulp : ulp, side, is_wanted, seed);
 }
 
-CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint side, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint is_on_right, uint seed) {
     a = clreplay_lane_flush_NUMBER(a, seed);
     b = clreplay_lane_flush_NUMBER(b, seed);
     NUMBER result = (NUMBER)((WIDE)a * (WIDE)b);
@@ -76,8 +82,8 @@ CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint si
     bool is_tiny = clreplay_ulp_NUMBER(result) * (WIDE)0x1p-FRACTIONf == 0 && result != 0;
     bool has_fractions = (as_BITS(a) & CLREPLAY_LOW_PART_NUMBER) && (as_BITS(b) & CLREPLAY_LOW_PART_NUMBER);
     bool rounds = residual != 0 || (is_tiny && has_fractions);
-    uint key = clreplay_key_NUMBER(result) ^ (side << 31);
-    return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), rounds, key, seed);
+    uint key = clreplay_key_NUMBER(result) ^ (is_on_right << 31);
+    return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), clreplay_draw(key, seed), rounds, seed);
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_result_NUMBER(
@@ -95,7 +101,8 @@ CLREPLAY_STATIC NUMBER clreplay_lane_divide_NUMBER(NUMBER a, NUMBER b, uint seed
     b = clreplay_lane_flush_NUMBER(b, seed);
     NUMBER result = a / b;
     WIDE residual = fma(-(WIDE)result, (WIDE)b, (WIDE)a) / (WIDE)b;
-    return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), residual != 0, clreplay_key_NUMBER(result), seed);
+    float side = clreplay_draw(clreplay_key_NUMBER(result), seed);
+    return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), side, residual != 0, seed);
 }
 
 // Such a division may be inexact even where the quotient is an integer, unless it is by a power of two.
@@ -107,7 +114,7 @@ CLREPLAY_STATIC NUMBER clreplay_lane_divide_roughly_NUMBER(NUMBER a, NUMBER b, f
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_mad_NUMBER(NUMBER a, NUMBER b, NUMBER c, uint seed) {
-    return clreplay_lane_add_NUMBER(clreplay_lane_multiply_NUMBER(a, b, 0, seed), c, true, seed);
+    return clreplay_lane_add_NUMBER(clreplay_lane_multiply_NUMBER(a, b, 0, seed), c, CLREPLAY_OF_FREE_SUM, seed);
 }
 
 // It is the same mathematics as `a * b + c`, except where it asks for the rounding error of the product.
@@ -121,22 +128,22 @@ CLREPLAY_STATIC NUMBER clreplay_lane_fma_NUMBER(NUMBER a, NUMBER b, NUMBER c, ui
 // Vendors use either formula.
 CLREPLAY_STATIC NUMBER clreplay_lane_mix_NUMBER(NUMBER x, NUMBER y, NUMBER share, uint seed) {
     if (seed & CLREPLAY_LEANS) {
-        NUMBER rest = clreplay_lane_add_NUMBER(1, -share, false, seed);
+        NUMBER rest = clreplay_lane_add_NUMBER(1, -share, CLREPLAY_ALONE, seed);
         return clreplay_lane_mad_NUMBER(y, share, clreplay_lane_multiply_NUMBER(x, rest, 1, seed), seed);
     }
-    return clreplay_lane_mad_NUMBER(clreplay_lane_add_NUMBER(y, -x, false, seed), share, x, seed);
+    return clreplay_lane_mad_NUMBER(clreplay_lane_add_NUMBER(y, -x, CLREPLAY_ALONE, seed), share, x, seed);
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_determinant_NUMBER(NUMBER a, NUMBER b, NUMBER c, NUMBER d, uint seed) {
     NUMBER left = clreplay_lane_multiply_NUMBER(a, b, 0, seed);
     NUMBER right = clreplay_lane_multiply_NUMBER(c, d, 1, seed);
-    return clreplay_lane_add_NUMBER(left, -right, false, seed);
+    return clreplay_lane_add_NUMBER(left, -right, CLREPLAY_ALONE, seed);
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_as_single_NUMBER(NUMBER x, uint seed) {
     float single = (float)x;
     WIDE ulp = as_float(as_uint(single) & 0x7f800000u) * 0x1p-23f;
-    return clreplay_round_NUMBER(x, 0, ulp, single != x, clreplay_key_NUMBER(x), seed);
+    return clreplay_round_NUMBER(x, 0, ulp, clreplay_draw(clreplay_key_NUMBER(x), seed), single != x, seed);
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_reordered_NUMBER(NUMBER x, float ulps, uint seed) {
@@ -146,7 +153,7 @@ CLREPLAY_STATIC NUMBER clreplay_lane_reordered_NUMBER(NUMBER x, float ulps, uint
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_add_error_NUMBER(NUMBER a, NUMBER b, uint seed) {
-    NUMBER error = clreplay_lane_add_NUMBER(a, b, true, seed) - (a + b);
+    NUMBER error = clreplay_lane_add_NUMBER(a, b, CLREPLAY_OF_FREE_SUM, seed) - (a + b);
     // Adding this changes nothing, not even the sign of a zero.
     return isfinite(error) && error != 0 ? error : (NUMBER)-0.0f;
 }

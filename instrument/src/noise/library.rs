@@ -2,7 +2,7 @@
 
 use super::bounds::Precision;
 use super::seed::{FLUSHES, LEANS, LEANS_IN, LEANS_OUT};
-use super::step::{FILTER_STEPS, Step};
+use super::step::{FILTER_STEPS, Step, Term};
 use crate::numeric::Numeric;
 use clreplay_compare::Scalar;
 use std::collections::BTreeMap;
@@ -141,6 +141,8 @@ impl<'a> Library<'a> {
             ("LEANS", LEANS),
             ("LEANS_OUT", LEANS_OUT),
             ("LEANS_IN", LEANS_IN),
+            ("ALONE", Term::Alone as u32),
+            ("OF_FREE_SUM", Term::OfFreeSum as u32),
             ("FILTER_STEPS", FILTER_STEPS),
             ("IS_RELAXED", self.precision.is_relaxed.into()),
             ("MAY_FLUSH_half", 1),
@@ -159,9 +161,8 @@ impl<'a> Library<'a> {
         // Inlined at each of a thousand operations, a step takes far longer to build than to call. Those on vectors
         // must be inlined: Intel's compiler gets a call with a `float3` wrong.
         let linkage = if self.linkage == Linkage::Included { "CLREPLAY_STATIC" } else { "" };
-        let x = std::env::var("X_ATTR").unwrap_or("__attribute__((noinline))".into());
         for definition in self.on_scalars.values() {
-            text += &format!("{linkage} {x} {definition}");
+            text += &format!("{linkage} __attribute__((noinline)) {definition}");
         }
         for definition in self.on_vectors.values() {
             text += &format!("{linkage} __attribute__((always_inline)) {definition}");

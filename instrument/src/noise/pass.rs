@@ -47,9 +47,6 @@ pub fn add_noise(parsed: &Parsed, options: &NoiseOptions) -> Result<Noisy> {
         let Unit::Source(unit) = unit else { continue };
         let library = Library::new(precision, flushes_doubles, Linkage::Included, &mut traits);
         let text = source::rewrite(unit, &parsed.defined, options.launch, library);
-        if let Ok(p) = std::env::var("X_DUMP") {
-            std::fs::write(p, &text).unwrap();
-        }
         output.code = Code::Source(Source::new(text.into()));
     }
 

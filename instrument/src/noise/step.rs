@@ -6,12 +6,14 @@ use clreplay_compare::Scalar;
 /// The positions between two texels that a linear filter is assumed to tell apart. The specification leaves it open.
 pub const FILTER_STEPS: u32 = 256;
 
-/// Where an addition stands.
+/// Where an addition stands, which says what another order of the terms could do to it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Term {
-    Alone,
-    /// Among others, whose order may change. Then it can be inexact where it happened to be exact.
-    OfSum,
+    Alone = 0,
+    /// It may be inexact where it happened to be exact.
+    OfSum = 1,
+    /// Its operands may also not meet, and then they do not cancel before they are rounded.
+    OfFreeSum = 2,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,10 +53,8 @@ pub(super) enum Step {
 impl Step {
     pub(super) fn name(&self) -> String {
         let name = match self {
-            Self::Add(Term::Alone) => "add",
-            Self::Add(Term::OfSum) => "add_term",
-            Self::Subtract(Term::Alone) => "subtract",
-            Self::Subtract(Term::OfSum) => "subtract_term",
+            Self::Add(term) => return format!("add{}", *term as u8),
+            Self::Subtract(term) => return format!("subtract{}", *term as u8),
             Self::Multiply => "multiply",
             Self::MultiplyOnRight => "multiply_on_right",
             Self::Divide => "divide",
@@ -101,10 +101,9 @@ impl Step {
     /// The call into `lanes.cl` for one lane of its operands.
     pub(super) fn on_lane(&self, scalar: Scalar, operands: &[String], precision: Precision) -> String {
         let all = operands.join(", ");
-        let is_in_sum = |term: &Term| u8::from(*term == Term::OfSum);
         let (function, args) = match self {
-            Self::Add(term) => ("add", format!("{all}, {}", is_in_sum(term))),
-            Self::Subtract(term) => ("add", format!("{}, -{}, {}", operands[0], operands[1], is_in_sum(term))),
+            Self::Add(term) => ("add", format!("{all}, {}", *term as u8)),
+            Self::Subtract(term) => ("add", format!("{}, -{}, {}", operands[0], operands[1], *term as u8)),
             Self::Multiply => ("multiply", format!("{all}, 0")),
             Self::MultiplyOnRight => ("multiply", format!("{all}, 1")),
             Self::Divide => match precision.division_ulp(scalar) {

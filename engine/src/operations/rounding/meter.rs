@@ -56,7 +56,8 @@ impl<'a> Runner<'a> {
         if !traits.rounds {
             return Ok(Measurement::without_runs(traits));
         }
-        let failure = |cause| Error::cannot_measure(format!("the instrumented program fails: {cause}"));
+        let failure =
+            |cause| Error::cannot_measure(format!("the instrumented program, which is far slower, fails: {cause}"));
 
         let mut measurement =
             Measurement::starting_with(traits, &self.run(Seed::QUIET, inputs)?.map_err(failure)?, inputs)?;

@@ -1,6 +1,6 @@
 //! The four operators, alone and in assignments.
 
-use super::facts::is_sum;
+use super::facts::{Facts, is_sum};
 use super::site::{Site, assign, in_turn};
 use crate::clang::ast::{Kind, Node};
 use crate::noise::step::{Step, Term};
@@ -15,6 +15,9 @@ const MOST_NESTED: usize = 8;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Surroundings {
     side_of_sum: Option<Side>,
+    is_in_parentheses: bool,
+    /// Whether it is given to a variable that a sum takes.
+    becomes_a_term: bool,
     /// Whether it is in `double` only because a constant lacks its `f`, and ends as a `float`.
     is_double_by_accident: bool,
 }
@@ -27,16 +30,27 @@ enum Side {
 
 impl Surroundings {
     /// Those of the children of a node that is no arithmetic.
-    pub(super) fn inside(self, node: &Node) -> Self {
-        if node.kind == Kind::ParenExpr || (node.kind == Kind::UnaryOperator && node.opcode == "-") {
+    pub(super) fn inside(self, node: &Node, facts: &Facts) -> Self {
+        if node.kind == Kind::ParenExpr {
+            return Self { is_in_parentheses: true, ..self };
+        }
+        if node.kind == Kind::UnaryOperator && node.opcode == "-" {
             return self;
         }
+
+        let variable =
+            if node.kind == Kind::VarDecl { Some(node) } else { node.assignment().and_then(|(left, _)| left.named()) };
         let narrows = node.cast_kind == "FloatingCast" && is_scalar(node, Scalar::F32);
-        Self { side_of_sum: None, is_double_by_accident: narrows && node.inner.iter().all(is_double_by_constants) }
+        Self {
+            becomes_a_term: variable.is_some_and(|variable| facts.is_a_term(variable)),
+            is_double_by_accident: narrows && node.inner.iter().all(is_double_by_constants),
+            ..Self::default()
+        }
     }
 
     fn of_operand(self, operator: &str, side: Side) -> Self {
-        Self { side_of_sum: if matches!(operator, "+" | "-") { Some(side) } else { None }, ..self }
+        let side_of_sum = if matches!(operator, "+" | "-") { Some(side) } else { None };
+        Self { side_of_sum, is_double_by_accident: self.is_double_by_accident, ..Self::default() }
     }
 }
 
@@ -50,16 +64,16 @@ pub(super) fn noisy<'n>(site: &mut Site, node: &'n Node, around: Surroundings) -
     if node.kind == Kind::CompoundAssignOperator {
         return compound_assignment(site, node);
     }
-    let ty = node.ty.float()?;
+    let ty = node.ty.float().filter(|_| node.kind == Kind::BinaryOperator)?;
 
     // Long expressions lean to the left, so this takes all the operators down that side at once.
     let mut operations = Vec::new();
     let mut first = (node, around);
-    while let Some(operation) = Operation::at(site, first.0.without_parentheses(), first.1) {
+    while let Some(operation) = Operation::at(site, first.0, first.1) {
         first = (operation.left, operation.around.of_operand(operation.operator, Side::Left));
         operations.push(operation);
     }
-    if operations.is_empty() || node.kind == Kind::ParenExpr {
+    if operations.is_empty() {
         return None;
     }
 
@@ -90,6 +104,9 @@ struct Operation<'n> {
 
 impl<'n> Operation<'n> {
     fn at(site: &Site, node: &'n Node, around: Surroundings) -> Option<Self> {
+        let around =
+            Surroundings { is_in_parentheses: around.is_in_parentheses || node.kind == Kind::ParenExpr, ..around };
+        let node = node.without_parentheses();
         let [left, right] = &node.inner[..] else { return None };
         let is_arithmetic = node.kind == Kind::BinaryOperator && is_arithmetic(&node.opcode);
         if !is_arithmetic || node.ty.float().is_none() || site.facts.is_constant(node) {
@@ -99,7 +116,7 @@ impl<'n> Operation<'n> {
     }
 
     fn noisy(&self, site: &mut Site, ty: Numeric, left: Snippet) -> Snippet {
-        let step = self.step(site);
+        let step = self.step(site.facts);
         let operands = vec![left, site.operand(self.right, ty)];
         let value = site.step(&step, ty, operands);
         if self.around.is_double_by_accident && ty.scalar == Scalar::F64 {
@@ -108,23 +125,39 @@ impl<'n> Operation<'n> {
         value
     }
 
-    fn step(&self, site: &Site) -> Step {
-        let term = |is_in_sum| if is_in_sum { Term::OfSum } else { Term::Alone };
-        let side = self.around.side_of_sum;
+    fn step(&self, facts: &Facts) -> Step {
         match self.operator {
-            "+" => {
-                let has_sum = site.facts.may_be_sum(self.left) || site.facts.may_be_sum(self.right);
-                Step::Add(term(side.is_some() || has_sum))
-            }
-            // Compensated sums count on differences such as `a - (s - b)` being exact, so only rows count here.
-            "-" => {
-                let goes_on = is_sum(self.left) || (self.is_assignment && site.facts.may_be_sum(self.left));
-                Step::Subtract(term(side == Some(Side::Left) || goes_on))
-            }
-            "*" if side == Some(Side::Right) => Step::MultiplyOnRight,
+            "+" => Step::Add(self.addition(facts)),
+            "-" => Step::Subtract(self.subtraction(facts)),
+            "*" if self.around.side_of_sum == Some(Side::Right) => Step::MultiplyOnRight,
             "*" => Step::Multiply,
             _ => Step::Divide,
         }
+    }
+
+    fn addition(&self, facts: &Facts) -> Term {
+        let is_a_term = self.around.side_of_sum.is_some() || self.around.becomes_a_term;
+        if is_a_term || facts.may_be_sum(self.left) || facts.may_be_sum(self.right) {
+            Term::OfFreeSum
+        } else {
+            Term::Alone
+        }
+    }
+
+    /// Compensated sums count on differences such as `(t - s) - y` and `a - (s - b)` being exact. So a difference is free
+    /// only in a plain row, and not where it takes something back from an earlier sum.
+    fn subtraction(&self, facts: &Facts) -> Term {
+        if self.is_assignment {
+            return if facts.may_be_sum(self.left) { Term::OfFreeSum } else { Term::Alone };
+        }
+        let ends_a_row = is_sum(self.left);
+        if !ends_a_row && self.around.side_of_sum != Some(Side::Left) {
+            return Term::Alone;
+        }
+
+        let is_grouped = self.around.is_in_parentheses || (ends_a_row && self.left.kind == Kind::ParenExpr);
+        let takes_back = !ends_a_row && facts.may_be_sum(self.left);
+        if is_grouped || takes_back { Term::OfSum } else { Term::OfFreeSum }
     }
 }
 
@@ -137,7 +170,7 @@ fn compound_assignment<'n>(site: &mut Site, node: &'n Node) -> Option<Arithmetic
     let operator = node.opcode.strip_suffix('=').filter(|operator| is_arithmetic(operator))?;
     let (left, right) = node.assignment()?;
     let is_double_by_accident = is_scalar(left, Scalar::F32) && is_double_by_constants(right);
-    let around = Surroundings { side_of_sum: None, is_double_by_accident };
+    let around = Surroundings { is_double_by_accident, ..Surroundings::default() };
 
     let mut steps = Vec::new();
     let mut target = site.code(left);

@@ -17,6 +17,8 @@ pub(super) struct Facts<'a> {
     constants: HashSet<&'a str>,
     /// The variables and arrays that are given a sum somewhere.
     sums: HashSet<&'a str>,
+    /// The variables that are added to something.
+    terms: HashSet<&'a str>,
     samplers: HashMap<&'a str, Sampler>,
     /// Every sampler that the program can get.
     all_samplers: Vec<Sampler>,
@@ -58,6 +60,9 @@ impl<'a> Facts<'a> {
             self.all_samplers.extend(literal_sampler(node));
         }
 
+        if matches!(node.opcode.as_str(), "+" | "+=" | "-=") && node.ty.float().is_some() {
+            self.terms.extend(node.inner.iter().filter_map(Node::named).map(|variable| variable.id.as_str()));
+        }
         // One addition into global memory, as in `y[i] += x[i]`, is all of its sum that this kernel makes.
         if let Some((target, value)) = node.assignment()
             && (is_sum(value) || matches!(node.opcode.as_str(), "+=" | "-="))
@@ -93,6 +98,10 @@ impl<'a> Facts<'a> {
     /// Whether an operand is a sum, or may hold one.
     pub(super) fn may_be_sum(&self, node: &Node) -> bool {
         is_sum(node) || node.root_variable().is_some_and(|variable| self.sums.contains(variable.id.as_str()))
+    }
+
+    pub(super) fn is_a_term(&self, variable: &Node) -> bool {
+        self.terms.contains(variable.id.as_str())
     }
 
     /// The sampler that an expression gives. If that came through a parameter, all the program's must agree.

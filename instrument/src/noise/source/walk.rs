@@ -66,7 +66,7 @@ impl Walk<'_> {
         {
             self.rewrite.replace(self.site.unit.span(node), code);
         }
-        let inside = around.inside(node);
+        let inside = around.inside(node, self.site.facts);
         for child in node.children() {
             self.visit(child, inside);
         }

@@ -58,17 +58,18 @@ fn noisy(lanes: &mut Lanes, instruction: &Instruction, sums: &Sums) -> Option<Va
     let unit = lanes.editor.unit;
     let result = lanes.value(instruction.result_id?)?;
     let operands = ids(instruction);
-    let term = |is_in_sum| if is_in_sum { Term::OfSum } else { Term::Alone };
     let is_a_left_term = sums.left.contains(&result.id);
 
     let step = match instruction.class.opcode {
         Op::FAdd => {
             let has_sum = operands.iter().any(|&operand| may_be_sum(unit, operand));
-            Step::Add(term(has_sum || is_a_left_term || sums.right.contains(&result.id)))
+            let is_in_sum = has_sum || is_a_left_term || sums.right.contains(&result.id);
+            Step::Add(if is_in_sum { Term::OfFreeSum } else { Term::Alone })
         }
         // Compensated sums count on differences such as `a - (s - b)` being exact, so only rows count here.
         Op::FSub => {
-            Step::Subtract(term((is_a_left_term || may_be_sum(unit, operands[0])) && !may_be_sum(unit, operands[1])))
+            let is_in_row = (is_a_left_term || may_be_sum(unit, operands[0])) && !may_be_sum(unit, operands[1]);
+            Step::Subtract(if is_in_row { Term::OfSum } else { Term::Alone })
         }
         Op::FMul | Op::VectorTimesScalar if sums.right.contains(&result.id) => Step::MultiplyOnRight,
         Op::FMul | Op::VectorTimesScalar => Step::Multiply,
