@@ -40,7 +40,7 @@ Maintainer: The clreplay developers
 Section: devel
 Priority: optional
 Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1
-Recommends: ocl-icd-libopencl1 | libopencl1
+Recommends: ocl-icd-libopencl1 | libopencl1, clang
 Suggests: pocl-opencl-icd, oclgrind
 Description: capture, replay and validate OpenCL kernel dispatches
  clreplay lifts a kernel dispatch out of an unmodified OpenCL application,

@@ -2,7 +2,7 @@
 # Installs the Debian packages that are missing for a purpose: setup.sh demo|test
 set -eu
 
-packages="gcc libc6-dev make ocl-icd-opencl-dev pocl-opencl-icd"
+packages="clang gcc libc6-dev make ocl-icd-opencl-dev pocl-opencl-icd"
 if [ "$1" = test ]; then
     packages="$packages git zip unzip oclgrind valgrind ffmpeg clpeak libclblast1"
     packages="$packages python3-numpy python3-pil python3-pyopencl python3-opencv python3-venv"

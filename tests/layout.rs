@@ -5,8 +5,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const CRATES: [&str; 9] =
-    [".", "capture/launcher", "capture/layer", "capture/protocol", "compare", "engine", "format", "reflect", "replay"];
+const CRATES: [&str; 10] = [
+    ".",
+    "capture/launcher",
+    "capture/layer",
+    "capture/protocol",
+    "compare",
+    "engine",
+    "format",
+    "instrument",
+    "reflect",
+    "replay",
+];
 
 /// A module's path from the root of its crate.
 type Module = Vec<String>;

@@ -38,12 +38,10 @@ fn captured_with_its_checksum(application: &str) -> Scene {
     scene
 }
 
-/// Checks that the captures differ on another vendor's runtime, and pass with the tolerance that the report suggests.
-fn passes_with_the_suggestion(scene: &Scene, types: &str) {
+/// Checks that the captures differ on another vendor's runtime, and only by rounding.
+fn differs_by_rounding_on_intel(scene: &Scene) {
     scene.switch_to(&[need!(Runtime::intel(), "Intel's runtime")]);
-    let exact = scene.exits(1, &format!("clreplay validate c {types}"));
-    let suggestion = exact.after("all that differ would pass with:");
-    scene.ok(&format!("clreplay validate c {types} {suggestion}"));
+    scene.ok("clreplay validate c --tolerance auto --device 0 --strict").says("within tolerance");
 }
 
 #[test]
@@ -55,11 +53,12 @@ fn clblast_with_its_typedefs() {
     assert_eq!(report.arg(1)["name"], "ygm");
     assert_eq!(report.arg(1)["type"], "float");
     scene.ok("clreplay validate c -k 'Xaxpy*' --source k.cl --atol 0.01");
+    scene.exits(1, "clreplay validate c -k 'Xaxpy*' --source k.cl --tolerance auto").says("rounding noise");
 }
 
 #[test]
-fn ffmpeg() {
-    captured_with_its_checksum("ffmpeg");
+fn ffmpeg_across_vendors() {
+    differs_by_rounding_on_intel(&captured_with_its_checksum("ffmpeg"));
 }
 
 /// It prints times, and no checksum.
@@ -74,12 +73,12 @@ fn clpeak() {
 
 #[test]
 fn pyopencl_across_vendors() {
-    passes_with_the_suggestion(&captured_with_its_checksum("pyopencl"), "");
+    differs_by_rounding_on_intel(&captured_with_its_checksum("pyopencl"));
 }
 
 #[test]
 fn opencv_across_vendors() {
-    passes_with_the_suggestion(&captured_with_its_checksum("opencv"), "--type '*_filter:dst=float'");
+    differs_by_rounding_on_intel(&captured_with_its_checksum("opencv"));
 }
 
 #[test]

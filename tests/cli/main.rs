@@ -43,6 +43,7 @@ mod profile;
 mod replacing;
 mod report_files;
 mod reports;
+mod rounding;
 mod run;
 mod selection;
 mod timing;

@@ -54,7 +54,8 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, int term, ui
     NUMBER result = (NUMBER)sum;
     WIDE residual = (sum - (WIDE)result) + (((WIDE)a - (sum - from_b)) + ((WIDE)b - from_b));
 
-    bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & 15) == 0;
+    // Such numbers are not that short by chance, and their sums are exact in any order.
+    bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & ((1 << FRACTION / 3) - 1)) == 0;
     bool are_integers = trunc((WIDE)a) == (WIDE)a && trunc((WIDE)b) == (WIDE)b;
     bool depends_on_order = term != CLREPLAY_ALONE && a != 0 && b != 0 && result != 0 && !has_spare_bits && !are_integers;
     bool rounds = residual != 0 && !clreplay_is_rounder_NUMBER(a) && !clreplay_is_rounder_NUMBER(b);
