@@ -1,7 +1,7 @@
 //! Annotations and the step summary, when running in GitHub Actions.
 
 use super::device_names::DeviceNames;
-use super::explanation::{Explanation, conclusions, headline, title};
+use super::explanation::{Explanation, against_noise, conclusions, headline, hint, title};
 use crate::console::Stream;
 use clreplay_engine::format::MANIFEST;
 use clreplay_engine::wording::{one_line, printable};
@@ -102,8 +102,12 @@ fn summary_row(result: &DispatchResult, devices: &DeviceNames) -> String {
         what.push(error.to_string());
     }
     if result.verdict > Verdict::Identical {
-        what.extend(result.args.iter().filter(|arg| arg.verdict == result.verdict).map(headline));
+        for arg in result.args.iter().filter(|arg| arg.verdict == result.verdict) {
+            what.push(headline(arg));
+            what.extend(against_noise(arg));
+        }
     }
+    what.extend(hint(&result.args).map(String::from));
     what.extend(result.warnings.iter().map(Warning::to_string));
 
     let context = &result.context;

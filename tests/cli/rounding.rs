@@ -62,5 +62,6 @@ fn compile_to_spirv(scene: &Scene, name: &str, options: &str) {
     let to_llvm =
         "clang-15 -c -target spir64 -cl-std=CL2.0 -O1 -emit-llvm -fno-discard-value-names -Xclang -no-opaque-pointers";
     scene.ok(&format!("{to_llvm} {options} {name}.cl -o {name}.bc"));
-    scene.ok(&format!("llvm-spirv-15 --spirv-max-version=1.2 --spirv-ext=+SPV_EXT_shader_atomic_float_add {name}.bc"));
+    let with_types = "--preserve-ocl-kernel-arg-type-metadata-through-string";
+    scene.ok(&format!("llvm-spirv-15 --spirv-max-version=1.2 {with_types} {name}.bc"));
 }

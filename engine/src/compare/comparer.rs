@@ -94,7 +94,7 @@ impl Comparer {
                 if is_unknown && self.types.is_untyped_by_macros(&expected.dispatch, region) {
                     arg.notes.push(UNTYPED_BY_MACROS.into());
                 }
-                if !arg.verdict.passes() && pair.criteria.allowance.is_auto() {
+                if !arg.verdict.passes() && pair.asks_for_noise() {
                     awaits_noise = measurement.is_none();
                     if measurement.is_some_and(|measurement| measurement.is_unsteady(&region.id)) {
                         arg.notes.push(UNSTEADY.into());
@@ -121,7 +121,7 @@ impl Comparer {
     ) -> Result<()> {
         self.with_pairs(one, other, rules, |pairing, pairs, _| {
             for ((pair, sorted), region) in pairs.iter().zip(sort_unordered(&pairs)?).zip(&pairing.expected) {
-                if !pair.criteria.allowance.is_auto() {
+                if !pair.asks_for_noise() {
                     continue;
                 }
                 match sorted {

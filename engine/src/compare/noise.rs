@@ -84,7 +84,7 @@ impl Measurement {
     /// What excuses differences in a region, if its rules ask for that.
     pub(super) fn noise_for(&self, id: &str, pair: &SpanPair) -> Option<Noise> {
         let allowance = pair.criteria.allowance;
-        if !allowance.is_auto() || self.is_unsteady(id) {
+        if !pair.asks_for_noise() || self.is_unsteady(id) {
             return None;
         }
         let mut noise = Noise::default();

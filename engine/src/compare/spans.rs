@@ -56,6 +56,13 @@ impl SpanPair<'_> {
         !self.criteria.is_ignored() && !self.expected.has_same_chunks(&self.actual)
     }
 
+    /// Whether the rules let noise excuse any of its numbers. Integers may turn out to be floats.
+    pub(super) fn asks_for_noise(&self) -> bool {
+        let allowance = self.criteria.allowance;
+        let has_integers = || self.layout.element.runs().iter().any(|run| !run.scalar.is_float());
+        allowance.is_auto_for_floats() || (allowance.is_auto_for_integers() && has_integers())
+    }
+
     /// Compares the bytes in their own order, or else as `sorted` has them.
     pub(super) fn compare(
         &self,
@@ -134,7 +141,7 @@ impl SpanPair<'_> {
             result.noise = tally.as_ref().map(NoiseTally::fit);
         }
         if result.verdict == Verdict::Different {
-            result.may_be_rounding = !self.criteria.allowance.is_auto();
+            result.may_be_rounding = !self.asks_for_noise();
             suggest_remedies(result, &elements, layout, self.kernel);
         }
 

@@ -68,6 +68,11 @@ impl Allowance {
         self.is_auto_for_floats() || self.is_auto_for_integers()
     }
 
+    /// The same, with `auto` for both floats and integers if either has it.
+    pub(super) fn wholly_auto(self) -> Self {
+        if self.is_auto() { Self::new(self.fixed, self.peak, Some(ToleranceMode::Auto)) } else { self }
+    }
+
     /// Whether it allows any difference beforehand, with no noise measured.
     pub(crate) fn has_fixed_part(&self) -> bool {
         self.fixed != Tolerance::default() || self.peak.is_some()

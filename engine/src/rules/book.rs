@@ -137,7 +137,7 @@ impl RuleBook {
         if let Some(config) = self.config_for(entry) {
             rules.push(config.everywhere.clone());
         }
-        Rules { rules }
+        Rules { rules, ..Rules::default() }
     }
 
     /// What to change in a dispatch's program.

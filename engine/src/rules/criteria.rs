@@ -64,13 +64,15 @@ impl Rule {
 pub struct Rules {
     /// The strongest first.
     pub(super) rules: Vec<Rule>,
+    /// Whether `auto` for some of an argument's numbers holds for all of them.
+    pub(super) spreads_auto: bool,
 }
 
 impl Rules {
     /// One tolerance for all the memory. It is an error if that would excuse every number.
     pub fn with_tolerance(tolerance: Tolerance) -> Result<Self> {
         check_tolerance(&tolerance, None)?;
-        Ok(Self { rules: vec![Rule::for_all(Allowance::new(tolerance, None, None), None)] })
+        Ok(Self { rules: vec![Rule::for_all(Allowance::new(tolerance, None, None), None)], ..Self::default() })
     }
 
     pub(crate) fn for_region(&self, launch: &Launch, region: &Region) -> Criteria {
@@ -100,6 +102,11 @@ impl Rules {
         self.merged(|_| false).native_ulp
     }
 
+    /// The rules to measure noise by. A tighter rule for floats alone, or for integers, has no say in that.
+    pub(crate) fn for_measuring(&self) -> Self {
+        Self { spreads_auto: true, ..self.clone() }
+    }
+
     /// Gives an argument a type, unless a rule does.
     pub(crate) fn fall_back_on_type(&mut self, index: usize, name: &str) {
         let criteria = Criteria { ty: Some(TypeSpec::flat(name)), ..Criteria::default() };
@@ -121,6 +128,9 @@ impl Rules {
             if rule.arg.as_deref().is_none_or(&is_named) {
                 criteria = criteria.or(&rule.criteria);
             }
+        }
+        if self.spreads_auto {
+            criteria.allowance = criteria.allowance.wholly_auto();
         }
         criteria
     }

@@ -12,6 +12,11 @@ use std::path::Path;
 const FILE: &str = "clreplay-preprocessed.cl";
 const EXTENSIONS_FILE: &str = "clreplay-extensions.h";
 
+/// A driver chooses its default language, and offers newer functions in older ones. Only clang's long header has those
+/// of vendors.
+const OTHER_DIALECTS: [&[&str]; 3] =
+    [&["-cl-std=CL2.0"], &["-cl-std=CL3.0"], &["-cl-std=CL2.0", "-cl-no-stdinc", "-include", "opencl-c.h"]];
+
 /// Returns the declarations at the top level. The text must be one that `preprocess` gave.
 pub(crate) fn parse(
     clang: &Clang,
@@ -34,12 +39,13 @@ pub(crate) fn parse(
         clang.run(folder, &args.iter().cloned().chain(dialect).collect::<Vec<_>>(), Path::new(FILE))
     };
 
-    // A driver chooses its default language, and offers newer and vendors' functions in older ones. Only clang's
-    // long header has those of vendors. The first error is the likeliest to be about the source itself.
+    // The first error is the likeliest to be about the source itself.
     let asked = format!("-cl-std=CL{:.1}", f64::from(options::language_version(build_options).clamp(120, 300)) / 100.0);
-    let dump = attempt(&[&asked])
-        .or_else(|error| attempt(&["-cl-std=CL3.0"]).map_err(|_| error))
-        .or_else(|error| attempt(&["-cl-std=CL3.0", "-cl-no-stdinc", "-include", "opencl-c.h"]).map_err(|_| error))?;
+    let mut dump = attempt(&[&asked]);
+    for dialect in OTHER_DIALECTS {
+        dump = dump.or_else(|error| attempt(dialect).map_err(|_| error));
+    }
+    let dump = dump?;
 
     let mut reader = serde_json::Deserializer::from_slice(&dump);
     reader.disable_recursion_limit();

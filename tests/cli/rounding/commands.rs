@@ -75,7 +75,7 @@ fn two_runs(first_steps: [&str; 2], second_steps: [&str; 2]) -> Scene {
     scene
 }
 
-const TWO_WAYS: [&str; 2] = ["100 + x / 255", "(25500 + x) * (1 / 255.0f)"];
+const TWO_WAYS: [&str; 2] = ["100 + x / 255", "x == 0 ? 100 : (25500 + x) * (1 / 255.0f)"];
 
 #[test]
 fn diff_passes_rounding_and_what_later_kernels_make_of_it() {

@@ -15,6 +15,9 @@ struct Case {
     local: Option<String>,
     args: BTreeMap<String, String>,
     source: String,
+    /// Whether the rule that it leans on reads what SPIR-V no longer shows.
+    #[serde(default)]
+    needs_source: bool,
     #[serde(default)]
     harmless: BTreeMap<String, Vec<String>>,
     #[serde(default)]
@@ -77,7 +80,7 @@ fn check_all(cases: &str, runtime: Runtime, form: Form) {
     assert!(!cases.is_empty());
 
     let mut failures = Failures::default();
-    for (name, case) in &cases {
+    for (name, case) in cases.iter().filter(|(_, case)| form == Form::Source || !case.needs_source) {
         let scene = Scene::on(std::slice::from_ref(&runtime));
         if failures.check(name, || case.capture(&scene, form)).is_none() {
             continue;

@@ -140,13 +140,12 @@ fn what_changes_from_run_to_run_is_no_rounding() {
 }
 
 #[test]
-fn a_seed_that_hangs_the_kernel_costs_only_that_seed() {
-    // Only noise that leans outwards all the way takes the root past 2.
+fn a_seed_that_crashes_the_kernel_costs_only_that_seed() {
+    // Only noise that leans outwards all the way passes all four bounds.
     let source = "kernel void k(global float *out, float x) {
-        volatile float root = sqrt(x);
-        while (root > 2.0000005f && sin(x) < -0.75680269f && cos(x) < -0.65364382f && exp(x) > 54.59816f);
-        out[get_global_id(0)] = get_global_id(0) * 0.37f / 7;
+        long is_astray = sqrt(x) > 2.0000005f && sin(x) < -0.7568026f && cos(x) < -0.6536438f && exp(x) > 54.59816f;
+        out[get_global_id(0) + (is_astray << 50)] = get_global_id(0) * 0.37f / 7;
     }";
     let scene = Scene::with_kernel(source, "--global 64 --arg out=zeros:64 --arg x=4");
-    is_rounding(&scene, ["/ 7", "* (1 / 7.0f)"], "--timeout 2").says("of those runs gave no outputs");
+    is_rounding(&scene, ["/ 7", "* (1 / 7.0f)"], "").says("of those runs gave no outputs");
 }

@@ -86,7 +86,7 @@ fn spirv_converts_and_filters_alike() {
     need!(tool("llvm-spirv-15"), "llvm-spirv-15");
     let scene = with_image(need!(Runtime::intel(), "Intel's runtime"), SHIFT);
     compile_to_spirv(&scene, "k", "");
-    capture(&scene, "k.spv", "CL_UNORM_INT8", "--arg 2=linear,clamp_to_edge,normalized --arg 3=0.03125");
+    capture(&scene, "k.spv", "CL_UNORM_INT8", "--arg sampler=linear,clamp_to_edge,normalized --arg unit=0.03125");
 
     check_each(
         [(COARSE_WEIGHTS, 0, "within tolerance"), (TENTH_OF_A_TEXEL, 1, "different")],

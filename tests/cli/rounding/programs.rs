@@ -122,7 +122,7 @@ fn spirv_needs_no_clang_however_it_was_compiled() {
         let scene = Scene::on(std::slice::from_ref(&intel));
         scene.write("k.cl", WEIGHTED_SUM);
         compile_to_spirv(&scene, "k", options);
-        scene.ok("clreplay run k.spv -o c --global 1024 --arg 0=zeros:1024 --arg 1=zeros:1024");
+        scene.ok("clreplay run k.spv -o c --global 1024 --arg out=zeros:1024 --arg count=zeros:1024");
 
         write_edited(&scene, REGROUPED);
         scene.ok(&format!("CLREPLAY_CLANG=/nowhere {AUTO} --source edited.cl")).says("1 within tolerance");

@@ -2,8 +2,9 @@
 
 use super::schedule::{FIRST_RUNS, Progress};
 use crate::basics::error::{Error, Result};
-use crate::compare::comparison::{Comparison, Reporting};
+use crate::compare::comparison::Reporting;
 use crate::compare::noise::{Judge, Measurement};
+use crate::rules::criteria::Rules;
 use crate::run::noisy::Instrumented;
 use crate::run::outputs::Outputs;
 use crate::run::prepared::Prepared;
@@ -68,13 +69,14 @@ impl<'a> Runner<'a> {
 }
 
 impl Meter<'_> {
-    pub(super) fn compare(&self, expected: &Outputs, actual: &Outputs, reporting: Reporting) -> Result<Comparison> {
-        self.judge.comparer.compare_within(expected, actual, self.judge.rules, reporting, Some(&self.measurement))
-    }
-
     /// Tries seeds until the noise explains how two sets of outputs differ, or more would not help. Returns the names of
     /// the regions in which it does not.
-    pub(super) fn widen_to_explain(&mut self, expected: &Outputs, actual: &Outputs) -> Result<Vec<String>> {
+    pub(super) fn widen_to_explain(
+        &mut self,
+        expected: &Outputs,
+        actual: &Outputs,
+        rules: &Rules,
+    ) -> Result<Vec<String>> {
         let mut left_before = None;
         let mut next_look = FIRST_RUNS;
         loop {
@@ -82,7 +84,9 @@ impl Meter<'_> {
                 self.run_next_seed()?;
             }
 
-            let mut unexplained = self.compare(expected, actual, Reporting::default())?.args;
+            let noise = Some(&self.measurement);
+            let mut unexplained =
+                self.judge.comparer.compare_within(expected, actual, rules, Reporting::default(), noise)?.args;
             unexplained.retain(|arg| arg.noise.is_some());
             let has_explained_some = unexplained.iter().any(|arg| arg.mismatches < arg.differing);
             unexplained.retain(|arg| !arg.verdict.passes());

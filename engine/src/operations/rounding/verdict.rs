@@ -39,7 +39,7 @@ impl Rounding<'_> {
         let captured = self.captured()?;
         let instrumented = self.device.instrumenter.instrument(&captured.dispatch, self.rules.native_ulp())?;
         let rules = self.with_stored_types(&instrumented, &expected.dispatch);
-        let judge = Judge { comparer, rules: &rules };
+        let judge = Judge { comparer, rules: &rules.for_measuring() };
         let reader = self.device.replayer.reader();
         let inputs =
             Outputs::stored(&captured, Side::Before, reader, Arc::clone(&expected.dispatch))?.described_as(expected);
@@ -52,15 +52,15 @@ impl Rounding<'_> {
         };
         let mut meter = Meter { judge, inputs: &inputs, runner, measurement };
 
-        let unexplained = meter.widen_to_explain(expected, actual)?;
+        let unexplained = meter.widen_to_explain(expected, actual, &rules)?;
         if meter.has_given_up() && !unexplained.is_empty() {
             return Err(Error::cannot_measure(format!("with noise in it, {}", meter.measurement.failures[0])));
         }
         self.check_instrumentation(&mut meter, &captured, expected)?;
 
-        let mut comparison = meter.compare(expected, actual, reporting)?;
+        let mut comparison = comparer.compare_within(expected, actual, &rules, reporting, Some(&meter.measurement))?;
         comparison.notes.extend(notes_on(&meter.measurement));
-        for (arg, share) in meter.measurement.too_wide(judge, &inputs, expected)? {
+        for (arg, share) in meter.measurement.too_wide(Judge { comparer, rules: &rules }, &inputs, expected)? {
             comparison.warnings.push(Warning::WideNoise { arg, percent: (100.0 * share) as u32 });
         }
         self.device.last_measurement.set(Some((key, meter.measurement)));
@@ -105,7 +105,7 @@ impl Rounding<'_> {
             return Ok(());
         }
         let quiet = meter.measurement.quiet(meter.inputs).copy_like(expected)?;
-        if meter.widen_to_explain(expected, &quiet)?.is_empty() {
+        if meter.widen_to_explain(expected, &quiet, meter.judge.rules)?.is_empty() {
             return Ok(());
         }
 
@@ -116,7 +116,7 @@ impl Rounding<'_> {
         let plain =
             plain.map_err(|cause| Error::cannot_measure(format!("the captured program fails here: {cause}")))?;
 
-        let unexplained = meter.widen_to_explain(&plain, &quiet)?;
+        let unexplained = meter.widen_to_explain(&plain, &quiet, meter.judge.rules)?;
         if unexplained.is_empty() {
             return Ok(());
         }

@@ -8,7 +8,7 @@ use crate::spirv::editor::Editor;
 use crate::spirv::unit::{SpirvUnit, ids};
 use clreplay_format::Launch;
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Op, Word};
+use rspirv::spirv::{Op, StorageClass, Word};
 use std::collections::HashSet;
 
 pub(in crate::noise) fn rewrite(editor: Editor, launch: &Launch, library: &mut Library) -> Vec<u8> {
@@ -44,12 +44,14 @@ impl Sums {
     }
 }
 
-/// Whether a value is a sum, or comes from a loop or a variable that may hold one.
+/// Whether a value is a sum, or comes from a loop, or from private or local memory that may hold one.
 fn may_be_sum(unit: &SpirvUnit, value: Word) -> bool {
     let Some(definition) = unit.definition(value) else { return false };
     match definition.class.opcode {
         Op::FAdd | Op::FSub | Op::Dot | Op::Phi => true,
-        Op::Load => unit.definition(ids(definition)[0]).is_some_and(|pointer| pointer.class.opcode == Op::Variable),
+        Op::Load => unit.type_of(ids(definition)[0]).is_some_and(|pointer| {
+            matches!(pointer.operands[0], Operand::StorageClass(StorageClass::Function | StorageClass::Workgroup))
+        }),
         _ => unit.built_in(definition).is_some_and(|(name, _)| matches!(name.as_str(), "mad" | "fma")),
     }
 }
