@@ -16,8 +16,8 @@ mod types;
 
 #[cfg(feature = "comparison")]
 pub use comparison::{
-    Comparison, Difference, Envelope, Noise, Outcome, Stats, Tolerance, compare, peak, record_count, sort_records,
-    sort_records_together,
+    Comparison, Difference, Envelope, Noise, Outcome, Stats, Tolerance, compare, peak, record_count, relative_change,
+    sort_records, sort_records_together,
 };
 #[cfg(feature = "comparison")]
 pub use fill::{Fill, TwoRuns};

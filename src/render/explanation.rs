@@ -92,7 +92,7 @@ fn show_error(Number(error): Number) -> String {
 /// How an argument's differences stand to the rounding noise.
 pub(super) fn against_noise(arg: &ArgResult) -> Vec<String> {
     let mut lines = Vec::new();
-    let Some(NoiseFit { times, without_noise }) = arg.noise else { return lines };
+    let Some(NoiseFit { times, without_noise, .. }) = arg.noise else { return lines };
     if let Some(times) = times {
         lines.push(format!("the worst is {} times this kernel's rounding noise", show_times(times)));
     }

@@ -1,123 +1,89 @@
 //! How far rounding noise moves each number of a buffer.
 
 use crate::comparison::element::FlatElement;
+use crate::comparison::spread::{Spread, deviation};
 use crate::layout::Layout;
 use crate::scalar::Scalar;
 use rayon::prelude::*;
 
-/// The bytes that are passed over at once if nothing in them moved.
+/// The bytes that one thread takes at a time, and that take no room if nothing in them moves.
 const BLOCK: usize = 16 << 10;
 
-/// The extremes that each number took in runs with noise. The default is that of a buffer in which nothing moved.
+/// The values that each number took in runs with noise. The default is that of a buffer in which nothing moved.
 #[derive(Debug, Clone, Default)]
 pub struct Envelope {
-    /// The buffer after a run without noise.
-    quiet: Vec<u8>,
-    lowest: Vec<u8>,
-    highest: Vec<u8>,
+    block_size: usize,
+    /// For each number, the words of its [`Spread`] one after the other, each of the number's own size.
+    blocks: Vec<Vec<u8>>,
 }
 
 impl Envelope {
     /// By how many times its noise a number may differ. Each of two runs may have erred by as much, to opposite sides.
     pub const ALLOWED: f64 = 2.0;
 
-    /// Takes in one run with noise. `quiet` must be the same each time. What is not finite is left out.
+    /// Takes in one run with noise. `quiet` is the buffer after a run without, and must be the same each time.
     pub fn widen(&mut self, quiet: &[u8], noisy: &[u8], layout: &Layout) {
-        if self.quiet.is_empty() {
-            *self = Self { quiet: quiet.into(), lowest: quiet.into(), highest: quiet.into() };
-        }
         let element = FlatElement::new(&layout.element);
-        let size = BLOCK.next_multiple_of(element.size);
+        if self.blocks.is_empty() {
+            self.block_size = BLOCK.next_multiple_of(element.size);
+            self.blocks = vec![Vec::new(); quiet.len().div_ceil(self.block_size)];
+        }
 
-        let runs = quiet.par_chunks(size).zip(noisy.par_chunks(size));
-        let extremes = self.lowest.par_chunks_mut(size).zip(self.highest.par_chunks_mut(size));
-        runs.zip(extremes).filter(|((quiet, noisy), _)| quiet != noisy).for_each(
-            |((quiet, noisy), (lowest, highest))| {
-                for (at, scalar) in element.numbers_in(quiet.len()) {
-                    let from_quiet =
-                        |bytes: &[u8]| deviation(scalar, scalar.bits(&quiet[at..]), scalar.bits(&bytes[at..]));
-                    let moved = from_quiet(noisy);
-                    let extreme = if moved < 0.0 { &mut *lowest } else { &mut *highest };
-                    if moved.is_finite() && moved.abs() > from_quiet(extreme).abs() {
-                        extreme[at..at + scalar.size()].copy_from_slice(&noisy[at..at + scalar.size()]);
-                    }
+        let runs = quiet.par_chunks(self.block_size).zip(noisy.par_chunks(self.block_size));
+        runs.zip(&mut self.blocks).filter(|((quiet, noisy), _)| quiet != noisy).for_each(|((quiet, noisy), block)| {
+            let is_new = block.is_empty();
+            block.resize(quiet.len() * Spread::WORDS, 0);
+            for (at, scalar) in element.numbers_in(quiet.len()) {
+                let [quiet, noisy] = [quiet, noisy].map(|bytes| scalar.bits(&bytes[at..]));
+                if is_new || quiet != noisy {
+                    let place = &mut block[at * Spread::WORDS..];
+                    let mut spread = if is_new { Spread::around(scalar, quiet) } else { Spread::read(scalar, place) };
+                    spread.add(noisy);
+                    spread.write(place);
                 }
-            },
-        );
+            }
+        });
+    }
+
+    fn spread(&self, offset: usize, scalar: Scalar) -> Option<Spread> {
+        let block = self.blocks.get(offset.checked_div(self.block_size)?).filter(|block| !block.is_empty())?;
+        Some(Spread::read(scalar, &block[offset % self.block_size * Spread::WORDS..]))
     }
 
     /// The furthest that the number at `offset` has moved.
     pub fn noise(&self, offset: usize, scalar: Scalar) -> f64 {
-        let Some([quiet, lowest, highest]) = self.numbers_at(offset, scalar) else { return 0.0 };
-        if lowest == highest {
-            return 0.0;
-        }
-        deviation(scalar, quiet, highest).max(-deviation(scalar, quiet, lowest))
+        self.spread(offset, scalar).map_or(0.0, |spread| spread.noise())
     }
 
-    /// How many times its noise two numbers are apart, given as bits. None if it has none, or one is not finite.
+    /// How many times its noise two versions of a number are apart, given as bits. None if no multiple of it would do.
     pub fn times(&self, offset: usize, scalar: Scalar, expected: u64, actual: u64) -> Option<f64> {
-        let times = deviation(scalar, expected, actual).abs() / self.noise(offset, scalar);
-        if times.is_finite() { Some(times) } else { None }
+        self.spread(offset, scalar)?.times(expected, actual).filter(|times| times.is_finite())
     }
 
-    /// Whether the noise explains that two numbers differ.
-    pub(crate) fn explains(&self, offset: usize, scalar: Scalar, expected: u64, actual: u64) -> bool {
-        let Some([_, lowest, highest]) = self.numbers_at(offset, scalar) else { return false };
-        // An integer that lies on a boundary has two right values, and not those on their other sides.
-        if !scalar.is_float() && deviation(scalar, lowest, highest) == 1.0 {
-            return [expected, actual].iter().all(|number| [lowest, highest].contains(number));
-        }
-        self.times(offset, scalar, expected, actual).is_some_and(|times| times <= Self::ALLOWED)
-    }
-
-    fn numbers_at(&self, offset: usize, scalar: Scalar) -> Option<[u64; 3]> {
-        if self.quiet.is_empty() {
-            return None;
-        }
-        Some([&self.quiet, &self.lowest, &self.highest].map(|bytes| scalar.bits(&bytes[offset..])))
-    }
-
-    /// Of the numbers that a kernel changes or that the noise moves, the share in which it would excuse nearly any
-    /// error: a quarter of the number itself, or of what the kernel changed it by.
-    pub fn share_unchecked(&self, before: &[u8], after: &[u8], layout: &Layout) -> f64 {
-        let mut counted = 0u64;
-        let mut unchecked = 0u64;
+    /// Of the numbers that a kernel changes or that the noise moves, the share in which it would excuse an error of
+    /// `error` times their size. That is their magnitude, or else what the kernel changed them by if that is less.
+    pub fn share_excusing(&self, error: f64, before: &[u8], after: &[u8], layout: &Layout) -> f64 {
+        let mut sizes_and_noise = Vec::new();
         for (at, scalar) in FlatElement::new(&layout.element).numbers_in(after.len()) {
             let [old, new] = [before, after].map(|bytes| scalar.bits(&bytes[at..]));
-            let allowed = Self::ALLOWED * self.noise(at, scalar);
-            if old == new && allowed == 0.0 {
-                continue;
-            }
-
-            let mut size = deviation(scalar, 0, new).abs();
+            let noise = self.noise(at, scalar);
+            let magnitude = deviation(scalar, 0, new).abs();
             if old != new {
-                size = size.min(deviation(scalar, old, new).abs());
+                sizes_and_noise.push((magnitude.min(deviation(scalar, old, new).abs()), noise));
+            } else if noise > 0.0 {
+                sizes_and_noise.push((magnitude, noise));
             }
-            counted += 1;
-            unchecked += u64::from(allowed > 0.0 && allowed >= size / 4.0);
         }
-        unchecked as f64 / counted.max(1) as f64
-    }
-}
-
-/// The signed distance between two numbers. Wide integers wrap, as unsigned accumulators of signed terms do.
-fn deviation(scalar: Scalar, from: u64, to: u64) -> f64 {
-    match scalar {
-        Scalar::I32 | Scalar::U32 => f64::from(to.wrapping_sub(from) as i32),
-        Scalar::I64 | Scalar::U64 => to.wrapping_sub(from) as i64 as f64,
-        _ => scalar.to_f64(to) - scalar.to_f64(from),
-    }
-}
-
-/// The largest magnitude among a buffer's finite floats, or with `of_integers`, among all its numbers.
-pub fn peak(bytes: &[u8], layout: &Layout, of_integers: bool) -> f64 {
-    let mut peak = 0.0;
-    for (at, scalar) in FlatElement::new(&layout.element).numbers_in(bytes.len()) {
-        let size = deviation(scalar, 0, scalar.bits(&bytes[at..])).abs();
-        if size.is_finite() && size > peak && (of_integers || scalar.is_float()) {
-            peak = size;
+        if sizes_and_noise.is_empty() {
+            return 0.0;
         }
+
+        // What should be zero is all noise, and is well checked if that is small beside its neighbours.
+        let upper_quartile = 3 * sizes_and_noise.len() / 4;
+        let (_, &mut (usual_size, _), _) =
+            sizes_and_noise.select_nth_unstable_by(upper_quartile, |one, other| one.0.total_cmp(&other.0));
+        let excuses =
+            |&&(size, noise): &&(f64, f64)| noise > 0.0 && Self::ALLOWED * noise >= error * size.max(usual_size);
+        sizes_and_noise.iter().filter(excuses).count() as f64 / sizes_and_noise.len() as f64
     }
-    peak
 }

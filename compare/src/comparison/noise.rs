@@ -12,7 +12,7 @@ pub struct Noise {
     pub envelope: Arc<Envelope>,
     pub covers_floats: bool,
     pub covers_integers: bool,
-    /// Whether one zero passes for the other, and any NaN for any other.
+    /// Whether one zero passes for the other, and a NaN that a device makes for any other.
     pub frees_zeros_and_nans: bool,
 }
 
@@ -28,13 +28,27 @@ impl Noise {
         if outcome.inexcusable || outcome.infinite || !self.covers(scalar) {
             return false;
         }
+        if scalar.to_f64(expected).is_nan() {
+            return self.frees_zeros_and_nans && (is_a_plain_nan(scalar, expected) || is_a_plain_nan(scalar, actual));
+        }
         if scalar.is_float() && outcome.steps == 0 {
             return self.frees_zeros_and_nans;
         }
-        self.envelope.explains(offset, scalar, expected, actual)
+        self.envelope.times(offset, scalar, expected, actual).is_some_and(|times| times <= Envelope::ALLOWED)
     }
 
     pub fn covers(&self, scalar: Scalar) -> bool {
         if scalar.is_float() { self.covers_floats } else { self.covers_integers }
     }
+}
+
+/// Whether a NaN has only the first bit of its fraction, or all. Kernels keep integers in others.
+fn is_a_plain_nan(scalar: Scalar, bits: u64) -> bool {
+    let first_bit: u64 = match scalar {
+        Scalar::F16 => 1 << 9,
+        Scalar::F32 => 1 << 22,
+        _ => 1 << 51,
+    };
+    let others = bits & (first_bit - 1);
+    bits & first_bit != 0 && (others == 0 || others == first_bit - 1)
 }

@@ -1,6 +1,6 @@
 //! Whatever was skipped, assumed or hidden on the way to a result.
 
-use super::wording::{count, one_line, quoted, shell_word};
+use super::wording::{count, one_line, shell_word};
 use clreplay_protocol::Limitation;
 use clreplay_replay::BuildWarning;
 use serde::ser::SerializeStruct;
@@ -85,7 +85,7 @@ pub enum Warning {
     PairingUnchecked {
         args: Vec<String>,
     },
-    /// Rounding noise would excuse nearly any error in most of an argument's numbers.
+    /// Rounding noise would excuse gross errors in many of an argument's numbers.
     WideNoise {
         arg: String,
         percent: u32,
@@ -276,6 +276,11 @@ impl fmt::Display for Warning {
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }
     }
+}
+
+fn quoted(names: &[String]) -> String {
+    let names: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+    names.join(", ")
 }
 
 /// For `#[serde(flatten, serialize_with)]`: writes `warnings`, their texts, and `warning_names`, in the same order.

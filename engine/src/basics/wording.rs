@@ -89,12 +89,6 @@ pub(crate) fn nearest_first(wanted: &str, names: &[&str]) -> String {
     listed.join(", ")
 }
 
-/// Names in backquotes, with commas between them.
-pub(crate) fn quoted(names: &[String]) -> String {
-    let names: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
-    names.join(", ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

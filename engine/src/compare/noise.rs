@@ -6,15 +6,17 @@ use crate::basics::error::Result;
 use crate::rules::criteria::Rules;
 use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
-use clreplay_compare::{Envelope, Noise, Tolerance, compare, peak};
+use clreplay_compare::{Envelope, Noise, relative_change};
 use clreplay_instrument::Traits;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
-/// The share of an argument's largest magnitude by which the order of atomic sums may change it. More is a race.
+/// The share of their size by which the order of atomic sums may change an argument's numbers. More is a race.
 const ORDER_OF_ATOMICS: f64 = 1.0 / 4096.0;
-/// The share of an argument's numbers whose noise must hide nearly any error for that to be a warning.
-const MOSTLY: f64 = 2.0 / 3.0;
+/// Noise is too wide if it excuses an error of this share of their size in [`MANY`] of an argument's numbers.
+const GROSS_ERROR: f64 = 0.05;
+const MANY: f64 = 1.0 / 3.0;
 
 /// Regions go by their ids.
 #[derive(Default)]
@@ -27,7 +29,9 @@ pub(crate) struct Measurement {
     unsteady: HashSet<String>,
     /// The seeds that were tried, apart from the quiet one.
     pub runs: u32,
-    /// Why some of them gave no outputs.
+    /// How long the run without noise took.
+    pub quiet_time: Duration,
+    /// Why some of the seeds gave no outputs.
     pub failures: Vec<String>,
 }
 
@@ -50,7 +54,7 @@ impl Measurement {
             let has_changed = after.hashes() != before.hashes();
             kept.push(if has_changed { Some(Memory::owned(after.read_all()?.into_owned())) } else { None });
         }
-        Ok(Self { traits, quiet: kept, ..Self::default() })
+        Ok(Self { traits, quiet: kept, quiet_time: quiet.time().unwrap_or_default(), ..Self::default() })
     }
 
     pub(crate) fn quiet<'a>(&'a self, inputs: &'a Outputs) -> Outputs<'a> {
@@ -68,10 +72,8 @@ impl Measurement {
     /// Takes in two runs with one seed.
     pub(crate) fn check_steadiness(&mut self, judge: Judge, first: &Outputs, second: &Outputs) -> Result<()> {
         judge.comparer.each_differing(first, second, judge.rules, |id, pair, first, second| {
-            let share = if self.traits.has_atomics { ORDER_OF_ATOMICS } else { 0.0 };
-            let allowed = share * peak(first, &pair.layout, true);
-            let order = Tolerance { atol: Some(allowed), int: Some(allowed as u64), ..Tolerance::default() };
-            if !compare(first, second, &pair.layout, order).passes() {
+            let allowed = if self.traits.has_atomics { ORDER_OF_ATOMICS } else { 0.0 };
+            if relative_change(first, second, &pair.layout) > allowed {
                 self.unsteady.insert(id.into());
             }
         })
@@ -95,13 +97,13 @@ impl Measurement {
         Some(noise)
     }
 
-    /// The names of the regions whose noise hides nearly any error, with the share of their numbers in which it does.
+    /// The names of the regions whose noise hides gross errors, with the share of their numbers in which it does.
     pub(crate) fn too_wide(&self, judge: Judge, inputs: &Outputs, outputs: &Outputs) -> Result<Vec<(String, f64)>> {
         let mut found = Vec::new();
         judge.comparer.each_differing(outputs, inputs, judge.rules, |id, pair, after, before| {
             let Some(noise) = self.noise_for(id, pair) else { return };
-            let share = noise.envelope.share_unchecked(before, after, &pair.layout);
-            if share >= MOSTLY {
+            let share = noise.envelope.share_excusing(GROSS_ERROR, before, after, &pair.layout);
+            if share >= MANY {
                 found.push((pair.name.clone(), share));
             }
         })?;

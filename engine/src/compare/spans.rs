@@ -105,7 +105,7 @@ impl SpanPair<'_> {
         if let Some(share) = self.criteria.allowance.peak {
             let mut largest = 0f64;
             let _ = self.each_window(|expected, _| {
-                largest = largest.max(peak(expected, &self.layout, false));
+                largest = largest.max(peak(expected, &self.layout));
                 ControlFlow::Continue(())
             })?;
             tolerance.atol = Some(tolerance.atol.unwrap_or(0.0).max(share * largest));

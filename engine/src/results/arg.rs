@@ -65,8 +65,10 @@ pub(crate) fn worst_verdict(args: &[ArgResult]) -> Verdict {
 pub struct NoiseFit {
     /// The largest difference, in multiples of that number's own noise. If any fail, it is the largest of those.
     pub times: Option<f64>,
-    /// The numbers that fail, and that have no noise or are not finite.
+    /// The numbers that fail, and that no multiple of their noise would explain.
     pub without_noise: u64,
+    /// Those of them that are not finite on one side.
+    pub not_finite: u64,
 }
 
 /// One number that lies outside the tolerance.

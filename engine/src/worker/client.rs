@@ -69,6 +69,7 @@ struct Heard {
     in_kernel: bool,
     ran_kernel: bool,
     exceeded_limit: Option<String>,
+    kernel_limit: Option<Duration>,
     /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
     venture: Option<String>,
     venture_failure: Option<String>,
@@ -166,10 +167,11 @@ impl Worker {
     ) -> std::result::Result<String, Silence> {
         process.send(request)?;
         loop {
-            let line = process.receive(self.limits.patience(heard.in_kernel))?;
+            let line = process.receive(self.limits_after(heard).patience(heard.in_kernel))?;
             match decode(&line).map_err(|_| Silence::Crashed)? {
                 News::Chose(device) => heard.device = Some(device),
                 News::ExceedsLimit(limit) => heard.exceeded_limit = Some(limit),
+                News::KernelLimit(limit) => heard.kernel_limit = limit,
                 News::Venturing(name) => heard.venture = Some(name),
                 News::VentureFailed(cause) => heard.venture_failure = Some(cause),
                 News::KernelStarted => {
@@ -186,12 +188,16 @@ impl Worker {
         }
     }
 
+    fn limits_after(&self, heard: &Heard) -> TimeLimits {
+        TimeLimits { timeout: self.limits.timeout.min(heard.kernel_limit.unwrap_or(Duration::MAX)), ..self.limits }
+    }
+
     fn time_out(&self, heard: &Heard) -> WorkerError {
         if self.limits.is_past_deadline() {
             return WorkerError::BudgetSpent;
         }
         if heard.in_kernel {
-            WorkerError::KernelTimedOut(self.limits.timeout)
+            WorkerError::KernelTimedOut(self.limits_after(heard).timeout)
         } else {
             WorkerError::DriverTimedOut(LONGEST_PREPARATION)
         }

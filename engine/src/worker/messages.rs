@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The messages may change with any version, so both sides must have the same.
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -33,6 +34,8 @@ pub(super) enum News {
     Chose(DeviceChoice),
     /// The dispatch needs more than the device claims to have, which would explain a crash.
     ExceedsLimit(String),
+    /// The coming kernels should take less than this, whatever the time-out. None ends that.
+    KernelLimit(Option<Duration>),
     /// It is about to do work of this name, which may cost the worker but not the task.
     Venturing(String),
     VentureFailed(String),

@@ -6,6 +6,7 @@ use crate::basics::status::Status;
 use crate::os::Channel;
 use std::cell::RefCell;
 use std::io::Write;
+use std::time::Duration;
 
 pub(crate) struct Parent {
     channel: Channel,
@@ -25,6 +26,11 @@ impl Parent {
 
     pub(super) fn send(&self, message: &impl serde::Serialize) {
         self.send_line(&encode(message).expect("news and errors hold only text and numbers"));
+    }
+
+    /// Shortens the time-out for the rest of the task, or with None, restores it.
+    pub(crate) fn limit_kernels_to(&self, limit: Option<Duration>) {
+        self.send(&News::KernelLimit(limit));
     }
 
     /// Does something whose failure is a finding, and not the task's own: the inner error is its cause.

@@ -39,7 +39,7 @@ pub(crate) fn preprocess(
     args.extend(source.include_dirs.iter().map(|folder| format!("-I./{folder}")));
 
     let output = clang.run(folder, &args, &Path::new(".").join(text::to_path(&source.file.path)))?;
-    Ok(without_hints(&String::from_utf8_lossy(&output)))
+    Ok(without_hints(&with_escapes(&output)))
 }
 
 /// Writes a new file.
@@ -59,6 +59,16 @@ fn macros_with_arguments() -> Vec<String> {
     let mut definitions = vec!["-DATOMIC_VAR_INIT(x)=(x)".to_owned()];
     definitions.extend(types.iter().map(|name| format!("-Das_{name}(x)={REINTERPRET}((x), {name})")));
     definitions
+}
+
+/// After preprocessing, bytes that are not UTF-8 are left only in literals, where an escape means the same.
+fn with_escapes(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:o}")));
+    }
+    text
 }
 
 fn without_hints(text: &str) -> String {

@@ -12,7 +12,8 @@ const LOGARITHM_NEAR_ONE: f64 = 1.0 / (1 << 21) as f64;
 /// What a unit's options and the user say about precision.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Precision {
-    /// Whether fast-math options lift the specification's bounds.
+    /// Whether fast-math options are on. Drivers then take their `native_*` functions, whatever later versions of the
+    /// specification ask: Intel's `exp` is off by 1,771 ULP.
     pub is_relaxed: bool,
     pub has_correct_division: bool,
     pub assumed_ulp: Option<u32>,
@@ -27,6 +28,8 @@ pub(super) struct Bound {
     pub absolute: f64,
     /// Whether no result is larger than 1.
     pub is_at_most_one: bool,
+    /// Whether it shrinks as the result nears 1, as the error of a series for `exp` does.
+    pub shrinks_near_one: bool,
     /// Whether the user may replace it, and is told of it.
     pub is_assumed: bool,
 }
@@ -79,7 +82,7 @@ impl Precision {
             "log" | "log2" | "log10" => LOGARITHM_NEAR_ONE,
             _ => 0.0,
         };
-        Bound { ulp, absolute, is_assumed: true, ..Bound::default() }
+        Bound { ulp, absolute, shrinks_near_one: plain_name == "exp", is_assumed: true, ..Bound::default() }
     }
 }
 

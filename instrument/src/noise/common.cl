@@ -45,8 +45,15 @@ CLREPLAY_STATIC float clreplay_channel_step(float value, uint format, uint order
     }
 }
 
-CLREPLAY_STATIC float clreplay_half_towards_zero(float value) {
-    if (fabs(value) < 0x1p-14f) return copysign(0.0f, value);
-    if (!isfinite(value)) return value;
-    return clamp(as_float(as_uint(value) & 0xffffe000u), -65504.0f, 65504.0f);
+// Some devices round to the nearest `half`, and some towards zero. This leaves the one at hand nothing to round.
+CLREPLAY_STATIC float clreplay_as_half_channel(float value, uint seed) {
+    if ((seed & CLREPLAY_FLUSHES) && fabs(value) < 0x1p-14f) return copysign(0.0f, value);
+
+    ushort bits;
+    if (clreplay_lean(6, 0, seed) > 0) {
+        vstore_half_rte(value, 0, (half *)&bits);
+    } else {
+        vstore_half_rtz(value, 0, (half *)&bits);
+    }
+    return vload_half(0, (half *)&bits);
 }

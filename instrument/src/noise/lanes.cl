@@ -7,6 +7,8 @@
 
 #define CLREPLAY_SIGN_NUMBER ((BITS)1 << (8 * sizeof(BITS) - 1))
 #define CLREPLAY_LOW_PART_NUMBER (((BITS)1 << FRACTION) - 1)
+// A number whose last bits are zero is not that short by chance: it is exact, and sums of such are in any order.
+#define CLREPLAY_SPARE_BITS_NUMBER (((BITS)1 << FRACTION / 3) - 1)
 #define CLREPLAY_MAGNITUDE_NUMBER(x) ((BITS)(as_BITS(x) & (CLREPLAY_SIGN_NUMBER - 1)))
 #define CLREPLAY_EXPONENT_NUMBER(x) ((BITS)(CLREPLAY_MAGNITUDE_NUMBER(x) & ~CLREPLAY_LOW_PART_NUMBER))
 
@@ -54,8 +56,7 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, int term, ui
     NUMBER result = (NUMBER)sum;
     WIDE residual = (sum - (WIDE)result) + (((WIDE)a - (sum - from_b)) + ((WIDE)b - from_b));
 
-    // Such numbers are not that short by chance, and their sums are exact in any order.
-    bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & ((1 << FRACTION / 3) - 1)) == 0;
+    bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & CLREPLAY_SPARE_BITS_NUMBER) == 0;
     bool are_integers = trunc((WIDE)a) == (WIDE)a && trunc((WIDE)b) == (WIDE)b;
     bool depends_on_order = term != CLREPLAY_ALONE && a != 0 && b != 0 && result != 0 && !has_spare_bits && !are_integers;
     bool rounds = residual != 0 && !clreplay_is_rounder_NUMBER(a) && !clreplay_is_rounder_NUMBER(b);
@@ -69,11 +70,15 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, int term, ui
     uint key = clreplay_key_NUMBER(result) + 0x10001u * (clreplay_key_NUMBER(a) ^ clreplay_key_NUMBER(b));
     float side = adds_equals && (seed & CLREPLAY_LEANS_OUT) ? 1.0f : clreplay_draw(key, seed);
 
+    // A long sum has so many roundings that they need no help to cover another order's.
+    bool accumulates = is_free && (a < 0) == (b < 0) && 64 * fmin(fabs((WIDE)a), fabs((WIDE)b)) < fabs((WIDE)result);
+    if (accumulates) side /= REACH;
+
     bool is_wanted = residual != 0 ? rounds : depends_on_order;
     return clreplay_round_NUMBER(result, residual, is_free ? largest_ulp : ulp, side, is_wanted, seed);
 }
 
-CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint is_on_right, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint is_on_right, bool is_by_constant, uint seed) {
     a = clreplay_lane_flush_NUMBER(a, seed);
     b = clreplay_lane_flush_NUMBER(b, seed);
     NUMBER result = (NUMBER)((WIDE)a * (WIDE)b);
@@ -82,7 +87,8 @@ CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint is
     // The residual of a tiny product is too small to be told from zero.
     bool is_tiny = clreplay_ulp_NUMBER(result) * (WIDE)0x1p-FRACTIONf == 0 && result != 0;
     bool has_fractions = (as_BITS(a) & CLREPLAY_LOW_PART_NUMBER) && (as_BITS(b) & CLREPLAY_LOW_PART_NUMBER);
-    bool rounds = residual != 0 || (is_tiny && has_fractions);
+    bool has_rounded_constant = is_by_constant && result != 0 && (as_BITS(b) & CLREPLAY_SPARE_BITS_NUMBER) != 0;
+    bool rounds = residual != 0 || (is_tiny && has_fractions) || has_rounded_constant;
     uint key = clreplay_key_NUMBER(result) ^ (is_on_right << 31);
     return clreplay_round_NUMBER(result, residual, clreplay_ulp_NUMBER(result), clreplay_draw(key, seed), rounds, seed);
 }
@@ -95,6 +101,12 @@ CLREPLAY_STATIC NUMBER clreplay_lane_result_NUMBER(
     WIDE error = bound * clreplay_lean(function, clreplay_key_NUMBER(result), seed);
     if (is_at_most_one) error = fmin(error, 1 - fabs((WIDE)result));
     return clreplay_shift_NUMBER(result, result < 0 ? -error : error, result != 0 || absolute != 0, seed);
+}
+
+// Products of many such factors near 1 are common, and the whole bound on each would add up to several percent.
+CLREPLAY_STATIC NUMBER clreplay_lane_rough_exponential_NUMBER(NUMBER result, float ulps, uint seed) {
+    float share = fmin(4 * fabs((float)result - 1), 1.0f);
+    return clreplay_lane_result_NUMBER(result, result == 1 ? 0 : fmax(share * ulps, 3.0f), 0.5f, 0, false, 2, seed);
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_divide_NUMBER(NUMBER a, NUMBER b, uint seed) {
@@ -115,7 +127,7 @@ CLREPLAY_STATIC NUMBER clreplay_lane_divide_roughly_NUMBER(NUMBER a, NUMBER b, f
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_mad_NUMBER(NUMBER a, NUMBER b, NUMBER c, uint seed) {
-    return clreplay_lane_add_NUMBER(clreplay_lane_multiply_NUMBER(a, b, 0, seed), c, CLREPLAY_OF_FREE_SUM, seed);
+    return clreplay_lane_add_NUMBER(clreplay_lane_multiply_NUMBER(a, b, 0, false, seed), c, CLREPLAY_OF_FREE_SUM, seed);
 }
 
 // It is the same mathematics as `a * b + c`, except where it asks for the rounding error of the product.
@@ -130,14 +142,14 @@ CLREPLAY_STATIC NUMBER clreplay_lane_fma_NUMBER(NUMBER a, NUMBER b, NUMBER c, ui
 CLREPLAY_STATIC NUMBER clreplay_lane_mix_NUMBER(NUMBER x, NUMBER y, NUMBER share, uint seed) {
     if (seed & CLREPLAY_LEANS) {
         NUMBER rest = clreplay_lane_add_NUMBER(1, -share, CLREPLAY_ALONE, seed);
-        return clreplay_lane_mad_NUMBER(y, share, clreplay_lane_multiply_NUMBER(x, rest, 1, seed), seed);
+        return clreplay_lane_mad_NUMBER(y, share, clreplay_lane_multiply_NUMBER(x, rest, 1, false, seed), seed);
     }
     return clreplay_lane_mad_NUMBER(clreplay_lane_add_NUMBER(y, -x, CLREPLAY_ALONE, seed), share, x, seed);
 }
 
 CLREPLAY_STATIC NUMBER clreplay_lane_determinant_NUMBER(NUMBER a, NUMBER b, NUMBER c, NUMBER d, uint seed) {
-    NUMBER left = clreplay_lane_multiply_NUMBER(a, b, 0, seed);
-    NUMBER right = clreplay_lane_multiply_NUMBER(c, d, 1, seed);
+    NUMBER left = clreplay_lane_multiply_NUMBER(a, b, 0, false, seed);
+    NUMBER right = clreplay_lane_multiply_NUMBER(c, d, 1, false, seed);
     return clreplay_lane_add_NUMBER(left, -right, CLREPLAY_ALONE, seed);
 }
 
@@ -159,26 +171,36 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_error_NUMBER(NUMBER a, NUMBER b, uint s
     return isfinite(error) && error != 0 ? error : (NUMBER)-0.0f;
 }
 
-CLREPLAY_STATIC NUMBER clreplay_lane_position_NUMBER(NUMBER x, NUMBER extent, bool is_normalized, uint seed) {
-    WIDE steps = (WIDE)x * CLREPLAY_FILTER_STEPS;
-    WIDE error = clreplay_lean(2, clreplay_key_NUMBER(x), seed) / (CLREPLAY_FILTER_STEPS * (WIDE)extent);
-    return clreplay_shift_NUMBER(x, error, is_normalized || trunc(steps) != steps, seed);
+// Weights that are multiples of 1/16 are exact, and so are their products.
+CLREPLAY_STATIC NUMBER clreplay_lane_corner_NUMBER(NUMBER x, NUMBER extent, NUMBER axis, uint seed) {
+    WIDE texels = x * extent;
+    if (axis == 0 || trunc(16 * texels) == 16 * texels) return x;
+
+    WIDE centre_below = floor(texels - 0.5f) + 0.5f;
+    return (centre_below + (clreplay_draw(clreplay_key_NUMBER(x) + (uint)axis, seed) > 0 ? 1 : 0)) / extent;
 }
 
-CLREPLAY_STATIC NUMBER clreplay_lane_channel_read_NUMBER(NUMBER x, uint format, uint order, bool is_filtered, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_lane_channel_read_NUMBER(NUMBER x, uint format, uint order, uint seed) {
     float step = clreplay_channel_step((float)x, format, order);
-    bool is_converted = step != 0 && x != 0 && fabs((WIDE)x) != 1;
+    if (step == 0 || x == 0 || fabs((WIDE)x) == 1) return clreplay_lane_flush_NUMBER(x, seed);
+    return clreplay_lane_result_NUMBER(x, 1.5f, 0, CLREPLAY_IS_SRGB(order) ? step / 2 : 0, false, 3, seed);
+}
 
-    float ulps = (is_converted ? 1.5f : 0) + (is_filtered ? 4 : 0);
-    float steps = (is_converted && CLREPLAY_IS_SRGB(order) ? 0.5f : 0) + (is_filtered ? 1.0f / CLREPLAY_FILTER_STEPS : 0);
-    return clreplay_lane_result_NUMBER(x, ulps, 0, is_converted ? steps * step : 0, false, 3, seed);
+// Hardware rounds the weight of each texel, and blends in 16 bits unless the channels are `float`.
+CLREPLAY_STATIC NUMBER clreplay_lane_channel_filtered_NUMBER(NUMBER x, NUMBER corner, uint format, uint order, uint seed) {
+    float by_weight = 2 * fabs((float)corner - (float)x) / CLREPLAY_FILTER_STEPS;
+    float by_blending = clreplay_channel_step((float)x, format, order) != 0 && x != 0 ? 1.0f / 65535 : 0;
+    float ulps = sizeof(NUMBER) == 2 ? 1 : format == CLREPLAY_HALF_FLOAT ? 4096 : 4;
+
+    NUMBER converted = clreplay_lane_channel_read_NUMBER(x, format, order, seed);
+    return clreplay_lane_result_NUMBER(converted, ulps, 0, by_weight + by_blending, false, 4, seed);
 }
 
 // A normalized channel may be off by 0.6 steps, which is 0.1 more than rounding to the nearest.
 CLREPLAY_STATIC NUMBER clreplay_lane_channel_written_NUMBER(NUMBER x, uint format, uint order, uint seed) {
-    if (format == CLREPLAY_HALF_FLOAT && (seed & CLREPLAY_FLUSHES)) return (NUMBER)clreplay_half_towards_zero((float)x);
+    if (format == CLREPLAY_HALF_FLOAT && seed != 0) return (NUMBER)clreplay_as_half_channel((float)x, seed);
 
     float step = clreplay_channel_step((float)x, format, order);
-    WIDE error = 0.1f * step * clreplay_lean(4, clreplay_key_NUMBER(x), seed);
+    WIDE error = 0.1f * step * clreplay_lean(5, clreplay_key_NUMBER(x), seed);
     return clreplay_shift_NUMBER(x, error, step != 0, seed);
 }

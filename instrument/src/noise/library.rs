@@ -2,7 +2,7 @@
 
 use super::bounds::Precision;
 use super::seed::{FLUSHES, LEANS, LEANS_IN, LEANS_OUT};
-use super::step::{FILTER_STEPS, Step, Term};
+use super::step::{FILTER_STEPS, Product, Step, Term};
 use crate::numeric::Numeric;
 use clreplay_compare::Scalar;
 use std::collections::BTreeMap;
@@ -97,7 +97,7 @@ impl<'a> Library<'a> {
     /// The same for `dot`, whose arguments have this type.
     pub(super) fn dot(&mut self, ty: Numeric) -> String {
         let factors = |index| vec![lane("a", ty, index), lane("b", ty, index)];
-        let mut sum = self.call(&Step::MultiplyOnRight, ty, factors(0));
+        let mut sum = self.call(&Step::Multiply(Product::ON_RIGHT), ty, factors(0));
         for index in 1..ty.lanes {
             sum = self.call(&Step::Mad, ty, [factors(index), vec![sum]].concat());
         }

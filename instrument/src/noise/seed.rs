@@ -1,6 +1,6 @@
 //! What steers one run of a noisy program.
 
-/// Denormals become zero, and `half` images round towards zero.
+/// Denormals become zero.
 pub(super) const FLUSHES: u32 = 1;
 /// Each built-in function errs by its whole bound, and to one side. Errors of real ones do not average out either.
 pub(super) const LEANS: u32 = 2;

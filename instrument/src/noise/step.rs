@@ -3,7 +3,7 @@
 use super::bounds::{Bound, Precision};
 use clreplay_compare::Scalar;
 
-/// The positions between two texels that a linear filter is assumed to tell apart. The specification leaves it open.
+/// The steps that the weights of a linear filter are assumed to have. The specification leaves it open.
 pub const FILTER_STEPS: u32 = 256;
 
 /// Where an addition stands, which says what another order of the terms could do to it.
@@ -16,13 +16,27 @@ pub(super) enum Term {
     OfFreeSum = 2,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Product {
+    /// Whether it is on the right of a sum. A compiler fuses one side only, so `a * b - a * b` need not be zero.
+    pub is_on_right: bool,
+    /// Whether its second factor is a constant. One such as pi has been rounded, even where the product is not.
+    pub is_by_constant: bool,
+}
+
+impl Product {
+    pub(super) const ON_RIGHT: Self = Self { is_on_right: true, is_by_constant: false };
+
+    fn flags(self) -> [u8; 2] {
+        [self.is_on_right.into(), self.is_by_constant.into()]
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Step {
     Add(Term),
     Subtract(Term),
-    Multiply,
-    /// A product on the right of a sum. A compiler fuses one side only, so `a * b - a * b` need not be zero.
-    MultiplyOnRight,
+    Multiply(Product),
     Divide,
     Mad,
     Fma,
@@ -40,12 +54,12 @@ pub(super) enum Step {
     OverSubGroup,
     /// What a noisy sum of its operands has over the plain one.
     AddError,
-    /// A coordinate for a linear filter, in texels.
-    Position,
-    /// The same from 0 to 1, with the image's extent.
-    NormalizedPosition,
+    /// From one coordinate of a filtered read to that of one of the texels that it blends. It also takes the texels in
+    /// a unit of that coordinate, and the axis from 1, or 0 if it is none.
+    Corner,
     /// A channel, with the image's data type and order as numbers from 0.
     ChannelRead,
+    /// It also takes that channel at a [`Self::Corner`].
     ChannelFiltered,
     ChannelWritten,
 }
@@ -55,8 +69,10 @@ impl Step {
         let name = match self {
             Self::Add(term) => return format!("add{}", *term as u8),
             Self::Subtract(term) => return format!("subtract{}", *term as u8),
-            Self::Multiply => "multiply",
-            Self::MultiplyOnRight => "multiply_on_right",
+            Self::Multiply(product) => {
+                let [is_on_right, is_by_constant] = product.flags();
+                return format!("multiply{is_on_right}{is_by_constant}");
+            }
             Self::Divide => "divide",
             Self::Mad => "mad",
             Self::Fma => "fma",
@@ -68,8 +84,7 @@ impl Step {
             Self::OverGroup => "over_group",
             Self::OverSubGroup => "over_sub_group",
             Self::AddError => "add_error",
-            Self::Position => "position",
-            Self::NormalizedPosition => "normalized_position",
+            Self::Corner => "corner",
             Self::ChannelRead => "channel_read",
             Self::ChannelFiltered => "channel_filtered",
             Self::ChannelWritten => "channel_written",
@@ -81,9 +96,9 @@ impl Step {
     pub(super) fn operands(&self) -> usize {
         match self {
             Self::Determinant => 4,
-            Self::Mad | Self::Fma | Self::Mix => 3,
-            Self::Add(_) | Self::Subtract(_) | Self::Multiply | Self::MultiplyOnRight | Self::Divide => 2,
-            Self::AddError | Self::NormalizedPosition => 2,
+            Self::Mad | Self::Fma | Self::Mix | Self::Corner => 3,
+            Self::Add(_) | Self::Subtract(_) | Self::Multiply(_) | Self::Divide => 2,
+            Self::AddError | Self::ChannelFiltered => 2,
             _ => 1,
         }
     }
@@ -104,8 +119,10 @@ impl Step {
         let (function, args) = match self {
             Self::Add(term) => ("add", format!("{all}, {}", *term as u8)),
             Self::Subtract(term) => ("add", format!("{}, -{}, {}", operands[0], operands[1], *term as u8)),
-            Self::Multiply => ("multiply", format!("{all}, 0")),
-            Self::MultiplyOnRight => ("multiply", format!("{all}, 1")),
+            Self::Multiply(product) => {
+                let [is_on_right, is_by_constant] = product.flags();
+                ("multiply", format!("{all}, {is_on_right}, {is_by_constant}"))
+            }
             Self::Divide => match precision.division_ulp(scalar) {
                 Some(ulp) => ("divide_roughly", format!("{all}, {}", literal(ulp))),
                 None => ("divide", all),
@@ -115,16 +132,18 @@ impl Step {
             Self::Mix => ("mix", all),
             Self::Determinant => ("determinant", all),
             Self::Flush => ("flush", all),
+            Self::Result(_, bound) if bound.shrinks_near_one => {
+                ("rough_exponential", format!("{all}, {}", literal(bound.ulp)))
+            }
             Self::Result(function, bound) => ("result", format!("{all}, {}", arguments_for(function, bound))),
             Self::AsSingle => ("as_single", all),
             // The root of the number of terms.
             Self::OverGroup => ("reordered", format!("{all}, 16")),
             Self::OverSubGroup => ("reordered", format!("{all}, 4")),
             Self::AddError => ("add_error", all),
-            Self::Position => ("position", format!("{all}, 1, 0")),
-            Self::NormalizedPosition => ("position", format!("{all}, 1")),
-            Self::ChannelRead => ("channel_read", format!("{all}, format, order, 0")),
-            Self::ChannelFiltered => ("channel_read", format!("{all}, format, order, 1")),
+            Self::Corner => ("corner", all),
+            Self::ChannelRead => ("channel_read", format!("{all}, format, order")),
+            Self::ChannelFiltered => ("channel_filtered", format!("{all}, format, order")),
             Self::ChannelWritten => ("channel_written", format!("{all}, format, order")),
         };
         format!("clreplay_lane_{function}_{}({args}, seed)", scalar.name())

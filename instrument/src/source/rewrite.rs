@@ -53,10 +53,10 @@ impl Rewrite {
         self.replacements.push((span, with));
     }
 
-    /// The changed text, for a device to build, behind the declarations that the changes need.
-    pub(crate) fn apply(mut self, declarations: &str, text: &str) -> String {
+    /// The changed text, for a device to build.
+    pub(crate) fn apply(mut self, text: &str) -> String {
         self.replacements.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
-        let mut output = format!("#define {REINTERPRET}(value, type) as_##type(value)\n{declarations}");
+        let mut output = format!("#define {REINTERPRET}(value, type) as_##type(value)\n");
         write(text, 0..text.len(), &self.replacements, &mut output);
         output
     }
@@ -102,7 +102,7 @@ mod tests {
     }
 
     fn last_line(rewrite: Rewrite, text: &str) -> String {
-        rewrite.apply("", text).lines().last().unwrap().replace(' ', "")
+        rewrite.apply(text).lines().last().unwrap().replace(' ', "")
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The compiler's own macros that a source may depend on.
 
 use crate::options;
-use crate::preprocess::standard_names::is_reserved;
+use crate::preprocess::standard_names::{FIXED_VALUES, is_reserved};
 use crate::scanner;
 use crate::token::Token;
 use clreplay_format::Program;
@@ -37,7 +37,7 @@ pub fn compiler_macros_asked(unit: &Program) -> BTreeSet<String> {
     let mut asked = BTreeSet::new();
     while let Some(name) = pending.pop() {
         pending.extend(bodies.remove(&name).unwrap_or_default());
-        if is_reserved(&name) {
+        if is_reserved(&name) || FIXED_VALUES.iter().any(|definition| options::macro_name(definition) == name) {
             asked.insert(name);
         }
     }

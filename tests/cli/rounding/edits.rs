@@ -57,7 +57,8 @@ impl Case {
                 flags += &format!(" --arg {name}={value}");
                 continue;
             };
-            let (formula, ty) = formula.strip_suffix(":float64").map_or((formula, "float32"), |rest| (rest, "float64"));
+            let typed = formula.rsplit_once(':').filter(|(_, ty)| ty.chars().all(char::is_alphanumeric));
+            let (formula, ty) = typed.unwrap_or((formula, "float32"));
             arrays += &format!("np.save('{name}', ({formula}).astype('{ty}'))\n");
             flags += &format!(" --arg {name}={name}.npy");
         }

@@ -147,5 +147,5 @@ fn a_seed_that_crashes_the_kernel_costs_only_that_seed() {
         out[get_global_id(0) + (is_astray << 50)] = get_global_id(0) * 0.37f / 7;
     }";
     let scene = Scene::with_kernel(source, "--global 64 --arg out=zeros:64 --arg x=4");
-    is_rounding(&scene, ["/ 7", "* (1 / 7.0f)"], "").says("of those runs gave no outputs");
+    is_rounding(&scene, ["/ 7", "* (1 / 7.0f)"], "").says("of those seeds gave no outputs");
 }

@@ -66,7 +66,7 @@ fn a_linear_filter_may_have_coarse_weights() {
         |args| {
             let scene = with_image(Runtime::pocl(), SHIFT);
             capture(&scene, "k.cl", "CL_FLOAT", args);
-            is_rounding(&scene, COARSE_WEIGHTS, "").says("1/256 of a texel");
+            is_rounding(&scene, COARSE_WEIGHTS, "").says("right to 1/256");
             is_a_bug(&scene, TENTH_OF_A_TEXEL, "");
         },
     );
@@ -78,7 +78,7 @@ fn a_sampler_that_does_not_filter_gets_no_such_leeway() {
     let samplers = "constant sampler_t sampler = CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP_TO_EDGE;";
     let scene = with_image(Runtime::pocl(), &format!("{samplers}{source}"));
     capture(&scene, "k.cl", "CL_FLOAT", "--arg unit=1");
-    is_a_bug(&scene, ["position * unit", "position * unit - 0.001f"], "").omits("texel");
+    is_a_bug(&scene, ["position * unit", "position * unit - 0.001f"], "").omits("linear filter");
 }
 
 #[test]

@@ -33,6 +33,20 @@ fn headers_macros_and_options() {
 }
 
 #[test]
+fn a_literal_that_is_not_utf8_keeps_its_bytes() {
+    let scene = Scene::new();
+    let (before, after) = WEIGHTED_SUM.split_once("count[i] = i").unwrap();
+    let with_sum = |sum: &str| {
+        [before.replace(REGROUPED[0], sum).as_bytes(), b"count[i] = \"\xe9\xe8\"[i % 2]", after.as_bytes()].concat()
+    };
+    scene.write("k.cl", with_sum(REGROUPED[0]));
+    scene.write("edited.cl", with_sum(REGROUPED[1]));
+
+    scene.ok(&format!("clreplay run k.cl -o c {ARGS}"));
+    scene.ok(&format!("{AUTO} --source edited.cl")).says("1 within tolerance");
+}
+
+#[test]
 fn branches_are_those_that_the_devices_compiler_takes() {
     let branches = "
         #if defined(POCL_DEVICE_ADDRESS_BITS) && __OPENCL_VERSION__ >= 120 && defined(M_PI_F) && !defined(cl_khr_fp16)

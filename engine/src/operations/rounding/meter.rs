@@ -4,6 +4,7 @@ use super::schedule::{FIRST_RUNS, Progress};
 use crate::basics::error::{Error, Result};
 use crate::compare::comparison::Reporting;
 use crate::compare::noise::{Judge, Measurement};
+use crate::results::arg::ArgResult;
 use crate::rules::criteria::Rules;
 use crate::run::noisy::Instrumented;
 use crate::run::outputs::Outputs;
@@ -11,11 +12,12 @@ use crate::run::prepared::Prepared;
 use crate::worker::devices::ReadyDevice;
 use clreplay_format::Capture;
 use clreplay_instrument::Seed;
+use std::time::Duration;
 
 /// Noise can turn an index or a loop's end into a crash or a hang. Each such seed costs a worker.
 const MOST_FAILURES: usize = 3;
-/// The seeds that are run twice in any kernel, to see whether a run repeats. With atomics, all are.
-const RUNS_REPEATED: u32 = 2;
+/// After this long a seed counts as a hang, unless the run without noise was slow too.
+const LEAST_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Meter<'a> {
     pub judge: Judge<'a>,
@@ -41,7 +43,9 @@ impl<'a> Runner<'a> {
     fn run(&mut self, seed: Seed, like: &Outputs) -> Result<std::result::Result<Outputs<'_>, String>> {
         if self.prepared.is_none() {
             let prepared = self.device.prepare_noisy(self.captured, self.instrumented);
-            self.prepared = Some(prepared.map_err(Error::while_measuring)?);
+            self.prepared = Some(prepared.map_err(|error| {
+                Error::cannot_measure(format!("the device rejects the instrumented copy of the program: {error}"))
+            })?);
         }
         let prepared = self.prepared.as_mut().expect("prepared above");
         let outputs = self
@@ -69,36 +73,44 @@ impl<'a> Runner<'a> {
 }
 
 impl Meter<'_> {
-    /// Tries seeds until the noise explains how two sets of outputs differ, or more would not help. Returns the names of
-    /// the regions in which it does not.
+    /// Tries seeds until the noise explains how two sets of outputs differ, or more would not help. Returns the results
+    /// of the regions in which it does not. No noise explains what is not finite, so that is left aside.
     pub(super) fn widen_to_explain(
         &mut self,
         expected: &Outputs,
         actual: &Outputs,
         rules: &Rules,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<ArgResult>> {
         let mut left_before = None;
         let mut next_look = FIRST_RUNS;
         loop {
-            while self.measurement.runs < next_look && self.can_go_on() {
-                self.run_next_seed()?;
-            }
+            self.run_until(next_look)?;
 
             let noise = Some(&self.measurement);
             let mut unexplained =
                 self.judge.comparer.compare_within(expected, actual, rules, Reporting::default(), noise)?.args;
             unexplained.retain(|arg| arg.noise.is_some());
             let has_explained_some = unexplained.iter().any(|arg| arg.mismatches < arg.differing);
-            unexplained.retain(|arg| !arg.verdict.passes());
+            unexplained.retain(|arg| !arg.verdict.passes() && finite_mismatches(arg) > 0);
 
-            let left = unexplained.iter().map(|arg| arg.mismatches).sum();
+            let left = unexplained.iter().map(finite_mismatches).sum();
             let progress = Progress { runs: self.measurement.runs, left, left_before, has_explained_some };
             match progress.next_look() {
                 Some(runs) if self.can_go_on() => next_look = runs,
-                _ => return Ok(unexplained.into_iter().map(|arg| arg.name).collect()),
+                _ => return Ok(unexplained),
             }
             left_before = Some(left);
         }
+    }
+
+    fn run_until(&mut self, runs: u32) -> Result<()> {
+        let parent = &self.runner.device.parent;
+        parent.limit_kernels_to(Some(LEAST_PATIENCE.max(100 * self.measurement.quiet_time)));
+        while self.measurement.runs < runs && self.can_go_on() {
+            self.run_next_seed()?;
+        }
+        parent.limit_kernels_to(None);
+        Ok(())
     }
 
     fn can_go_on(&self) -> bool {
@@ -123,12 +135,15 @@ impl Meter<'_> {
         };
         measurement.widen(*judge, inputs, &outputs)?;
 
-        if measurement.traits.has_atomics || measurement.runs <= RUNS_REPEATED {
-            let first = outputs.copy_like(inputs)?;
-            if let Ok(second) = runner.run(seed, inputs)? {
-                measurement.check_steadiness(*judge, &first, &second)?;
-            }
+        // A race would widen the envelope too, and shows in that a seed does not repeat.
+        let first = outputs.copy_like(inputs)?;
+        if let Ok(second) = runner.run(seed, inputs)? {
+            measurement.check_steadiness(*judge, &first, &second)?;
         }
         Ok(())
     }
+}
+
+fn finite_mismatches(arg: &ArgResult) -> u64 {
+    arg.mismatches - arg.noise.map_or(0, |fit| fit.not_finite)
 }

@@ -3,7 +3,6 @@
 use super::meter::{Meter, Runner};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
-use crate::basics::wording::quoted;
 use crate::compare::comparison::{Comparison, Reporting};
 use crate::compare::noise::{Judge, Measurement};
 use crate::rules::criteria::Rules;
@@ -117,13 +116,16 @@ impl Rounding<'_> {
             plain.map_err(|cause| Error::cannot_measure(format!("the captured program fails here: {cause}")))?;
 
         let unexplained = meter.widen_to_explain(&plain, &quiet, meter.judge.rules)?;
-        if unexplained.is_empty() {
-            return Ok(());
-        }
+        let Some(arg) = unexplained.first() else { return Ok(()) };
+        let places = arg
+            .places
+            .iter()
+            .map(|place| format!("\n{}: plain {}, instrumented {}", place.at, place.expected, place.actual));
         Err(Error::cannot_measure(format!(
-            "even without noise, the instrumented program does not match the plain one in {}\n\
-             the result may depend on undefined behaviour, on addresses, or on a fault of the compiler",
-            quoted(&unexplained)
+            "even without noise, the instrumented program does not match the plain one in `{}`{}\n\
+             the cause may be undefined behaviour, a stored address, or a fault of the compiler or of clreplay",
+            arg.name,
+            places.collect::<String>()
         )))
     }
 }
@@ -146,16 +148,16 @@ fn notes_on(measurement: &Measurement) -> Vec<String> {
         return vec!["nothing in the captured kernel rounds".into()];
     }
 
-    let mut notes = vec![format!("the rounding noise is from {runs} runs of the captured program")];
+    let mut notes = vec![format!("the rounding noise is that of the captured program, with {runs} seeds")];
     if !traits.assumed_bounds.is_empty() {
         let bounds: Vec<_> = traits.assumed_bounds.iter().map(|(name, ulp)| format!("{ulp} ULP for {name}")).collect();
         notes.push(format!("it assumes {}; --native-ulp sets that", bounds.join(", ")));
     }
     if traits.filters_images {
-        notes.push(format!("it assumes that a linear filter finds its position to 1/{FILTER_STEPS} of a texel"));
+        notes.push(format!("it assumes that the weights of a linear filter are right to 1/{FILTER_STEPS}"));
     }
     if let Some(cause) = failures.first() {
-        notes.push(format!("{} of those runs gave no outputs: {cause}", failures.len()));
+        notes.push(format!("{} of those seeds gave no outputs: {cause}", failures.len()));
     }
     notes
 }

@@ -3,7 +3,7 @@
 use super::facts::{Facts, is_sum};
 use super::site::{Site, assign, in_turn};
 use crate::clang::ast::{Kind, Node};
-use crate::noise::step::{Step, Term};
+use crate::noise::step::{Product, Step, Term};
 use crate::numeric::Numeric;
 use crate::source::rewrite::Snippet;
 use clreplay_compare::Scalar;
@@ -117,7 +117,10 @@ impl<'n> Operation<'n> {
 
     fn noisy(&self, site: &mut Site, ty: Numeric, left: Snippet) -> Snippet {
         let step = self.step(site.facts);
-        let operands = vec![left, site.operand(self.right, ty)];
+        let mut operands = vec![left, site.operand(self.right, ty)];
+        if self.operator == "*" && site.facts.is_constant(self.left) {
+            operands.reverse();
+        }
         let value = site.step(&step, ty, operands);
         if self.around.is_double_by_accident && ty.scalar == Scalar::F64 {
             return site.step(&Step::AsSingle, ty, vec![value]);
@@ -129,8 +132,10 @@ impl<'n> Operation<'n> {
         match self.operator {
             "+" => Step::Add(self.addition(facts)),
             "-" => Step::Subtract(self.subtraction(facts)),
-            "*" if self.around.side_of_sum == Some(Side::Right) => Step::MultiplyOnRight,
-            "*" => Step::Multiply,
+            "*" => Step::Multiply(Product {
+                is_on_right: self.around.side_of_sum == Some(Side::Right),
+                is_by_constant: facts.is_constant(self.right) || facts.is_constant(self.left),
+            }),
             _ => Step::Divide,
         }
     }

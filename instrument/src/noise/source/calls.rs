@@ -55,16 +55,18 @@ fn bounded(site: &mut Site, ty: Numeric, name: &str, args: &[Node]) -> Option<Sn
 }
 
 fn sincos(site: &mut Site, ty: Numeric, angle: &Node, cosine: &Node) -> Option<Snippet> {
-    let kept_angle = site.temporary(ty);
-    let mut noisy = |name| {
-        let step = site.library.result_of(name, ty.scalar)?;
-        Some(site.step(&step, ty, vec![Snippet::call(name, vec![kept_angle.clone()])]))
-    };
-    let noisy_cosine = noisy("cos")?;
-    let noisy_sine = noisy("sin")?;
+    let after_sine = site.library.result_of("sin", ty.scalar)?;
+    let after_cosine = site.library.result_of("cos", ty.scalar)?;
+    let plain_sine = site.temporary(ty);
+    let plain_cosine = site.temporary(ty);
 
+    let call = Snippet::fill("sincos({}, &{})", [site.operand(angle, ty), plain_cosine.clone()]);
     let target = Snippet::fill("*({})", [site.code(cosine)]);
-    Some(in_turn(vec![assign(&kept_angle, site.operand(angle, ty)), assign(&target, noisy_cosine), noisy_sine]))
+    Some(in_turn(vec![
+        assign(&plain_sine, call),
+        assign(&target, site.step(&after_cosine, ty, vec![plain_cosine])),
+        site.step(&after_sine, ty, vec![plain_sine]),
+    ]))
 }
 
 fn is_atomic_sum(name: &str) -> bool {

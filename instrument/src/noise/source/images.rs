@@ -1,6 +1,6 @@
 //! Reads and writes of images, which convert and filter.
 
-use super::site::Site;
+use super::site::{Site, assign, in_turn};
 use crate::clang::ast::Node;
 use crate::noise::step::Step;
 use crate::numeric::Numeric;
@@ -14,46 +14,47 @@ pub(super) fn noisy(site: &mut Site, call: &Node, name: &str, args: &[Node]) -> 
     if name.starts_with("write_") {
         let colour = args.last()?;
         let ty = colour.ty.float()?;
-        let operand = site.operand(colour, ty);
-        codes[args.len() - 1] = channels(site, &Step::ChannelWritten, ty, operand, image);
+        codes[args.len() - 1] = channels(site, &Step::ChannelWritten, ty, vec![site.operand(colour, ty)], image);
         return Some(Snippet::call(name, codes));
     }
 
     let ty = call.ty.float()?;
-    let mut step = Step::ChannelRead;
-    if let [_, sampler, position, ..] = args
+    if let [_, sampler, position] = args
         && let Some(position_type) = position.ty.float()
         && let Some(sampler) = site.facts.sampler(sampler)
         && sampler.filter == Filter::Linear
     {
-        step = Step::ChannelFiltered;
-        let mut operands = vec![site.operand(position, position_type)];
-        codes[2] = if sampler.normalized {
-            operands.push(extents(site, image, position_type));
-            site.step(&Step::NormalizedPosition, position_type, operands)
-        } else {
-            site.step(&Step::Position, position_type, operands)
-        };
+        let kept = site.temporary(position_type);
+        let [extents, axes] = extents_and_axes(site, image, position_type, sampler.normalized);
+        let corner = site.step(&Step::Corner, position_type, vec![kept.clone(), extents, axes]);
+
+        let reads = [kept.clone(), corner].map(|at| Snippet::call(name, vec![codes[0].clone(), codes[1].clone(), at]));
+        let filtered = channels(site, &Step::ChannelFiltered, ty, reads.into(), image);
+        return Some(in_turn(vec![assign(&kept, site.code(position)), filtered]));
     }
-    Some(channels(site, &step, ty, Snippet::call(name, codes), image))
+    Some(channels(site, &Step::ChannelRead, ty, vec![Snippet::call(name, codes)], image))
 }
 
-fn channels(site: &mut Site, step: &Step, ty: Numeric, colour: Snippet, image: &Node) -> Snippet {
-    let format = Snippet::fill("get_image_channel_data_type({}) - CLK_SNORM_INT8", [site.code(image)]);
-    let order = Snippet::fill("get_image_channel_order({}) - CLK_R", [site.code(image)]);
-    site.step(step, ty, vec![colour, format, order])
+fn channels(site: &mut Site, step: &Step, ty: Numeric, mut operands: Vec<Snippet>, image: &Node) -> Snippet {
+    operands.push(Snippet::fill("get_image_channel_data_type({}) - CLK_SNORM_INT8", [site.code(image)]));
+    operands.push(Snippet::fill("get_image_channel_order({}) - CLK_R", [site.code(image)]));
+    site.step(step, ty, operands)
 }
 
-/// An image's size, in the lanes of a position. The others, such as an array's index, get 1.
-fn extents(site: &Site, image: &Node, ty: Numeric) -> Snippet {
+/// What [`Step::Corner`] needs to know of each lane of a position.
+fn extents_and_axes(site: &Site, image: &Node, ty: Numeric, is_normalized: bool) -> [Snippet; 2] {
     let kind = image.ty.plain();
     let dimensions =
         ["image1d", "image2d", "image3d"].iter().position(|name| kind.contains(name)).map_or(2, |at| at + 1);
-    let queries = &["get_image_width", "get_image_height", "get_image_depth"][..dimensions];
 
-    let lanes = (0..ty.lanes).map(|lane| match queries.get(lane) {
-        Some(query) => Snippet::call(query, vec![site.code(image)]),
-        None => Snippet::new(1),
-    });
-    Snippet::call(&format!("({ty})"), lanes.collect())
+    let mut extents = vec![Snippet::new(1); ty.lanes];
+    let mut axes = vec![Snippet::new(0); ty.lanes];
+    for (lane, query) in ["get_image_width", "get_image_height", "get_image_depth"].iter().enumerate().take(dimensions)
+    {
+        if is_normalized {
+            extents[lane] = Snippet::call(query, vec![site.code(image)]);
+        }
+        axes[lane] = Snippet::new(lane + 1);
+    }
+    [extents, axes].map(|lanes| Snippet::call(&format!("({ty})"), lanes))
 }

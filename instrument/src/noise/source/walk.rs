@@ -34,7 +34,9 @@ pub(in crate::noise) fn rewrite(
     }
 
     walk.own_functions.add_parameter(unit, "uint", SEED, &mut walk.rewrite);
-    walk.rewrite.apply(&walk.site.library.text(), &unit.text)
+    // The steps leave nothing to contract, and this pragma could not stand behind the temporaries.
+    let text = walk.rewrite.apply(&unit.text).replace("#pragma OPENCL FP_CONTRACT", "//");
+    walk.site.library.text() + &text
 }
 
 struct Walk<'a> {

@@ -5,6 +5,7 @@ use crate::noise::samplers::agreed;
 use crate::noise::step::Step;
 use crate::numeric::Numeric;
 use crate::spirv::unit::{SpirvUnit, ids};
+use clreplay_compare::Scalar;
 use clreplay_format::{Binding, Filter, Launch, Sampler};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Dim, Op, SamplerFilterMode, Word};
@@ -46,7 +47,7 @@ impl Samplers {
 pub(super) fn noisy(lanes: &mut Lanes, instruction: &Instruction, samplers: &Samplers) -> Option<Word> {
     match (instruction.class.opcode, &ids(instruction)[..]) {
         (Op::ImageWrite, &[image, _, colour, ..]) => {
-            let colour = channels(lanes, &Step::ChannelWritten, lanes.value(colour)?, image);
+            let colour = channels(lanes, &Step::ChannelWritten, &[lanes.value(colour)?], image);
             Some(lanes.editor.emit_changed(instruction, &[(2, colour)]))
         }
         (Op::ImageRead, &[image, ..]) => read(lanes, instruction, image, None),
@@ -56,62 +57,60 @@ pub(super) fn noisy(lanes: &mut Lanes, instruction: &Instruction, samplers: &Sam
             let [image, sampler] = ids(pair)[..] else { return None };
 
             let linear = samplers.behind(sampler).filter(|sampler| sampler.filter == Filter::Linear);
-            let moved = match (linear, lanes.value(position)) {
-                (Some(sampler), Some(position)) if sampler.normalized => normalized_position(lanes, position, image),
-                (Some(_), Some(position)) => Some(lanes.on_each_lane(&Step::Position, &[position], &[])),
+            let corner = match (linear, lanes.value(position)) {
+                (Some(sampler), Some(position)) => corner(lanes, position, image, sampler.normalized),
                 _ => None,
             };
-            read(lanes, instruction, image, moved)
+            read(lanes, instruction, image, corner)
         }
         _ => None,
     }
 }
 
-/// `filtered_at` is the noisy position of a read with a linear filter.
-fn read(lanes: &mut Lanes, instruction: &Instruction, image: Word, filtered_at: Option<Value>) -> Option<Word> {
+/// A read with a linear filter has a `corner`.
+fn read(lanes: &mut Lanes, instruction: &Instruction, image: Word, corner: Option<Value>) -> Option<Word> {
     let result = lanes.value(instruction.result_id?)?;
-    let (step, changes) = match filtered_at {
-        Some(position) => (Step::ChannelFiltered, vec![(1, position.id)]),
-        None => (Step::ChannelRead, Vec::new()),
-    };
-    let colour = Value { id: lanes.editor.emit_changed(instruction, &changes), ..result };
-    Some(channels(lanes, &step, colour, image))
+    let colour = Value { id: lanes.editor.emit_changed(instruction, &[]), ..result };
+    let Some(corner) = corner else { return Some(channels(lanes, &Step::ChannelRead, &[colour], image)) };
+
+    let at_corner = Value { id: lanes.editor.emit_changed(instruction, &[(1, corner.id)]), ..result };
+    Some(channels(lanes, &Step::ChannelFiltered, &[colour, at_corner], image))
 }
 
-fn channels(lanes: &mut Lanes, step: &Step, colour: Value, image: Word) -> Word {
+fn channels(lanes: &mut Lanes, step: &Step, colours: &[Value], image: Word) -> Word {
     let uint = lanes.editor.uint();
     let queries = [Op::ImageQueryFormat, Op::ImageQueryOrder];
     let format_and_order = queries.map(|query| lanes.editor.emit(query, uint, vec![Operand::IdRef(image)]));
-    lanes.on_each_lane(step, &[colour], &format_and_order).id
+    lanes.on_each_lane(step, colours, &format_and_order).id
 }
 
-fn normalized_position(lanes: &mut Lanes, position: Value, image: Word) -> Option<Value> {
-    let [_, Operand::Dim(dim), _, Operand::LiteralBit32(arrayed), ..] = lanes.editor.unit.type_of(image)?.operands[..]
-    else {
-        return None;
-    };
+fn corner(lanes: &mut Lanes, position: Value, image: Word, is_normalized: bool) -> Option<Value> {
+    let ty = lanes.editor.unit.type_of(image)?;
+    let [_, Operand::Dim(dim), _, Operand::LiteralBit32(arrayed), ..] = ty.operands[..] else { return None };
     let dimensions = [Dim::Dim1D, Dim::Dim2D, Dim::Dim3D].iter().position(|&known| known == dim)? + 1;
-    let size_lanes = dimensions as u32 + arrayed;
+    let extents = if is_normalized { size_of(lanes, image, dimensions as u32 + arrayed) } else { lanes.constant(1.0) };
 
+    let mut coordinates = Vec::new();
+    for index in 0..position.ty.lanes {
+        let mut coordinate = lanes.lane(position, index);
+        if index < dimensions {
+            let operands = [coordinate, lanes.lane(extents, index), lanes.constant(index as f32 + 1.0)];
+            coordinate = lanes.step(&Step::Corner, &operands, &[]);
+        }
+        coordinates.push(coordinate);
+    }
+    Some(lanes.join(&coordinates))
+}
+
+/// An image's extents, of which it has `count`.
+fn size_of(lanes: &mut Lanes, image: Word, count: u32) -> Value {
     let uint = lanes.editor.uint();
-    let vector = vec![Operand::IdRef(uint), Operand::LiteralBit32(size_lanes)];
-    let size_type = if size_lanes == 1 { uint } else { lanes.editor.global(Op::TypeVector, None, vector) };
+    let vector = vec![Operand::IdRef(uint), Operand::LiteralBit32(count)];
+    let size_type = if count == 1 { uint } else { lanes.editor.global(Op::TypeVector, None, vector) };
     let level = lanes.editor.global(Op::Constant, Some(uint), vec![Operand::LiteralBit32(0)]);
     let size = lanes.editor.emit(Op::ImageQuerySizeLod, size_type, vec![Operand::IdRef(image), Operand::IdRef(level)]);
 
-    let extents_type = Numeric { lanes: size_lanes as usize, ..position.ty };
-    let type_id = lanes.type_id(extents_type);
-    let extents =
-        Value { id: lanes.editor.emit(Op::ConvertUToF, type_id, vec![Operand::IdRef(size)]), ty: extents_type };
-
-    let mut moved = Vec::new();
-    for index in 0..position.ty.lanes {
-        let mut lane = lanes.lane(position, index);
-        if index < dimensions {
-            let extent = lanes.lane(extents, index);
-            lane = lanes.step(&Step::NormalizedPosition, &[lane, extent], &[]);
-        }
-        moved.push(lane);
-    }
-    Some(lanes.join(&moved))
+    let ty = Numeric { scalar: Scalar::F32, lanes: count as usize };
+    let type_id = lanes.type_id(ty);
+    Value { id: lanes.editor.emit(Op::ConvertUToF, type_id, vec![Operand::IdRef(size)]), ty }
 }

@@ -4,6 +4,7 @@ use crate::noise::library::Library;
 use crate::noise::step::Step;
 use crate::numeric::Numeric;
 use crate::spirv::editor::Editor;
+use clreplay_compare::Scalar;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Op, Word};
 
@@ -35,6 +36,12 @@ impl Lanes<'_, '_, '_> {
             return scalar;
         }
         self.editor.global(Op::TypeVector, None, vec![Operand::IdRef(scalar), Operand::LiteralBit32(ty.lanes as u32)])
+    }
+
+    pub(super) fn constant(&mut self, number: f32) -> Value {
+        let ty = Numeric::scalar(Scalar::F32);
+        let type_id = self.type_id(ty);
+        Value { id: self.editor.global(Op::Constant, Some(type_id), vec![Operand::LiteralBit32(number.to_bits())]), ty }
     }
 
     /// A scalar stands for every lane.
@@ -76,7 +83,7 @@ impl Lanes<'_, '_, '_> {
 
     pub(super) fn on_each_lane(&mut self, step: &Step, operands: &[Value], integers: &[Word]) -> Value {
         let mut results = Vec::new();
-        for index in 0..operands[0].ty.lanes {
+        for index in 0..operands.iter().map(|operand| operand.ty.lanes).max().unwrap_or(1) {
             let lanes: Vec<_> = operands.iter().map(|&operand| self.lane(operand, index)).collect();
             results.push(self.step(step, &lanes, integers));
         }

@@ -3,7 +3,7 @@
 use super::images::{self, Samplers};
 use super::lanes::{Lanes, Value};
 use crate::noise::library::{CROSSED_LANES, Library};
-use crate::noise::step::{Step, Term};
+use crate::noise::step::{Product, Step, Term};
 use crate::spirv::editor::Editor;
 use crate::spirv::unit::{SpirvUnit, ids};
 use clreplay_format::Launch;
@@ -59,7 +59,7 @@ fn may_be_sum(unit: &SpirvUnit, value: Word) -> bool {
 fn noisy(lanes: &mut Lanes, instruction: &Instruction, sums: &Sums) -> Option<Value> {
     let unit = lanes.editor.unit;
     let result = lanes.value(instruction.result_id?)?;
-    let operands = ids(instruction);
+    let mut operands = ids(instruction);
     let is_a_left_term = sums.left.contains(&result.id);
 
     let step = match instruction.class.opcode {
@@ -73,8 +73,16 @@ fn noisy(lanes: &mut Lanes, instruction: &Instruction, sums: &Sums) -> Option<Va
             let is_in_row = (is_a_left_term || may_be_sum(unit, operands[0])) && !may_be_sum(unit, operands[1]);
             Step::Subtract(if is_in_row { Term::OfSum } else { Term::Alone })
         }
-        Op::FMul | Op::VectorTimesScalar if sums.right.contains(&result.id) => Step::MultiplyOnRight,
-        Op::FMul | Op::VectorTimesScalar => Step::Multiply,
+        Op::FMul | Op::VectorTimesScalar => {
+            let is_constant = |id| unit.definition(id).is_some_and(|value| value.class.opname.starts_with("Constant"));
+            if is_constant(operands[0]) {
+                operands.reverse();
+            }
+            Step::Multiply(Product {
+                is_on_right: sums.right.contains(&result.id),
+                is_by_constant: is_constant(operands[1]),
+            })
+        }
         Op::FDiv => Step::Divide,
         Op::Dot => return dot(lanes, &operands),
         Op::ExtInst => return built_in(lanes, instruction, result),
@@ -134,7 +142,7 @@ fn dot(lanes: &mut Lanes, operands: &[Word]) -> Option<Value> {
     let mut sum = None;
     for index in 0..a.ty.lanes {
         let mut operands = vec![lanes.lane(a, index), lanes.lane(b, index)];
-        let step = if sum.is_some() { Step::Mad } else { Step::MultiplyOnRight };
+        let step = if sum.is_some() { Step::Mad } else { Step::Multiply(Product::ON_RIGHT) };
         operands.extend(sum);
         sum = Some(lanes.step(&step, &operands, &[]));
     }
