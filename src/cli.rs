@@ -23,7 +23,7 @@ struct Cli {
 
 const OVERVIEW: &str = "Example:
   clreplay capture -k blur -o blur -- ./app
-  clreplay validate blur --ulp 4
+  clreplay validate blur --tolerance auto
 
 Exit status:
   0  identical, or within tolerance

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   clreplay bench blur
-  clreplay bench blur --source edited.cl --ulp 2
+  clreplay bench blur --source edited.cl --tolerance auto
   clreplay bench blur --json > base.json
   clreplay bench blur --baseline base.json --max-slowdown 10")]
 pub struct Args {

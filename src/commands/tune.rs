@@ -14,7 +14,7 @@ use std::time::Duration;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   clreplay tune blur
-  clreplay tune gemm --source gemm.cl -D TILE=8,16,32 -D UNROLL=1,4 --budget 300 --ulp 8")]
+  clreplay tune gemm --source gemm.cl -D TILE=8,16,32 -D UNROLL=1,4 --budget 300 --tolerance auto")]
 #[command(mut_arg("define", |arg| arg.value_name("NAME=A,B,C").help("Try each of these values for a macro")))]
 pub struct Args {
     /// One dispatch's folder, or a folder above it

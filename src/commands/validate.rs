@@ -12,7 +12,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   clreplay validate captures
-  clreplay validate captures --device all --ulp 4 --html report.html
+  clreplay validate captures --device all --tolerance auto --html report.html
   clreplay validate captures -k blur --source kernels/blur.cl --strict")]
 pub struct Args {
     /// A dispatch's folder, or any folder above some; ours or Intel's

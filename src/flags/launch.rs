@@ -7,7 +7,7 @@ pub struct LaunchFlags {
     /// How to get into the application
     #[arg(long, value_enum, default_value_t)]
     entrance: EntranceFlag,
-    /// Leave on the kernel caches of pyopencl, OpenCV and SYCL, whose binaries replay on one device only
+    /// Leave on the kernel caches of pyopencl, OpenCV and SYCL, whose older binaries replay on one device only
     #[arg(long)]
     keep_caches: bool,
 }

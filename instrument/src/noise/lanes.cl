@@ -171,12 +171,11 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_error_NUMBER(NUMBER a, NUMBER b, uint s
     return isfinite(error) && error != 0 ? error : (NUMBER)-0.0f;
 }
 
-// Weights that are multiples of 1/16 are exact, and so are their products.
+// At the centre of a texel, nothing is blended along this axis.
 CLREPLAY_STATIC NUMBER clreplay_lane_corner_NUMBER(NUMBER x, NUMBER extent, NUMBER axis, uint seed) {
     WIDE texels = x * extent;
-    if (axis == 0 || trunc(16 * texels) == 16 * texels) return x;
-
     WIDE centre_below = floor(texels - 0.5f) + 0.5f;
+    if (axis == 0 || texels == centre_below) return x;
     return (centre_below + (clreplay_draw(clreplay_key_NUMBER(x) + (uint)axis, seed) > 0 ? 1 : 0)) / extent;
 }
 

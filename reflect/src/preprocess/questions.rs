@@ -13,6 +13,8 @@ const VERSIONS: [&str; 2] = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
 /// The names that a compiler may define and that a unit's conditions may ask about, also through macros. It looks at
 /// every branch and every header, so it errs on the side of too many.
 pub fn compiler_macros_asked(unit: &Program) -> BTreeSet<String> {
+    let mut asked = BTreeSet::new();
+    // The names whose values count, and so do those of the names in their bodies.
     let mut pending = Vec::new();
     let mut bodies: HashMap<String, Vec<String>> = HashMap::new();
     for definition in options::values(&unit.options, "-D") {
@@ -22,9 +24,8 @@ pub fn compiler_macros_asked(unit: &Program) -> BTreeSet<String> {
     for file in unit.files() {
         for line in scanner::lines(&file.text()) {
             match line.directive() {
-                Some(("if" | "elif" | "ifdef" | "ifndef" | "elifdef" | "elifndef", rest)) => {
-                    pending.extend(names(rest))
-                }
+                Some(("if" | "elif", rest)) => pending.extend(names(rest)),
+                Some(("ifdef" | "ifndef" | "elifdef" | "elifndef", rest)) => asked.extend(names(rest)),
                 Some(("define", rest)) => note_definition(rest, &mut bodies),
                 _ => {}
             }
@@ -34,13 +35,13 @@ pub fn compiler_macros_asked(unit: &Program) -> BTreeSet<String> {
         }
     }
 
-    let mut asked = BTreeSet::new();
     while let Some(name) = pending.pop() {
         pending.extend(bodies.remove(&name).unwrap_or_default());
-        if is_reserved(&name) || FIXED_VALUES.iter().any(|definition| options::macro_name(definition) == name) {
-            asked.insert(name);
-        }
+        asked.insert(name);
     }
+    asked.retain(|name| {
+        is_reserved(name) || FIXED_VALUES.iter().any(|definition| options::macro_name(definition) == name)
+    });
     asked
 }
 
@@ -61,7 +62,7 @@ mod tests {
 
     #[test]
     fn finds_names_behind_macros_and_options_and_leaves_out_the_programs_own() {
-        let text = "#define FAST (VENDOR && WIDE)\n#define UNUSED cl_khr_fp16\n#if FAST\n__kernel void k();\n#endif\n";
+        let text = "#define FAST (VENDOR && WIDE)\n#ifndef MODE\n#define MODE CLK_FILTER_LINEAR\n#endif\n#if FAST\n__kernel void k();\n#endif\n";
         let unit =
             Program { options: "-DVENDOR=__NV_CL_C_VERSION".into(), code: Code::Source(Source::new(text.into())) };
         assert_eq!(Vec::from_iter(compiler_macros_asked(&unit)), ["__NV_CL_C_VERSION"]);
