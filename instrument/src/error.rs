@@ -5,7 +5,9 @@
 pub enum Error {
     #[error("clang is not installed\ninstall the package `clang`, or name one with CLREPLAY_CLANG")]
     NoClang,
-    #[error("cannot run {clang}: {cause}\ninstall the package `clang`, in version 13 or later")]
+    #[error(
+        "cannot run {clang}: {cause}\ninstall the package `clang`, 13 or later; CLREPLAY_CLANG takes a name or an absolute path"
+    )]
     CannotRunClang { clang: String, cause: String },
     #[error("clang cannot read the captured source:\n{log}")]
     Rejected { log: String },

@@ -7,6 +7,8 @@ use clreplay_engine::{
 };
 use std::collections::HashMap;
 
+pub(super) const TRY_AUTO: &str = "to tell rounding from a bug, add --tolerance auto";
+
 pub fn title(context: &Context) -> String {
     one_line(format!("{}  {}", context.kernel.as_deref().unwrap_or("?"), context.path))
 }
@@ -115,11 +117,7 @@ fn show_times(times: f64) -> String {
 
 /// The next step after a failure that may be no more than rounding.
 pub(super) fn hint(args: &[ArgResult]) -> Option<&'static str> {
-    if args.iter().any(|arg| arg.may_be_rounding) {
-        Some("to tell rounding from a bug, add --tolerance auto")
-    } else {
-        None
-    }
+    if args.iter().any(|arg| arg.may_be_rounding) { Some(TRY_AUTO) } else { None }
 }
 
 fn facts(arg: &ArgResult) -> Vec<String> {

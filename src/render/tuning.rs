@@ -1,6 +1,7 @@
 //! The candidates of a search and its winner, for people.
 
 use super::bench::{describe, speedup_line};
+use super::explanation::TRY_AUTO;
 use crate::console::{self, say};
 use clreplay_engine::wording::count;
 use clreplay_engine::{Trial, Tuning, Winner};
@@ -18,6 +19,9 @@ pub fn print(tuning: &Tuning) {
 
     let budget = if tuning.finished { "" } else { ", and the budget ended the search" };
     say(format!("tried {}, dropped {}{budget}", count(tuning.trials.len(), "candidate"), dropped.len()));
+    if dropped.iter().any(|trial| trial.may_be_rounding) {
+        say(format!("hint: {TRY_AUTO}"));
+    }
     if tuning.fixed_local {
         say("the kernel fixes its local size with reqd_work_group_size, so no other was tried");
     }

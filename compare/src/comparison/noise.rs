@@ -2,6 +2,7 @@
 
 use crate::comparison::envelope::Envelope;
 use crate::comparison::outcome::Outcome;
+use crate::comparison::spread::ALLOWED;
 use crate::scalar::Scalar;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ pub struct Noise {
     pub envelope: Arc<Envelope>,
     pub covers_floats: bool,
     pub covers_integers: bool,
-    /// Whether one zero passes for the other, and a NaN that a device makes for any other.
+    /// Whether one zero passes for the other, and one of the NaNs that devices make for another.
     pub frees_zeros_and_nans: bool,
 }
 
@@ -29,12 +30,12 @@ impl Noise {
             return false;
         }
         if scalar.to_f64(expected).is_nan() {
-            return self.frees_zeros_and_nans && (is_a_plain_nan(scalar, expected) || is_a_plain_nan(scalar, actual));
+            return self.frees_zeros_and_nans && is_a_plain_nan(scalar, expected) && is_a_plain_nan(scalar, actual);
         }
         if scalar.is_float() && outcome.steps == 0 {
             return self.frees_zeros_and_nans;
         }
-        self.envelope.times(offset, scalar, expected, actual).is_some_and(|times| times <= Envelope::ALLOWED)
+        self.envelope.times(offset, scalar, expected, actual).is_some_and(|times| times <= ALLOWED)
     }
 
     pub fn covers(&self, scalar: Scalar) -> bool {

@@ -3,9 +3,13 @@
 //! Mostly they lie close together, and their furthest move is all that matters. But where rounding decides a branch,
 //! a number jumps, and what lies between or beyond is as wrong as ever. So this also keeps a float's widest gap, and
 //! which bits of an integer change, since one may hold several fields.
+//!
+//! All is inlined, so that a caller can have it compiled for one type.
 
 use crate::scalar::Scalar;
 
+/// By how many times its noise a number may differ. Each of two runs may have erred by as much, to opposite sides.
+pub(crate) const ALLOWED: f64 = 2.0;
 /// A gap is a jump if it is this many times as wide as the values on either side of it are spread.
 const JUMP: f64 = 32.0;
 /// An integer that moves less is taken for a count, whose values between two that were seen are just as likely.
@@ -26,17 +30,20 @@ pub(crate) struct Spread {
 impl Spread {
     pub(crate) const WORDS: usize = 5;
 
+    #[inline(always)]
     pub(crate) fn around(scalar: Scalar, centre: u64) -> Self {
         let extra = if scalar.is_float() { [centre; 2] } else { [0; 2] };
         Self { scalar, centre, lowest: centre, highest: centre, extra }
     }
 
+    #[inline(always)]
     pub(crate) fn read(scalar: Scalar, bytes: &[u8]) -> Self {
         let [centre, lowest, highest, first, second] =
             std::array::from_fn(|index| scalar.bits(&bytes[index * scalar.size()..]));
         Self { scalar, centre, lowest, highest, extra: [first, second] }
     }
 
+    #[inline(always)]
     pub(crate) fn write(&self, bytes: &mut [u8]) {
         let size = self.scalar.size();
         let words = [self.centre, self.lowest, self.highest, self.extra[0], self.extra[1]];
@@ -45,11 +52,13 @@ impl Spread {
         }
     }
 
+    #[inline(always)]
     fn between(&self, from: u64, to: u64) -> f64 {
         deviation(self.scalar, from, to)
     }
 
     /// Takes in a value, unless it is not finite.
+    #[inline(always)]
     pub(crate) fn add(&mut self, value: u64) {
         if !self.scalar.to_f64(value).is_finite() {
             return;
@@ -71,19 +80,21 @@ impl Spread {
         }
     }
 
+    #[inline(always)]
     fn widest_gap_with(&self, value: u64) -> [u64; 2] {
         let [below, above] = self.extra;
-        let is_in_gap = self.between(below, value) > 0.0 && self.between(value, above) > 0.0;
-        let gaps = if is_in_gap {
-            [[below, value], [value, above], [value, above]]
-        } else {
-            [self.extra, [value, self.lowest], [self.highest, value]]
-        };
         let width = |[from, to]: [u64; 2]| self.between(from, to);
-        gaps.into_iter().max_by(|&one, &other| width(one).total_cmp(&width(other))).unwrap_or(self.extra)
+        let wider = |one, other| if width(one) > width(other) { one } else { other };
+
+        let is_in_gap = self.between(below, value) > 0.0 && self.between(value, above) > 0.0;
+        if is_in_gap {
+            return wider([below, value], [value, above]);
+        }
+        wider(wider([value, self.lowest], [self.highest, value]), self.extra)
     }
 
     /// The furthest move.
+    #[inline(always)]
     pub(crate) fn noise(&self) -> f64 {
         if self.lowest == self.highest {
             return 0.0;
@@ -92,6 +103,7 @@ impl Spread {
     }
 
     /// How many times the noise two values are apart. None if no multiple of it would do.
+    #[inline(always)]
     pub(crate) fn times(&self, expected: u64, actual: u64) -> Option<f64> {
         let distance = self.between(expected, actual).abs();
         let plain = distance / self.noise();
@@ -99,10 +111,11 @@ impl Spread {
             return Some(self.times_across_a_jump(expected, actual).unwrap_or(plain));
         }
         // Where the plain multiple is too large anyway, it is the better thing to tell.
-        if plain > 2.0 || self.can_change_so(expected, actual) { Some(plain) } else { None }
+        if plain > ALLOWED || self.can_change_so(expected, actual) { Some(plain) } else { None }
     }
 
     /// If the values lie in two groups, the noise is that within a group, and a change of group costs nothing.
+    #[inline(always)]
     fn times_across_a_jump(&self, expected: u64, actual: u64) -> Option<f64> {
         let [below, above] = self.extra;
         let groups = [[self.lowest, below], [above, self.highest]];
@@ -117,9 +130,10 @@ impl Spread {
             first.min(second).max(0.0)
         };
         let directly = self.between(expected, actual).abs() / noise;
-        Some(if directly <= 2.0 { directly } else { directly.min((outside(expected) + outside(actual)) / noise) })
+        Some(if directly <= ALLOWED { directly } else { directly.min((outside(expected) + outside(actual)) / noise) })
     }
 
+    #[inline(always)]
     fn can_change_so(&self, expected: u64, actual: u64) -> bool {
         // An integer that lies on a boundary has two right values, and not those on their other sides.
         if self.between(self.lowest, self.highest) == 1.0 {
@@ -135,6 +149,7 @@ impl Spread {
 }
 
 /// The signed distance between two numbers. Wide integers wrap, as unsigned accumulators of signed terms do.
+#[inline(always)]
 pub(crate) fn deviation(scalar: Scalar, from: u64, to: u64) -> f64 {
     match scalar {
         Scalar::I32 | Scalar::U32 => f64::from(to.wrapping_sub(from) as i32),
@@ -153,7 +168,7 @@ mod tests {
         for &value in &seen[1..] {
             spread.add(value);
         }
-        spread.times(seen[0], actual).is_some_and(|times| times <= 2.0)
+        spread.times(seen[0], actual).is_some_and(|times| times <= ALLOWED)
     }
 
     fn float_passes(seen: &[f32], actual: f32) -> bool {

@@ -90,6 +90,8 @@ pub enum Warning {
         arg: String,
         percent: u32,
     },
+    /// The noise is that of the program under test, in a dump that cannot show whether it was edited.
+    UnpinnedProgram,
     /// The recorded inputs would pass for the outputs.
     NoChange {
         some_ignored: bool,
@@ -156,6 +158,7 @@ impl Warning {
             Self::PrintUnchecked { .. } => "print_unchecked",
             Self::PaddingUnchecked { .. } => "padding_unchecked",
             Self::PairingUnchecked { .. } => "pairing_unchecked",
+            Self::UnpinnedProgram => "unpinned_program",
             Self::WideNoise { .. } => "wide_noise",
             Self::NoChange { .. } | Self::NoChangeBeyondTolerance | Self::NothingWritten => "no_change",
             Self::AllIgnored => "all_ignored",
@@ -246,6 +249,10 @@ impl fmt::Display for Warning {
             Self::WideNoise { arg, percent } => write!(
                 f,
                 "the rounding noise of `{arg}` is so wide that it checks next to nothing in {percent}% of its numbers"
+            ),
+            Self::UnpinnedProgram => f.write_str(
+                "a dump does not show whether its source was edited, and an edit there would set its own tolerance; \
+                 import the dump before you edit it, or use --source",
             ),
             Self::NoChangeBeyondTolerance => {
                 f.write_str("the rules excuse all that the dispatch changed, so an empty kernel would pass it")

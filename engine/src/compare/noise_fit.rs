@@ -13,7 +13,7 @@ pub(super) struct NoiseTally<'a> {
     largest_failing: Option<f64>,
     bars: [Counts; BAR_ENDS.len() + 1],
     without_noise: Counts,
-    not_finite: u64,
+    not_numbers: u64,
 }
 
 impl<'a> NoiseTally<'a> {
@@ -24,7 +24,7 @@ impl<'a> NoiseTally<'a> {
             largest_failing: None,
             bars: Default::default(),
             without_noise: Counts::default(),
-            not_finite: 0,
+            not_numbers: 0,
         }
     }
 
@@ -39,9 +39,12 @@ impl<'a> NoiseTally<'a> {
     }
 
     fn add_difference(&mut self, Difference { offset, scalar, expected, actual, outcome }: Difference) {
+        let is_finite = [expected, actual].iter().all(|&bits| scalar.to_f64(bits).is_finite());
+        if outcome.inexcusable || !is_finite {
+            self.not_numbers += u64::from(outcome.fails);
+            return;
+        }
         let Some(times) = self.noise.envelope.times(offset, scalar, expected, actual) else {
-            let is_finite = [expected, actual].iter().all(|&bits| scalar.to_f64(bits).is_finite());
-            self.not_finite += u64::from(outcome.fails && !is_finite);
             self.without_noise.add(outcome.fails);
             return;
         };
@@ -53,8 +56,8 @@ impl<'a> NoiseTally<'a> {
 
     pub(super) fn fit(&self) -> NoiseFit {
         let without_noise = self.without_noise.failing;
-        let of_those_that_pass = if without_noise == 0 { self.largest_passing } else { None };
-        NoiseFit { times: self.largest_failing.or(of_those_that_pass), without_noise, not_finite: self.not_finite }
+        let of_those_that_pass = if without_noise + self.not_numbers == 0 { self.largest_passing } else { None };
+        NoiseFit { times: self.largest_failing.or(of_those_that_pass), without_noise, not_numbers: self.not_numbers }
     }
 
     pub(super) fn bars(self) -> Vec<Bar> {

@@ -52,11 +52,18 @@ impl Pairing {
     }
 }
 
-/// The memory of `theirs`, laid out and addressed as that of `ours`, so that both are of one launch.
-pub(crate) fn in_terms_of(ours: &Outputs, theirs: &Outputs) -> Result<Outputs<'static>> {
+/// The memory of `ours` with some regions from `theirs`, addressed so that it is still of the one launch.
+pub(crate) fn with_regions_of(
+    ours: &Outputs,
+    theirs: &Outputs,
+    is_taken: impl Fn(&Region) -> bool,
+) -> Result<Outputs<'static>> {
     let pairing = Pairing::of(ours, theirs).ok_or(Error::Incomparable)?;
-    let mut allocations: Vec<_> = ours.memory.iter().map(|memory| vec![0; memory.size()]).collect();
-    for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual) {
+    let mut allocations = Vec::new();
+    for memory in &ours.memory {
+        allocations.push(memory.read_all()?.into_owned());
+    }
+    for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual).filter(|(region, _)| is_taken(region)) {
         let bytes = theirs.memory[counterpart.view.allocation].read(counterpart.view.range())?;
         allocations[region.view.allocation][region.view.range()].copy_from_slice(&bytes);
     }

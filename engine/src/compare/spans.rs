@@ -138,6 +138,10 @@ impl SpanPair<'_> {
         record_verdict(result, &elements, sorted.is_some());
         if result.differing > 0 {
             record_errors(result, &elements, layout, sorted.is_some());
+            if self.criteria.allowance.peak.is_some() {
+                let allowed = elements.tolerance.atol.unwrap_or_default();
+                result.notes.push(format!("by its largest value, each float may be off by {allowed:.1e}"));
+            }
             result.noise = tally.as_ref().map(NoiseTally::fit);
         }
         if result.verdict == Verdict::Different {

@@ -67,8 +67,8 @@ pub struct NoiseFit {
     pub times: Option<f64>,
     /// The numbers that fail, and that no multiple of their noise would explain.
     pub without_noise: u64,
-    /// Those of them that are not finite on one side.
-    pub not_finite: u64,
+    /// Further failures, of which noise says nothing: what is not finite, pointers, and bytes of unknown type.
+    pub not_numbers: u64,
 }
 
 /// One number that lies outside the tolerance.

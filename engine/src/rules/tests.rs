@@ -48,7 +48,7 @@ impl Project {
     }
 
     fn ulps(&self, options: &RuleOptions) -> [Option<u64>; 2] {
-        self.criteria(options).map(|criteria| criteria.tolerance.ulp)
+        self.criteria(options).map(|criteria| criteria.allowance.fixed.ulp)
     }
 
     fn source(&self, options: &RuleOptions) -> SourceRule {
@@ -104,7 +104,10 @@ fn the_options_win_over_the_whole_file() {
 fn the_tolerances_for_floats_are_replaced_together_and_the_others_stay() {
     let project = Project::new("atol = 1.0\nrtol = 0.5\nint_tol = 2\noutliers = '1%'");
     let [_, dst] = project.criteria(&with_ulp(0));
-    assert_eq!(dst.tolerance, Tolerance { ulp: Some(0), rtol: None, atol: None, int: Some(2), outliers: Some(0.01) });
+    assert_eq!(
+        dst.allowance.fixed,
+        Tolerance { ulp: Some(0), rtol: None, atol: None, int: Some(2), outliers: Some(0.01) }
+    );
 }
 
 #[test]
@@ -128,7 +131,7 @@ fn the_nearest_file_applies_alone() {
     let project = Project::new("ulp = 1\nint_tol = 1");
     fs::write(project.path("baseline/clreplay.toml"), "ulp = 2").unwrap();
     let [_, dst] = project.criteria(&no_options());
-    assert_eq!((dst.tolerance.ulp, dst.tolerance.int), (Some(2), None));
+    assert_eq!((dst.allowance.fixed.ulp, dst.allowance.fixed.int), (Some(2), None));
 }
 
 #[test]

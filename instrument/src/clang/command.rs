@@ -16,7 +16,7 @@ pub(crate) struct Clang {
 impl Clang {
     /// The one that the user names, or else `clang`, or else the newest with a number in its name.
     pub(crate) fn find(address_bits: u32) -> Result<Self> {
-        let program = match std::env::var_os(VARIABLE) {
+        let program = match std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
             Some(name) => which::which(&name).map_err(|error| cannot_run(Path::new(&name), error))?,
             None => which::which("clang").ok().or_else(newest_numbered).ok_or(Error::NoClang)?,
         };
@@ -50,8 +50,8 @@ impl Clang {
     }
 
     /// The error for an answer that makes no sense.
-    pub(crate) fn garbled(&self, cause: impl ToString) -> Error {
-        cannot_run(&self.program, cause)
+    pub(crate) fn garbled(&self, cause: serde_json::Error) -> Error {
+        cannot_run(&self.program, format!("it gave no syntax tree: {cause}"))
     }
 }
 

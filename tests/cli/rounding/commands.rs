@@ -52,6 +52,40 @@ fn tune_drops_the_bugs_and_measures_the_noise_once() {
     assert_eq!(outcome.err.matches("-ast-dump").count(), 1, "{outcome}");
 }
 
+#[test]
+fn tune_has_no_result_if_it_cannot_measure() {
+    let scene = weighted_sum();
+    write_edited(&scene, [REGROUPED[0], "WAY ? (x * 3 + y * 7) * 0.1f : x * 0.3f + y * 0.7f"]);
+    let tune = "CLREPLAY_CLANG=/nowhere clreplay tune c --source edited.cl -D WAY=0,1 --local 64";
+
+    scene.ok(tune).says("add --tolerance auto");
+    scene.exits(3, &format!("{tune} --tolerance auto")).says("install the package `clang`");
+}
+
+#[test]
+fn tune_tells_the_warnings_of_its_winner() {
+    let source = "kernel void k(global float *out) {
+        float x = (get_global_id(0) + 1) / 65.0f;
+        for (int step = 0; step < STEPS; step++) x = 3.9f * x * (1 - x);
+        out[get_global_id(0)] = x;
+    }";
+    let scene = Scene::with_kernel(source, "--global 64 --arg out=zeros:64 -D STEPS=2000");
+    let outcome = scene.ok("clreplay tune c -D STEPS=100 --local 64 --tolerance auto --json");
+    assert_eq!(outcome.json()["warning_names"], json!(["wide_noise"]), "{outcome}");
+}
+
+#[test]
+fn a_dump_cannot_vouch_for_the_program_that_gives_the_noise() {
+    let scene = weighted_sum();
+    scene.ok("clreplay export c --format intel -o dump");
+    write_edited(&scene, REGROUPED);
+    scene.ok("clreplay validate dump --source edited.cl --tolerance auto --strict");
+
+    scene.ok("cp edited.cl $(find dump -name kernel.cl)");
+    let outcome = scene.exits(1, "clreplay validate dump --tolerance auto --strict --json");
+    assert_eq!(outcome.each("warning_names"), [json!(["unpinned_program"])]);
+}
+
 /// One step of a calculation, whose source and input the next call chooses.
 fn run_step(scene: &Scene, run: &str, step: &str, formula: &str, input: &str) {
     let source = format!(
@@ -98,6 +132,15 @@ fn diff_does_not_excuse_inputs_that_no_rounding_explains() {
     let scene = two_runs(["100 + x / 255", "100 + x / 254"], ["x - 100"; 2]);
     let outcome = scene.exits(1, "clreplay diff a b --tolerance auto --json");
     assert_eq!(outcome.each("divergence"), ["origin", "inherited"]);
+}
+
+#[test]
+fn diff_does_not_take_what_another_rule_excuses_for_rounding() {
+    let scene = two_runs(["x / 255", "x == 9 ? 1e6f : x / 255"], ["in[9] * 0.3f + x"; 2]);
+    check_each(["--outliers 1%", "--ignore first:out --ignore second:in"], |flags| {
+        let outcome = scene.exits(1, &format!("clreplay diff a b --tolerance auto --json {flags}"));
+        assert_eq!(outcome.each("verdict")[1], "different");
+    });
 }
 
 #[test]

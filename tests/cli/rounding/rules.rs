@@ -78,6 +78,6 @@ fn the_peak_tolerance_is_a_share_of_the_largest_finite_float() {
     });
 
     scene.write("clreplay.toml", "peak_tol = 1e-3");
-    scene.ok("clreplay validate c -D SMALL=0.9f");
+    scene.ok("clreplay validate c -D SMALL=0.9f").says("each float may be off by 1.0e0");
     scene.exits(1, &format!("{AUTO} -D SMALL=0.9f"));
 }

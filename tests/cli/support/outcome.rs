@@ -46,15 +46,6 @@ impl Outcome {
         self.out.contains(text) || self.err.contains(text)
     }
 
-    /// The rest of the first line that has `label`.
-    #[track_caller]
-    pub fn after(&self, label: &str) -> &str {
-        let Some((_, rest)) = self.out.lines().find_map(|line| line.split_once(label)) else {
-            panic!("no {label:?} in {self}");
-        };
-        rest.trim()
-    }
-
     #[track_caller]
     pub fn json(&self) -> Value {
         match serde_json::from_str(&self.out) {

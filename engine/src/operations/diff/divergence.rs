@@ -17,6 +17,8 @@ use clreplay_format::pointers::Translation;
 use clreplay_format::{Binding, Capture, Dispatch, Reader, Side};
 use std::sync::Arc;
 
+const UNTRACED: &str = "rounding excuses an input only if that whole buffer has passed as an earlier output";
+
 /// Refuses a capture that is damaged, or that lacks something.
 pub(super) fn require_whole(capture: &Capture, reader: &Reader) -> Result<()> {
     reader.verify_all(capture)?;
@@ -33,12 +35,12 @@ pub(super) struct CaptureComparer {
 }
 
 impl CaptureComparer {
-    /// `measure` has a device hold the outputs against the rounding noise.
+    /// `measure` has a device hold the outputs against the rounding noise, given the ids of the rounded inputs.
     pub(super) fn compare(
         &mut self,
         [expected, actual]: &[Capture; 2],
         rules: &Rules,
-        measure: impl FnOnce() -> Result<Findings>,
+        measure: impl FnOnce(Vec<String>) -> Result<Findings>,
     ) -> Result<Findings> {
         let Self { comparer, reader, reporting, explained } = self;
         let ours = &expected.dispatch;
@@ -64,13 +66,19 @@ impl CaptureComparer {
         }
         findings.warnings.extend(unrecorded_outputs(&comparer.types, ours, theirs, rules));
         if findings.verdict().passes() {
-            explained.add(&findings.args);
             return Ok(findings);
         }
 
-        let mut inputs = compare_side(Side::Before, Reporting { detail: false, ..*reporting })?.args;
-        inputs.retain(|input| !input.verdict.passes() && !(awaits_noise && explained.contains(input)));
-        let mut differing: Vec<_> = inputs.into_iter().map(|input| input.name).collect();
+        let inputs = compare_side(Side::Before, Reporting { detail: false, ..*reporting })?.args;
+        let mut rounded = Vec::new();
+        let mut differing = Vec::new();
+        for (input, region) in inputs.into_iter().zip(&pairing.expected) {
+            if awaits_noise && explained.contains(&input) {
+                rounded.push(region.id.clone());
+            } else if !input.verdict.passes() {
+                differing.push(input.name);
+            }
+        }
         differing.extend(differing_values(&comparer.types, ours, theirs, rules, &pairing.translation));
         if ours.launch.work.global != theirs.launch.work.global || ours.launch.work.offset != theirs.launch.work.offset
         {
@@ -78,8 +86,10 @@ impl CaptureComparer {
         }
 
         if differing.is_empty() && awaits_noise {
-            take_over(&mut findings, measure()?);
-            explained.add(&findings.args);
+            take_over(&mut findings, measure(rounded)?);
+            for (output, region) in findings.args.iter().zip(&pairing.expected) {
+                explained.add(output, &rules.for_region(&ours.launch, region));
+            }
             if findings.verdict().passes() {
                 return Ok(findings);
             }
@@ -93,6 +103,9 @@ impl CaptureComparer {
             findings
                 .notes
                 .push(format!("it inherits the difference, as its inputs already differ: {}", differing.join(", ")));
+            if awaits_noise {
+                findings.notes.push(UNTRACED.into());
+            }
         }
         if ours.program.identity() != theirs.program.identity() || ours.launch.work.local != theirs.launch.work.local {
             findings.notes.push("its program, build options or local size differ between the runs".into());

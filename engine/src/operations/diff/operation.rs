@@ -81,8 +81,13 @@ impl Differ<'_> {
 
             let assignment = Assignment { entry, device: self.device, book: &self.book };
             let reporting = self.captures.reporting;
-            let measure = || {
-                let task = RoundingTask { assignment: assignment.to_sent()?, partner: partner.to_sent()?, reporting };
+            let measure = |rounded_inputs| {
+                let task = RoundingTask {
+                    assignment: assignment.to_sent()?,
+                    partner: partner.to_sent()?,
+                    rounded_inputs,
+                    reporting,
+                };
                 self.worker.perform(&task).outcome.map_err(Error::while_measuring)
             };
             self.captures.compare(&both, &self.book.rules_for(entry), measure)

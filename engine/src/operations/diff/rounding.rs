@@ -1,20 +1,22 @@
 //! Asks a device whether rounding explains how a dispatch of two runs differs.
 
 use crate::basics::error::Result;
+use crate::basics::warning::Warning;
 use crate::compare::comparison::Reporting;
-use crate::compare::pairing::in_terms_of;
+use crate::compare::pairing::with_regions_of;
 use crate::operations::assignment::SentAssignment;
 use crate::operations::rounding::Rounding;
 use crate::results::arg::ArgResult;
 use crate::results::dispatch::Findings;
 use crate::results::verdict::Verdict;
+use crate::rules::criteria::Criteria;
 use crate::run::outputs::Outputs;
 use crate::run::unwritten::Unwritten;
 use crate::run::variant::Variant;
 use crate::suite::entry::SentEntry;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
-use clreplay_format::{Data, Side};
+use clreplay_format::{Data, Region, Side};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -22,14 +24,17 @@ use std::sync::Arc;
 const ON_OTHER_INPUTS: &str = "earlier rounding has changed its inputs, so it is held against what the first run's \
                                program makes of the second run's inputs";
 
-/// The versions of buffers, by their hashes, that have passed as outputs. Where they are inputs, they need not agree.
+/// The versions of buffers, by their hashes, that noise alone has explained. Where they are inputs, they need not agree.
 #[derive(Default)]
 pub(super) struct Explained(HashSet<(String, String)>);
 
 impl Explained {
-    pub(super) fn add(&mut self, outputs: &[ArgResult]) {
-        let passed = outputs.iter().filter(|arg| arg.verdict == Verdict::WithinTolerance);
-        self.0.extend(passed.map(|arg| (arg.expected_hash.clone(), arg.actual_hash.clone())));
+    /// Takes in an output that was held against the noise. What another rule lets pass may be no rounding.
+    pub(super) fn add(&mut self, output: &ArgResult, criteria: &Criteria) {
+        let has_other_rule = criteria.allowance.has_fixed_part() || criteria.is_unordered();
+        if output.verdict == Verdict::WithinTolerance && !has_other_rule {
+            self.0.insert((output.expected_hash.clone(), output.actual_hash.clone()));
+        }
     }
 
     pub(super) fn contains(&self, input: &ArgResult) -> bool {
@@ -42,6 +47,8 @@ pub(in crate::operations) struct RoundingTask {
     /// The dispatch whose outputs are expected, and whose program gives the noise.
     pub(super) assignment: SentAssignment,
     pub(super) partner: SentEntry,
+    /// The ids of the inputs that differ only by earlier rounding.
+    pub(super) rounded_inputs: Vec<String>,
     pub(super) reporting: Reporting,
 }
 
@@ -57,16 +64,14 @@ impl Task for RoundingTask {
         let reader = device.replayer.reader();
         let dispatch = Arc::new(captured.dispatch.clone());
         let ours = |side| Outputs::stored(&captured, side, reader, Arc::clone(&dispatch));
-        let theirs = |side| {
-            let recorded = Outputs::stored(&partner, side, reader, Arc::new(partner.dispatch.clone()))?;
-            in_terms_of(&ours(side)?, &recorded)
-        };
+        let theirs = |side| Outputs::stored(&partner, side, reader, Arc::new(partner.dispatch.clone()));
+        let is_rounded = |region: &Region| self.rounded_inputs.contains(&region.id);
 
         let mut notes = Vec::new();
         let mut expected = ours(Side::After)?;
         let mut on_their_inputs = captured.clone();
-        let their_inputs = theirs(Side::Before)?;
-        if !their_inputs.has_same_memory(&ours(Side::Before)?) {
+        if !self.rounded_inputs.is_empty() {
+            let their_inputs = with_regions_of(&ours(Side::Before)?, &theirs(Side::Before)?, is_rounded)?;
             for (allocation, memory) in on_their_inputs.dispatch.launch.allocations.iter_mut().zip(&their_inputs.memory)
             {
                 allocation.before = Data::Bytes(Arc::new(memory.read_all()?.into_owned()));
@@ -77,7 +82,10 @@ impl Task for RoundingTask {
         }
 
         let rounding = Rounding { device, stored: &on_their_inputs, rules: &rules };
-        let comparison = rounding.compare(&expected, &theirs(Side::After)?, self.reporting)?;
+        let actual = with_regions_of(&expected, &theirs(Side::After)?, |_| true)?;
+        let mut comparison = rounding.compare(&expected, &actual, self.reporting)?;
+        // Each run has recorded its own program.
+        comparison.warnings.retain(|warning| *warning != Warning::UnpinnedProgram);
         notes.extend(comparison.notes);
         notes.push(format!("\"{}\" ran the program", device.replayer.device().record.name));
         Ok(Findings { args: comparison.args, warnings: comparison.warnings, notes, ..Findings::default() })

@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
 
 impl Meter<'_> {
     /// Tries seeds until the noise explains how two sets of outputs differ, or more would not help. Returns the results
-    /// of the regions in which it does not. No noise explains what is not finite, so that is left aside.
+    /// of the regions in which it does not. No noise explains what is no finite number, so that is left aside.
     pub(super) fn widen_to_explain(
         &mut self,
         expected: &Outputs,
@@ -91,9 +91,9 @@ impl Meter<'_> {
                 self.judge.comparer.compare_within(expected, actual, rules, Reporting::default(), noise)?.args;
             unexplained.retain(|arg| arg.noise.is_some());
             let has_explained_some = unexplained.iter().any(|arg| arg.mismatches < arg.differing);
-            unexplained.retain(|arg| !arg.verdict.passes() && finite_mismatches(arg) > 0);
+            unexplained.retain(|arg| !arg.verdict.passes() && mismatched_numbers(arg) > 0);
 
-            let left = unexplained.iter().map(finite_mismatches).sum();
+            let left = unexplained.iter().map(mismatched_numbers).sum();
             let progress = Progress { runs: self.measurement.runs, left, left_before, has_explained_some };
             match progress.next_look() {
                 Some(runs) if self.can_go_on() => next_look = runs,
@@ -144,6 +144,6 @@ impl Meter<'_> {
     }
 }
 
-fn finite_mismatches(arg: &ArgResult) -> u64 {
-    arg.mismatches - arg.noise.map_or(0, |fit| fit.not_finite)
+fn mismatched_numbers(arg: &ArgResult) -> u64 {
+    arg.mismatches - arg.noise.map_or(0, |fit| fit.not_numbers)
 }

@@ -62,6 +62,9 @@ impl Rounding<'_> {
         for (arg, share) in meter.measurement.too_wide(Judge { comparer, rules: &rules }, &inputs, expected)? {
             comparison.warnings.push(Warning::WideNoise { arg, percent: (100.0 * share) as u32 });
         }
+        if self.stored.intel_layout && have_same_files(&captured.dispatch, &expected.dispatch) {
+            comparison.warnings.push(Warning::UnpinnedProgram);
+        }
         self.device.last_measurement.set(Some((key, meter.measurement)));
         Ok(comparison)
     }
@@ -128,6 +131,11 @@ impl Rounding<'_> {
             places.collect::<String>()
         )))
     }
+}
+
+fn have_same_files(one: &Dispatch, other: &Dispatch) -> bool {
+    let [ours, theirs] = [one, other].map(|dispatch| dispatch.program.files().into_iter().map(|file| &file.blake3));
+    ours.eq(theirs)
 }
 
 /// A hash of all that a measurement depends on. `tune` needs the same one for each of its candidates.

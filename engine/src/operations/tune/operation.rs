@@ -75,7 +75,7 @@ impl Tuned {
 pub struct Tuning {
     /// How the dispatch validates with nothing changed.
     pub original: DispatchResult,
-    /// The warnings about the run, and then those about the original.
+    /// The warnings about the run, and then those about the original and the winner.
     pub warnings: Vec<Warning>,
     /// The fastest first, and the dropped last.
     pub trials: Vec<Trial>,
@@ -143,8 +143,16 @@ pub fn tune(
     search.worker.limits = TimeLimits { timeout, deadline };
     let finished = explore(&mut search, &macros, &locals_to_try(options, &work, measured.as_ref()));
     search.worker.limits.deadline = None;
-    let winner = search.confirm_winner();
+    let winner = if finished.is_ok() { search.confirm_winner() } else { None };
     search.worker.limits = callers_limits;
+    let finished = finished?;
+
+    for warning in winner.iter().flat_map(|winner| &winner.trial.warnings) {
+        if !warnings.contains(warning) {
+            search.progress.warning(warning);
+            warnings.push(warning.clone());
+        }
+    }
 
     let fixed_local = measured.is_some_and(|measured| measured.fixed_local);
     Ok(Tuned::Searched(Box::new(Tuning { original, warnings, trials: search.trials, winner, finished, fixed_local })))
@@ -181,9 +189,9 @@ fn locals_to_try(options: &TuneOptions, work: &WorkSizes, original: Option<&Meas
 
 /// Tries the macros first, and then the local sizes, beginning with the macros that did best. Returns whether the
 /// budget lasted.
-fn explore(search: &mut Search, macros: &[Vec<String>], locals: &[Option<Vec<u64>>]) -> bool {
+fn explore(search: &mut Search, macros: &[Vec<String>], locals: &[Option<Vec<u64>>]) -> Result<bool> {
     let mut finished =
-        search.try_all(combinations(macros).map(|defines| Candidate { defines, local: locals[0].clone() }));
+        search.try_all(combinations(macros).map(|defines| Candidate { defines, local: locals[0].clone() }))?;
     search.rank();
 
     let ran = search.trials.iter().filter(|trial| trial.verdict != Verdict::Error);
@@ -192,7 +200,7 @@ fn explore(search: &mut Search, macros: &[Vec<String>], locals: &[Option<Vec<u64
 
     for defines in worthwhile {
         let candidates = locals[1..].iter().map(|local| Candidate { defines: defines.clone(), local: local.clone() });
-        finished &= search.try_all(candidates);
+        finished &= search.try_all(candidates)?;
     }
-    finished
+    Ok(finished)
 }

@@ -3,6 +3,7 @@
 use super::candidates::Candidate;
 use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
+use crate::basics::warning::Warning;
 use crate::operations::assignment::SentAssignment;
 use crate::operations::measure::{MeasureTask, Measured, RunCounts};
 use crate::operations::times::Times;
@@ -29,22 +30,37 @@ pub struct Trial {
     /// Its times, unless it was dropped.
     #[serde(flatten)]
     pub times: Option<Times>,
+    /// Whether its outputs are wrong, and nobody has held them against the rounding noise.
+    #[serde(skip)]
+    pub may_be_rounding: bool,
+    #[serde(skip)]
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl Trial {
     pub(super) fn new(candidate: Candidate, outcome: std::result::Result<&Measured, &Error>) -> Self {
-        let measured = match outcome {
-            Ok(measured) => measured,
-            Err(error) => {
-                let dropped = error.to_string().lines().next().map(String::from);
-                return Self { candidate, verdict: Verdict::Error, dropped, times: None };
-            }
+        let mut trial = Self {
+            candidate,
+            verdict: Verdict::Error,
+            dropped: None,
+            times: None,
+            may_be_rounding: false,
+            warnings: Vec::new(),
         };
-        let verdict = measured.findings.verdict();
-        if !verdict.passes() {
-            return Self { candidate, verdict, dropped: Some("wrong outputs".into()), times: None };
+        let Measured { findings, times, .. } = match outcome {
+            Ok(measured) => measured,
+            Err(error) => return Self { dropped: error.to_string().lines().next().map(String::from), ..trial },
+        };
+
+        trial.verdict = findings.verdict();
+        if trial.verdict.passes() {
+            trial.times = *times;
+            trial.warnings = findings.warnings.clone();
+        } else {
+            trial.dropped = Some("wrong outputs".into());
+            trial.may_be_rounding = findings.args.iter().any(|arg| arg.may_be_rounding);
         }
-        Self { candidate, verdict, dropped: None, times: measured.times }
+        trial
     }
 }
 
@@ -82,25 +98,30 @@ impl Search<'_> {
     }
 
     /// Tries the candidates that are new. Returns whether the budget lasted for all of them.
-    pub(super) fn try_all(&mut self, candidates: impl Iterator<Item = Candidate>) -> bool {
+    pub(super) fn try_all(&mut self, candidates: impl Iterator<Item = Candidate>) -> Result<bool> {
         for candidate in candidates {
             let is_new = self.trials.iter().all(|trial| trial.candidate != candidate);
             if is_new && !self.worker.limits.is_past_deadline() {
-                self.try_one(candidate);
+                self.try_one(candidate)?;
             }
             if self.worker.limits.is_past_deadline() {
-                return false;
+                return Ok(false);
             }
         }
-        true
+        Ok(true)
     }
 
-    fn try_one(&mut self, candidate: Candidate) {
+    fn try_one(&mut self, candidate: Candidate) -> Result<()> {
         self.progress.starting(&candidate.flags());
         let outcome = self.measure_briefly(&candidate).outcome;
+        // That is no fault of the candidate, and would drop every other that rounds otherwise too.
+        if let Err(error @ Error::CannotMeasure { .. }) = outcome {
+            return Err(error);
+        }
         let trial = Trial::new(candidate, outcome.as_ref());
         self.progress.finished(&trial);
         self.trials.push(trial);
+        Ok(())
     }
 
     /// Puts the fastest first, and the dropped last.

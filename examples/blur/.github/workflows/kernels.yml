@@ -2,7 +2,7 @@ name: kernels
 on: [push, pull_request]
 jobs:
   validate:
-    # The runner needs clreplay and an OpenCL device.
+    # The runner needs clreplay, clang and an OpenCL device.
     runs-on: self-hosted
     strategy:
       fail-fast: false

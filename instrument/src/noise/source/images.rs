@@ -9,13 +9,16 @@ use clreplay_format::Filter;
 
 pub(super) fn noisy(site: &mut Site, call: &Node, name: &str, args: &[Node]) -> Option<Snippet> {
     let image = args.first()?;
-    let mut codes: Vec<_> = args.iter().map(|arg| site.code(arg)).collect();
+    let whole = site.unit.span(call);
+    // In place of a constant sampler, clang has its initializer, which NVIDIA's compiler misreads as an argument. So
+    // whatever stands before the last argument is kept as it is.
+    let last_start = site.unit.span(args.last()?).start;
+    let with_last = |last| Snippet::fill("{}{})", [Snippet::old(whole.start..last_start), last]);
 
     if name.starts_with("write_") {
         let colour = args.last()?;
         let ty = colour.ty.float()?;
-        codes[args.len() - 1] = channels(site, &Step::ChannelWritten, ty, vec![site.operand(colour, ty)], image);
-        return Some(Snippet::call(name, codes));
+        return Some(with_last(channels(site, &Step::ChannelWritten, ty, vec![site.operand(colour, ty)], image)));
     }
 
     let ty = call.ty.float()?;
@@ -28,11 +31,11 @@ pub(super) fn noisy(site: &mut Site, call: &Node, name: &str, args: &[Node]) -> 
         let [extents, axes] = extents_and_axes(site, image, position_type, sampler.normalized);
         let corner = site.step(&Step::Corner, position_type, vec![kept.clone(), extents, axes]);
 
-        let reads = [kept.clone(), corner].map(|at| Snippet::call(name, vec![codes[0].clone(), codes[1].clone(), at]));
-        let filtered = channels(site, &Step::ChannelFiltered, ty, reads.into(), image);
+        let filtered =
+            channels(site, &Step::ChannelFiltered, ty, vec![with_last(kept.clone()), with_last(corner)], image);
         return Some(in_turn(vec![assign(&kept, site.code(position)), filtered]));
     }
-    Some(channels(site, &Step::ChannelRead, ty, vec![Snippet::call(name, codes)], image))
+    Some(channels(site, &Step::ChannelRead, ty, vec![Snippet::old(whole)], image))
 }
 
 fn channels(site: &mut Site, step: &Step, ty: Numeric, mut operands: Vec<Snippet>, image: &Node) -> Snippet {

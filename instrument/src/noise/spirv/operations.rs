@@ -74,7 +74,7 @@ fn noisy(lanes: &mut Lanes, instruction: &Instruction, sums: &Sums) -> Option<Va
             Step::Subtract(if is_in_row { Term::OfSum } else { Term::Alone })
         }
         Op::FMul | Op::VectorTimesScalar => {
-            let is_constant = |id| unit.definition(id).is_some_and(|value| value.class.opname.starts_with("Constant"));
+            let is_constant = |id| unit.definition(id).is_some_and(|value| value.class.opname.contains("Constant"));
             if is_constant(operands[0]) {
                 operands.reverse();
             }
