@@ -18,7 +18,7 @@ fn project_with(lines: &str) -> Scene {
 fn mistakes_are_named() {
     let cases = [
         ("upl = 3", "upl"),
-        ("rtol = -1", "line 11"),
+        ("rtol = -1", "line 13"),
         ("args.src = { type = 'float[' }", "is no type"),
         ("[[kernel]]\nname = 'gone'\nsource = 'a.cl'", "`gone`"),
     ];

@@ -30,7 +30,7 @@ const CHANGES: [Change; 4] = [
         line: NUDGE,
         flags: "",
         exit: 1,
-        words: &["particles[17].vel.y: expected 34.0, actual 34.000004", "--ulp 1 "],
+        words: &["particles[17].vel.y: expected 34.0, actual 34.000004", "largest errors: 1 ULP"],
     },
     Change { line: NUDGE, flags: "--ulp 1", exit: 0, words: &[] },
     Change {
@@ -100,7 +100,7 @@ fn images_differ_at_coordinates() {
     let scene = Scene::with_case("cases two_images");
     scene.edit("c/0000-target/kernel.cl", "(out))));", "(out))) ^ (uint4)(0, at.x == 5 && at.y == 3, 0, 0));");
 
-    scene.exits(1, "clreplay validate c --ulp 9").says("out(5, 3).g").says("--int-tol 1");
+    scene.exits(1, "clreplay validate c --ulp 9").says("out(5, 3).g").says("largest errors: absolute 1,");
     scene.ok("clreplay validate c --int-tol 1");
 }
 

@@ -2,7 +2,7 @@
 
 use super::comparison::{Comparison, Reporting};
 use super::digests::{Digests, HashKind};
-use super::noise::Measurement;
+use super::measurement::Measurement;
 use super::ordering::{check_pairing, sort_unordered};
 use super::padding::{GapFinder, Gaps, has_gaps};
 use super::pairing::Pairing;

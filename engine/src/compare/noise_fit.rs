@@ -5,7 +5,7 @@ use clreplay_compare::{Comparison as ElementComparison, Difference, Noise};
 use std::ops::ControlFlow;
 
 /// Where the bars end, in multiples of the noise. One more takes the rest.
-const BAR_ENDS: [f64; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 256.0, 65536.0];
+const BAR_ENDS: [f64; 6] = [0.5, 1.0, 2.0, 10.0, 100.0, 10_000.0];
 
 pub(super) struct NoiseTally<'a> {
     noise: &'a Noise,

@@ -4,7 +4,7 @@ use super::messages::News;
 use super::parent::Parent;
 use crate::basics::error::Result;
 use crate::compare::comparer::Comparer;
-use crate::compare::noise::Measurement;
+use crate::compare::measurement::Measurement;
 use crate::run::device::DeviceChoice;
 use crate::run::noisy::{Instrumented, Instrumenter};
 use crate::run::prepared::Prepared;

@@ -37,7 +37,9 @@ CLREPLAY_STATIC NUMBER clreplay_shift_NUMBER(NUMBER result, WIDE error, bool wan
 
 // Rounds the exact value, `result + residual`, after a move to some `side` from -1 to 1. The mean of all moves is
 // exact, so a bias of plain rounding shows too.
-CLREPLAY_STATIC NUMBER clreplay_round_NUMBER(NUMBER result, WIDE residual, WIDE ulp, float side, bool wanted, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_round_NUMBER(
+    NUMBER result, WIDE residual, WIDE ulp, float side, bool wanted, uint seed
+) {
     WIDE error = residual + copysign(ulp, (WIDE)result) * (REACH * side);
     return clreplay_shift_NUMBER(result, error, wanted, seed);
 }
@@ -58,7 +60,8 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, int term, ui
 
     bool has_spare_bits = ((as_BITS(a) | as_BITS(b) | as_BITS(result)) & CLREPLAY_SPARE_BITS_NUMBER) == 0;
     bool are_integers = trunc((WIDE)a) == (WIDE)a && trunc((WIDE)b) == (WIDE)b;
-    bool depends_on_order = term != CLREPLAY_ALONE && a != 0 && b != 0 && result != 0 && !has_spare_bits && !are_integers;
+    bool has_a_zero = a == 0 || b == 0 || result == 0;
+    bool depends_on_order = term != CLREPLAY_ALONE && !has_a_zero && !has_spare_bits && !are_integers;
     bool rounds = residual != 0 && !clreplay_is_rounder_NUMBER(a) && !clreplay_is_rounder_NUMBER(b);
 
     bool is_free = term == CLREPLAY_OF_FREE_SUM || (CLREPLAY_IS_RELAXED && term != CLREPLAY_ALONE);
@@ -78,7 +81,9 @@ CLREPLAY_STATIC NUMBER clreplay_lane_add_NUMBER(NUMBER a, NUMBER b, int term, ui
     return clreplay_round_NUMBER(result, residual, is_free ? largest_ulp : ulp, side, is_wanted, seed);
 }
 
-CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(NUMBER a, NUMBER b, uint is_on_right, bool is_by_constant, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_lane_multiply_NUMBER(
+    NUMBER a, NUMBER b, uint is_on_right, bool is_by_constant, uint seed
+) {
     a = clreplay_lane_flush_NUMBER(a, seed);
     b = clreplay_lane_flush_NUMBER(b, seed);
     NUMBER result = (NUMBER)((WIDE)a * (WIDE)b);
@@ -186,7 +191,9 @@ CLREPLAY_STATIC NUMBER clreplay_lane_channel_read_NUMBER(NUMBER x, uint format, 
 }
 
 // Hardware rounds the weight of each texel, and blends in 16 bits unless the channels are `float`.
-CLREPLAY_STATIC NUMBER clreplay_lane_channel_filtered_NUMBER(NUMBER x, NUMBER corner, uint format, uint order, uint seed) {
+CLREPLAY_STATIC NUMBER clreplay_lane_channel_filtered_NUMBER(
+    NUMBER x, NUMBER corner, uint format, uint order, uint seed
+) {
     float by_weight = 2 * fabs((float)corner - (float)x) / CLREPLAY_FILTER_STEPS;
     float by_blending = clreplay_channel_step((float)x, format, order) != 0 && x != 0 ? 1.0f / 65535 : 0;
     float ulps = sizeof(NUMBER) == 2 ? 1 : format == CLREPLAY_HALF_FLOAT ? 4096 : 4;

@@ -3,7 +3,8 @@
 use super::schedule::{FIRST_RUNS, Progress};
 use crate::basics::error::{Error, Result};
 use crate::compare::comparison::Reporting;
-use crate::compare::noise::{Judge, Measurement};
+use crate::compare::judge::Judge;
+use crate::compare::measurement::Measurement;
 use crate::results::arg::ArgResult;
 use crate::rules::criteria::Rules;
 use crate::run::noisy::Instrumented;
@@ -67,7 +68,7 @@ impl<'a> Runner<'a> {
         let mut measurement =
             Measurement::starting_with(traits, &self.run(Seed::QUIET, inputs)?.map_err(failure)?, inputs)?;
         let first = measurement.quiet(inputs).copy_like(inputs)?;
-        measurement.check_steadiness(judge, &first, &self.run(Seed::QUIET, inputs)?.map_err(failure)?)?;
+        judge.check_steadiness(&mut measurement, &first, &self.run(Seed::QUIET, inputs)?.map_err(failure)?)?;
         Ok(measurement)
     }
 }
@@ -89,9 +90,8 @@ impl Meter<'_> {
             let noise = Some(&self.measurement);
             let mut unexplained =
                 self.judge.comparer.compare_within(expected, actual, rules, Reporting::default(), noise)?.args;
-            unexplained.retain(|arg| arg.noise.is_some());
-            let has_explained_some = unexplained.iter().any(|arg| arg.mismatches < arg.differing);
-            unexplained.retain(|arg| !arg.verdict.passes() && mismatched_numbers(arg) > 0);
+            unexplained.retain(|arg| arg.noise.is_some() && !arg.verdict.passes() && mismatched_numbers(arg) > 0);
+            let has_explained_some = unexplained.iter().all(|arg| arg.mismatches < arg.differing);
 
             let left = unexplained.iter().map(mismatched_numbers).sum();
             let progress = Progress { runs: self.measurement.runs, left, left_before, has_explained_some };
@@ -133,12 +133,12 @@ impl Meter<'_> {
                 return Ok(());
             }
         };
-        measurement.widen(*judge, inputs, &outputs)?;
+        judge.widen(measurement, inputs, &outputs)?;
 
         // A race would widen the envelope too, and shows in that a seed does not repeat.
         let first = outputs.copy_like(inputs)?;
         if let Ok(second) = runner.run(seed, inputs)? {
-            measurement.check_steadiness(*judge, &first, &second)?;
+            judge.check_steadiness(measurement, &first, &second)?;
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ pub(super) struct Progress {
     pub left: u64,
     /// Those at the look before.
     pub left_before: Option<u64>,
-    /// Whether the noise has explained any others.
+    /// Whether the noise has explained others in the same arguments.
     pub has_explained_some: bool,
 }
 

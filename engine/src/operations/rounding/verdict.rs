@@ -4,7 +4,8 @@ use super::meter::{Meter, Runner};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::compare::comparison::{Comparison, Reporting};
-use crate::compare::noise::{Judge, Measurement};
+use crate::compare::judge::Judge;
+use crate::compare::measurement::Measurement;
 use crate::rules::criteria::Rules;
 use crate::run::noisy::Instrumented;
 use crate::run::original::{NOT_KEPT, as_captured};
@@ -59,7 +60,7 @@ impl Rounding<'_> {
 
         let mut comparison = comparer.compare_within(expected, actual, &rules, reporting, Some(&meter.measurement))?;
         comparison.notes.extend(notes_on(&meter.measurement));
-        for (arg, share) in meter.measurement.too_wide(Judge { comparer, rules: &rules }, &inputs, expected)? {
+        for (arg, share) in (Judge { comparer, rules: &rules }).too_wide(&meter.measurement, &inputs, expected)? {
             comparison.warnings.push(Warning::WideNoise { arg, percent: (100.0 * share) as u32 });
         }
         if self.stored.intel_layout && have_same_files(&captured.dispatch, &expected.dispatch) {

@@ -1,45 +1,30 @@
 //! A kernel's rounding noise, as far as it has been measured.
 
-use super::comparer::Comparer;
 use super::spans::SpanPair;
 use crate::basics::error::Result;
-use crate::rules::criteria::Rules;
 use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
-use clreplay_compare::{Envelope, Noise, relative_change};
+use clreplay_compare::{Envelope, Noise};
 use clreplay_instrument::Traits;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
-
-/// The share of their size by which the order of atomic sums may change an argument's numbers. More is a race.
-const ORDER_OF_ATOMICS: f64 = 1.0 / 4096.0;
-/// Noise is too wide if it excuses an error of this share of their size in [`MANY`] of an argument's numbers.
-const GROSS_ERROR: f64 = 0.05;
-const MANY: f64 = 1.0 / 3.0;
 
 /// Regions go by their ids.
 #[derive(Default)]
 pub(crate) struct Measurement {
     pub traits: Traits,
     /// The memory after the run without noise. None stands for an allocation that it left as it was.
-    quiet: Vec<Option<Memory<'static>>>,
-    envelopes: HashMap<String, Arc<Envelope>>,
+    pub(super) quiet: Vec<Option<Memory<'static>>>,
+    pub(super) envelopes: HashMap<String, Arc<Envelope>>,
     /// The regions that change from run to run with one seed. That is not rounding, so nothing in them is excused.
-    unsteady: HashSet<String>,
+    pub(super) unsteady: HashSet<String>,
     /// The seeds that were tried, apart from the quiet one.
     pub runs: u32,
     /// How long the run without noise took.
     pub quiet_time: Duration,
     /// Why some of the seeds gave no outputs.
     pub failures: Vec<String>,
-}
-
-/// Compares outputs under some rules.
-#[derive(Clone, Copy)]
-pub(crate) struct Judge<'a> {
-    pub comparer: &'a Comparer,
-    pub rules: &'a Rules,
 }
 
 impl Measurement {
@@ -61,24 +46,6 @@ impl Measurement {
         quiet_outputs(&self.quiet, inputs)
     }
 
-    /// Takes in a run with noise.
-    pub(crate) fn widen(&mut self, judge: Judge, inputs: &Outputs, noisy: &Outputs) -> Result<()> {
-        let quiet = quiet_outputs(&self.quiet, inputs);
-        judge.comparer.each_differing(&quiet, noisy, judge.rules, |id, pair, quiet, noisy| {
-            Arc::make_mut(self.envelopes.entry(id.into()).or_default()).widen(quiet, noisy, &pair.layout);
-        })
-    }
-
-    /// Takes in two runs with one seed.
-    pub(crate) fn check_steadiness(&mut self, judge: Judge, first: &Outputs, second: &Outputs) -> Result<()> {
-        judge.comparer.each_differing(first, second, judge.rules, |id, pair, first, second| {
-            let allowed = if self.traits.has_atomics { ORDER_OF_ATOMICS } else { 0.0 };
-            if relative_change(first, second, &pair.layout) > allowed {
-                self.unsteady.insert(id.into());
-            }
-        })
-    }
-
     pub(crate) fn is_unsteady(&self, id: &str) -> bool {
         self.unsteady.contains(id)
     }
@@ -96,22 +63,9 @@ impl Measurement {
         noise.frees_zeros_and_nans = self.traits.calculates;
         Some(noise)
     }
-
-    /// The names of the regions whose noise hides gross errors, with the share of their numbers in which it does.
-    pub(crate) fn too_wide(&self, judge: Judge, inputs: &Outputs, outputs: &Outputs) -> Result<Vec<(String, f64)>> {
-        let mut found = Vec::new();
-        judge.comparer.each_differing(outputs, inputs, judge.rules, |id, pair, after, before| {
-            let Some(noise) = self.noise_for(id, pair) else { return };
-            let share = noise.envelope.share_excusing(GROSS_ERROR, before, after, &pair.layout);
-            if share >= MANY {
-                found.push((pair.name.clone(), share));
-            }
-        })?;
-        Ok(found)
-    }
 }
 
-fn quiet_outputs<'a>(quiet: &'a [Option<Memory<'static>>], inputs: &'a Outputs) -> Outputs<'a> {
+pub(super) fn quiet_outputs<'a>(quiet: &'a [Option<Memory<'static>>], inputs: &'a Outputs) -> Outputs<'a> {
     let mut outputs = inputs.share();
     for (memory, changed) in outputs.memory.iter_mut().zip(quiet) {
         if let Some(changed) = changed {
