@@ -34,8 +34,8 @@ pub(super) enum Linkage {
     Linked,
 }
 
-pub(super) struct Library<'a> {
-    pub precision: Precision,
+pub(crate) struct Library<'a> {
+    precision: Precision,
     pub traits: &'a mut Traits,
     linkage: Linkage,
     flushes_doubles: bool,

@@ -1,4 +1,4 @@
-//! Compares two captured runs, and finds the first dispatch at which they diverge. It needs no device.
+//! Compares two captured runs, and finds the first dispatch at which they diverge. Only the noise needs a device.
 
 mod divergence;
 mod operation;

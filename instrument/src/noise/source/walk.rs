@@ -13,12 +13,7 @@ use clreplay_format::Launch;
 use std::collections::HashSet;
 
 /// The noisy text of a unit. `defined` has the functions of the whole program.
-pub(in crate::noise) fn rewrite(
-    unit: &SourceUnit,
-    defined: &HashSet<String>,
-    launch: &Launch,
-    library: Library,
-) -> String {
+pub(crate) fn rewrite(unit: &SourceUnit, defined: &HashSet<String>, launch: &Launch, library: Library) -> String {
     let facts = Facts::of(unit, launch);
     let mut walk = Walk {
         site: Site { unit, facts: &facts, library, temporaries: Vec::new() },

@@ -11,7 +11,7 @@ use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Op, StorageClass, Word};
 use std::collections::HashSet;
 
-pub(in crate::noise) fn rewrite(editor: Editor, launch: &Launch, library: &mut Library) -> Vec<u8> {
+pub(crate) fn rewrite(editor: Editor, launch: &Launch, library: &mut Library) -> Vec<u8> {
     let samplers = Samplers::of(editor.unit, launch);
     let sums = Sums::of(editor.unit);
     editor.rewrite(|editor, instruction| {
