@@ -132,8 +132,7 @@ impl Replay<'_> {
     /// Changes the value of the kernel's last argument, and of those of the earlier launches, for the runs to come.
     pub fn set_last_argument(&mut self, value: &[u8]) -> Result<()> {
         let dispatch = &mut self.capture.dispatch;
-        let launches = dispatch.earlier.iter_mut().chain([&mut dispatch.launch]);
-        for last in launches.filter_map(|launch| launch.args.last_mut()) {
+        for last in dispatch.launches_mut().filter_map(|launch| launch.args.last_mut()) {
             last.binding = Binding::Value(value.into());
         }
         self.kernel.set_value(dispatch.launch.args.len().saturating_sub(1), value)

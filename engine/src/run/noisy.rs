@@ -97,7 +97,7 @@ impl Instrumented {
         let mut dispatch = captured.dispatch.clone();
         dispatch.program = self.noisy.program.clone();
         dispatch.alternatives.clear();
-        for launch in dispatch.earlier.iter_mut().chain([&mut dispatch.launch]) {
+        for launch in dispatch.launches_mut() {
             launch.args.push(Arg::new(Binding::Value(Seed::QUIET.bytes())));
         }
         Prepared::as_it_is(Capture::new(&captured.folder, dispatch), replayer, print_log)

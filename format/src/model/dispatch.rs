@@ -95,7 +95,7 @@ impl Dispatch {
         self.earlier.iter().chain([&self.launch])
     }
 
-    pub(crate) fn launches_mut(&mut self) -> impl Iterator<Item = &mut Launch> {
+    pub fn launches_mut(&mut self) -> impl Iterator<Item = &mut Launch> {
         self.earlier.iter_mut().chain([&mut self.launch])
     }
 
