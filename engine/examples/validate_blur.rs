@@ -41,7 +41,7 @@ pub fn validate_with_a_bug(clreplay: &Path, project: &Path, scratch: &Path) -> R
     // The project's clreplay.toml is found above its captures, and gives the types and the tolerances.
     let suite = Suite::find(&[project.join("baseline")])?;
     let mut options = ValidateOptions::default();
-    options.rules.source.file = Some(buggy);
+    options.rules.source.files = vec![buggy];
     options.rules.source.include.push(project.join("kernels"));
 
     // Kernels run in a process of their own, so a crash or a hang is only a verdict.

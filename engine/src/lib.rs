@@ -42,6 +42,8 @@ mod rules;
 
 mod types;
 
+mod arguments;
+
 mod run;
 
 mod results;
@@ -50,7 +52,6 @@ mod compare;
 
 mod worker;
 
-mod arguments;
 mod formats;
 
 mod operations;
@@ -70,6 +71,7 @@ pub use basics::error::{Error, Miss, Result, WorkerError};
 pub use basics::progress::Progress;
 pub use basics::status::Status;
 pub use basics::warning::Warning;
+pub use basics::warning_name::WarningName;
 pub use basics::wording;
 
 pub use suite::entry::Entry;
@@ -80,15 +82,16 @@ pub use rules::book::{EntryRules, RuleBook};
 pub use rules::criteria::Rules;
 pub use rules::numbers::{parse_non_negative, parse_share};
 pub use rules::options::{ArgName, ConfigChoice, RuleOptions};
-pub use rules::source::SourceRule;
+pub use rules::source::{GivenValue, SourceRule};
 pub use rules::type_spec::TypeSpec;
 
-pub use run::device::{ChoiceReason, DeviceChoice, DeviceInfo};
+pub use run::device::{ChoiceReason, DeviceChoice, DeviceInfo, DriverInfo};
 pub use run::outputs::Outputs;
+pub use run::substitute::Substitute;
 pub use run::variant::Variant;
 
 pub use results::arg::{ArgResult, Bar, Counts, Detail, Mismatch, NoiseFit, Number};
-pub use results::dispatch::{Context, DispatchResult, Divergence};
+pub use results::dispatch::{Context, DispatchResult, Divergence, Whose};
 pub use results::report::Report;
 pub use results::verdict::Verdict;
 

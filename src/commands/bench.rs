@@ -2,10 +2,10 @@
 
 use crate::console;
 use crate::flags::common::{DeviceFlag, KernelFilter, WorkerFlags};
-use crate::flags::rules::{RuleFlags, SourceFlags};
+use crate::flags::rules::{RuleFlags, SourceFlags, ValueFlags};
 use crate::flags::values::Sizes;
 use crate::render::{self, live::Live};
-use clreplay_engine::{BenchOptions, Result, Status, Suite, TimedDispatch, bench, parse_non_negative};
+use clreplay_engine::{BenchOptions, Result, RuleOptions, Status, Suite, TimedDispatch, bench, parse_non_negative};
 use std::path::PathBuf;
 
 /// Time dispatches on the device, alone or in turn with a variant
@@ -46,6 +46,8 @@ pub struct Args {
     rules: RuleFlags,
     #[command(flatten)]
     source: SourceFlags,
+    #[command(flatten)]
+    values: ValueFlags,
 }
 
 fn parse_percent(text: &str) -> std::result::Result<f64, String> {
@@ -57,7 +59,7 @@ pub fn run(args: Args) -> Result<Status> {
     let options = BenchOptions {
         kernels: args.kernels.patterns,
         device: args.device.selector,
-        rules: args.rules.options(args.source.rule()),
+        rules: RuleOptions { values: args.values.values, ..args.rules.options(args.source.rule()) },
         local: args.local.map(|sizes| sizes.0),
         runs: args.runs,
         warmup: args.warmup,

@@ -21,6 +21,7 @@ use std::path::PathBuf;
 Example:
   clreplay run sum.cl -k sum --global 32 --local 4 --arg in=range:32 --arg out=zeros:8 --arg tile=local:4")]
 #[command(mut_arg("source", |arg| arg.hide(true).conflicts_with("file")))]
+#[command(mut_arg("without", |arg| arg.hide(true).conflicts_with("file")))]
 pub struct Args {
     /// OpenCL C or SPIR-V
     file: PathBuf,
@@ -66,7 +67,7 @@ fn parse_named_value(text: &str) -> std::result::Result<(String, String), &'stat
 
 pub fn run(args: Args) -> Result<Status> {
     let options = RunKernelOptions {
-        source: SourceRule { file: Some(args.file), ..args.source.rule() },
+        source: SourceRule { files: vec![args.file], ..args.source.rule() },
         kernel: args.kernel,
         work: WorkSizes { global: args.global.0, local: unless_auto(args.local), offset: unless_auto(args.offset) },
         args: args.args,

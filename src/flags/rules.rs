@@ -1,7 +1,9 @@
 //! The flags that say how to compare, and which source to use.
 
+use clap::builder::NonEmptyStringValueParser;
 use clreplay_engine::{
-    ArgName, ConfigChoice, RuleOptions, SourceRule, Tolerance, ToleranceMode, TypeSpec, parse_non_negative, parse_share,
+    ArgName, ConfigChoice, RuleOptions, SourceRule, Tolerance, ToleranceMode, TypeSpec, WarningName,
+    parse_non_negative, parse_share,
 };
 use std::path::PathBuf;
 
@@ -40,6 +42,9 @@ pub struct RuleFlags {
     /// Compare this argument's elements in any order; with several, as keys,values, they keep their pairing
     #[arg(long, value_name = "[KERNEL:]ARG[,ARG...]")]
     unordered: Vec<ArgName>,
+    /// Acknowledge the warning of this name, such as no_change, so that --strict passes it
+    #[arg(long, value_name = "WARNING", value_delimiter = ',')]
+    allow: Vec<WarningName>,
     #[command(flatten)]
     config: ConfigFlags,
 }
@@ -54,6 +59,7 @@ impl RuleFlags {
             native_ulp: self.native_ulp,
             ignore: self.ignore,
             unordered: self.unordered,
+            allow: self.allow,
             source,
             ..self.types.options(self.config)
         }
@@ -101,9 +107,9 @@ impl ConfigFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]
 pub struct SourceFlags {
-    /// Use this OpenCL C or SPIR-V file in place of the captured program
+    /// Use this OpenCL C or SPIR-V file in place of the captured program; several are joined in order
     #[arg(long, value_name = "FILE")]
-    source: Option<PathBuf>,
+    source: Vec<PathBuf>,
     /// Look for headers in this folder
     #[arg(short = 'I', long, value_name = "DIR")]
     include: Vec<PathBuf>,
@@ -113,11 +119,26 @@ pub struct SourceFlags {
     /// Add these build options
     #[arg(long, alias = "build-options", value_name = "OPTIONS", allow_hyphen_values = true)]
     options: Option<String>,
+    /// Take away this build option, such as -cl-fast-relaxed-math or -DNAME
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    without: Vec<String>,
 }
 
 impl SourceFlags {
     pub fn rule(self) -> SourceRule {
-        let Self { source, include, define, options } = self;
-        SourceRule { file: source, include, define, options }
+        let Self { source, include, define, options, without } = self;
+        SourceRule { files: source, include, define, options, without, ..SourceRule::default() }
     }
+}
+
+#[derive(clap::Args)]
+pub struct ValueFlags {
+    /// Give a value to a by-value argument that the kernel has gained since its capture
+    #[arg(long = "arg", value_name = "[KERNEL:]NAME=VALUE", value_parser = parse_value, help_heading = "Source")]
+    pub values: Vec<(ArgName, String)>,
+}
+
+fn parse_value(text: &str) -> Result<(ArgName, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as gain=2")?;
+    Ok((name.trim().parse()?, value.into()))
 }

@@ -88,7 +88,7 @@ fn a_change_in_memory_wins_over_the_folder() {
 fn two_runs_compare_under_a_tolerance() {
     let scene = project();
     scene.edit("kernels/blur.cl", "int dy = -RADIUS; dy <= RADIUS; dy++", "int dy = RADIUS; dy >= -RADIUS; dy--");
-    let reordered = Variant::from(SourceRule { file: Some(scene.path("kernels/blur.cl")), ..SourceRule::default() });
+    let reordered = Variant::from(SourceRule { files: vec![scene.path("kernels/blur.cl")], ..SourceRule::default() });
     let entry = Entry::in_folder(baseline("0000-blur"));
 
     let mut worker = Worker::new(CLREPLAY);

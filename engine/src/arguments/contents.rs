@@ -6,7 +6,7 @@ use crate::basics::error::Result;
 use clreplay_compare::{Scalar, Type};
 
 /// Reads an argument that is passed by value. One number fills all the lanes of a vector.
-pub(super) fn parse_value(parameter: &Parameter, text: &str) -> Result<Vec<u8>> {
+pub(crate) fn parse_value(parameter: &Parameter, text: &str) -> Result<Vec<u8>> {
     let copies = match &parameter.ty {
         Some(vector @ Type::Vector(..)) if text.parse::<f64>().is_ok() => slots_of(vector).len(),
         _ => 1,

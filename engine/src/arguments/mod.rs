@@ -2,7 +2,7 @@
 
 mod array_file;
 pub(crate) mod bind;
-mod contents;
+pub(crate) mod contents;
 mod file_kind;
 mod image;
 pub(crate) mod list;

@@ -32,6 +32,8 @@ pub enum Error {
 
     #[error("no kernel{} has an argument `{arg}`\nclreplay inspect shows the arguments", matching(kernels))]
     UnknownArgument { kernels: String, arg: String },
+    #[error("no program has the build option `{option}`{}", there_are(known))]
+    UnknownOption { option: String, known: String },
     #[error("the type `{name}` for `{arg}` of `{kernel}` is neither built in nor in its program")]
     UnknownType { name: String, arg: String, kernel: String },
     #[error("the type {layout} needs {needed} bytes, and `{arg}` of `{kernel}` has {size}")]
@@ -52,8 +54,18 @@ pub enum Error {
 
     #[error("the capture has no source for -D or -I to act on; add --source")]
     NoSourceToChange,
-    #[error("the kernel's signature has changed: {how}\ncapture it again")]
-    SignatureChanged { how: String },
+    #[error(
+        "the kernel's signature has changed: {how}\ncapture it again, with accept --app or capture --update{}",
+        value_hint(new_values)
+    )]
+    SignatureChanged {
+        how: String,
+        /// The by-value parameters that it has gained, if that is all.
+        new_values: Vec<String>,
+    },
+    /// No program of today's stands for a dispatch of the baseline.
+    #[error("{cause}\nif that is meant, remove this dispatch's folder")]
+    NoPartner { cause: String },
     #[error("{path} was not captured in full: {cause}")]
     NotCapturedInFull { path: String, cause: String },
     #[error(
@@ -169,6 +181,7 @@ impl Error {
             | Self::Usage(_)
             | Self::SeveralDispatches { .. }
             | Self::UnknownArgument { .. }
+            | Self::UnknownOption { .. }
             | Self::UnknownType { .. }
             | Self::ShapeTooLarge { .. }
             | Self::Incomparable
@@ -184,6 +197,7 @@ impl Error {
             Self::UnknownParameters
             | Self::NoSourceToChange
             | Self::SignatureChanged { .. }
+            | Self::NoPartner { .. }
             | Self::NotCapturedInFull { .. }
             | Self::CannotMeasure { .. }
             | Self::Device(_)
@@ -254,6 +268,18 @@ impl From<clreplay_launcher::Error> for Error {
 
 fn further_lines(lines: &[String]) -> String {
     lines.iter().map(|line| format!("\n{line}")).collect()
+}
+
+fn there_are(known: &str) -> String {
+    if known.is_empty() { String::new() } else { format!("\nthere are: {known}") }
+}
+
+fn value_hint(new_values: &[String]) -> String {
+    if new_values.is_empty() {
+        return String::new();
+    }
+    let flags: Vec<_> = new_values.iter().map(|name| format!("--arg {name}=VALUE")).collect();
+    format!("\nor, for the old outputs to check the change, give what it has gained: {}", flags.join(" "))
 }
 
 fn matching(kernels: &str) -> String {

@@ -5,4 +5,5 @@ pub(crate) mod path_bytes;
 pub(crate) mod progress;
 pub(crate) mod status;
 pub(crate) mod warning;
+pub(crate) mod warning_name;
 pub mod wording;

@@ -1,6 +1,6 @@
 //! Whatever was skipped, assumed or hidden on the way to a result.
 
-use super::wording::{count, one_line, shell_word};
+use super::wording::{count, listed, one_line, shell_word};
 use clreplay_protocol::Limitation;
 use clreplay_replay::BuildWarning;
 use serde::ser::SerializeStruct;
@@ -29,6 +29,15 @@ pub enum Warning {
     UnmatchedArgumentRule {
         config: String,
         kernels: String,
+        arg: String,
+    },
+
+    /// Today's application runs what the baseline lacks. Each text names a kernel, and what is new about it.
+    NewKernels {
+        kernels: Vec<String>,
+    },
+    /// A value was given for an argument that the capture has.
+    ValueUnused {
         arg: String,
     },
 
@@ -145,6 +154,8 @@ impl Warning {
             Self::ShadowedConfig { .. } => "shadowed_config",
             Self::UnmatchedKernelRule { .. } => "unmatched_kernel_rule",
             Self::UnmatchedArgumentRule { .. } => "unmatched_argument_rule",
+            Self::NewKernels { .. } => "new_kernel",
+            Self::ValueUnused { .. } => "value_unused",
             Self::OtherDevice { .. } | Self::OwnDeviceMissing { .. } => "other_device",
             Self::Build(BuildWarning::OptionDropped { .. }) => "option_dropped",
             Self::Build(BuildWarning::CompiledFormUsed) => "compiled_form_used",
@@ -191,10 +202,16 @@ impl fmt::Display for Warning {
                  --config"
             ),
             Self::UnmatchedKernelRule { config, kernels } => {
-                write!(f, "{config}: no captured kernel matches `{kernels}`")
+                write!(f, "{config}: no captured kernel matches {kernels}")
             }
             Self::UnmatchedArgumentRule { config, kernels, arg } => {
-                write!(f, "{config}: no kernel matching `{kernels}` has an argument `{arg}`")
+                write!(f, "{config}: no kernel matching {kernels} has an argument `{arg}`")
+            }
+            Self::NewKernels { kernels } => {
+                write!(f, "the baseline lacks {}; `accept` with today's programs adds what it lacks", listed(kernels))
+            }
+            Self::ValueUnused { arg } => {
+                write!(f, "`{arg}` keeps its captured value, since a given one is only for an argument that is new")
             }
             Self::OtherDevice { captured, used } => {
                 write!(f, "its own device, \"{captured}\", is not here, so it ran on \"{used}\"")

@@ -74,6 +74,16 @@ pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// The first of some names, and how many more there are.
+pub fn listed(names: &[String]) -> String {
+    const MOST_LISTED: usize = 20;
+    let first: Vec<_> = names.iter().take(MOST_LISTED).map(one_line).collect();
+    if names.len() > MOST_LISTED {
+        return format!("{} and {} more", first.join(", "), names.len() - MOST_LISTED);
+    }
+    first.join(", ")
+}
+
 /// Lists names, beginning with those that look most like the wanted one.
 pub(crate) fn nearest_first(wanted: &str, names: &[&str]) -> String {
     const MOST_LISTED: usize = 100;

@@ -58,6 +58,21 @@ impl Comparison {
         }
     }
 
+    /// Takes over the arguments that come out worse in the comparison of a later run with the same expected outputs.
+    pub(crate) fn take_worse(&mut self, later: Self, run: u32) {
+        for (arg, mut again) in self.args.iter_mut().zip(later.args) {
+            if again.verdict > arg.verdict {
+                again.notes.push(format!("these are the differences of run {run}"));
+                *arg = again;
+            }
+        }
+        for warning in later.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     pub(crate) fn fails_in(&self, allocation: usize) -> bool {
         let mut all = self.args.iter().zip(&self.expected_regions);
         all.any(|(arg, region)| region.view.allocation == allocation && !arg.verdict.passes())

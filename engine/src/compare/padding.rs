@@ -2,8 +2,8 @@
 
 use crate::types::resolver::TypeResolver;
 use clreplay_compare::Type;
-use clreplay_format::{Dispatch, Hash};
-use clreplay_reflect::stores_through_casts;
+use clreplay_format::{Dispatch, Hash, Launch};
+use clreplay_reflect::{Reflection, stores_through_casts};
 use std::cell::RefCell;
 use std::collections::HashMap;
 
@@ -33,11 +33,22 @@ impl GapFinder {
         if known.len() >= MOST_KEPT {
             known.clear();
         }
-        let key = (dispatch.program.identity(), dispatch.launch.kernel.clone(), arg);
-        *known.entry(key).or_insert_with(|| match stores_through_casts(dispatch, &types.reflection(dispatch), arg) {
+        let reflection = types.reflection(dispatch);
+        let param = parameter_of(&reflection, &dispatch.launch, arg);
+        let key = (dispatch.program.identity(), dispatch.launch.kernel.clone(), param);
+        *known.entry(key).or_insert_with(|| match stores_through_casts(dispatch, &reflection, param) {
             Some(true) => Gaps::Data,
             Some(false) => Gaps::Padding,
             None => Gaps::Unknown,
         })
     }
+}
+
+/// The index of an argument's parameter. That is another only where the kernel has gained some since the launch.
+fn parameter_of(reflection: &Reflection, launch: &Launch, arg: usize) -> usize {
+    let params = reflection.kernel(&launch.kernel).map_or(&[][..], |kernel| &kernel.params);
+    if params.len() == launch.args.len() {
+        return arg;
+    }
+    params.iter().position(|param| param.name == launch.args[arg].name).unwrap_or(arg)
 }

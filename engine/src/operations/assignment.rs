@@ -2,7 +2,7 @@
 
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
-use crate::results::dispatch::{Context, Findings};
+use crate::results::dispatch::{Context, Findings, Whose};
 use crate::rules::book::RuleBook;
 use crate::rules::criteria::Rules;
 use crate::rules::source::SourceRule;
@@ -53,8 +53,17 @@ impl Assignment<'_> {
         let mut findings = Findings::or_error(answer.outcome.map_err(|error| explain(error, self.entry, device)));
         findings.warnings.extend(device.and_then(DeviceChoice::warning));
 
-        let source = source.file.as_deref().map(shortened);
-        (Context { source, ..context_of(self.entry, self.book) }.on(device), findings)
+        let sources: Vec<_> = source.files.iter().map(|file| shortened(file)).collect();
+        let context = Context {
+            expected_driver: device.and_then(|device| device.captured_driver.clone()),
+            actual_driver: device.and_then(|device| device.driver.clone()),
+            program: Some(if sources.is_empty() { Whose::Capture } else { Whose::Source }),
+            program_changed: findings.program_changed,
+            source: sources.first().cloned(),
+            sources,
+            ..context_of(self.entry, self.book)
+        };
+        (context.on(device), findings)
     }
 }
 
@@ -64,6 +73,7 @@ pub(super) fn context_of(entry: &Entry, book: &RuleBook) -> Context {
         path: entry.path().display().to_string(),
         kernel: entry.kernel().map(String::from),
         config: book.config_path_for(entry).map(|path| path.display().to_string()),
+        allow: book.allowed_for(entry),
         ..Context::default()
     }
 }

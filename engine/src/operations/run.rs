@@ -9,14 +9,12 @@ use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use crate::run::variant::Variant;
 use crate::suite::entry::Entry;
-use crate::suite::packed::{Blob, PackedCapture, memory_data};
+use crate::suite::packed::{Blob, PackedCapture, without_data};
 use crate::worker::client::Worker;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
-use clreplay_format::{Capture, Data, Dispatch};
 use clreplay_replay::Overrun;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -94,12 +92,4 @@ impl Task for RunTask {
         let description = PackedCapture::new(without_data(&outputs.dispatch))?;
         Ok(SentOutputs { description, memory, overruns: outputs.overruns, time: outputs.time, warnings, notes })
     }
-}
-
-fn without_data(dispatch: &Dispatch) -> Capture {
-    let mut dispatch = dispatch.clone();
-    for data in memory_data(&mut dispatch) {
-        *data = Data::Chunks(Vec::new());
-    }
-    Capture::new(Path::new(""), dispatch)
 }

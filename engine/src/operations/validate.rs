@@ -98,7 +98,7 @@ fn validate_one(worker: &mut Worker, assignment: &Assignment, options: &Validate
     let start = Instant::now();
     let task = ValidateTask {
         assignment: assignment.to_sent()?,
-        variant: Variant { source: assignment.source(), local: None, guard: options.guard },
+        variant: Variant { source: assignment.source(), guard: options.guard, ..Variant::default() },
         reporting: options.reporting,
         runs: options.repeat.unwrap_or(1),
         is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),

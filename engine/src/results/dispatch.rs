@@ -5,7 +5,8 @@ use super::verdict::Verdict;
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
 use crate::basics::warning::{Warning, texts_and_names};
-use crate::run::device::DeviceChoice;
+use crate::basics::warning_name::WarningName;
+use crate::run::device::{DeviceChoice, DriverInfo};
 use crate::run::prepared::Prepared;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -22,6 +23,9 @@ pub struct DispatchResult {
     pub error_kind: Option<Status>,
     #[serde(flatten, serialize_with = "texts_and_names")]
     pub warnings: Vec<Warning>,
+    /// The warnings that `allow` has acknowledged. They are not among `warnings`.
+    #[serde(serialize_with = "as_names")]
+    pub allowed_warnings: Vec<Warning>,
     pub notes: Vec<String>,
     pub args: Vec<ArgResult>,
     /// Only for a dispatch of `diff` that fails.
@@ -39,18 +43,48 @@ pub struct Context {
     pub device_index: Option<usize>,
     /// Why it ran on that device.
     pub device_choice: Option<&'static str>,
-    /// The file that stood in for the captured program.
+    /// The driver that made the expected outputs: the capture's, or for `diff` the first run's.
+    pub expected_driver: Option<DriverInfo>,
+    pub actual_driver: Option<DriverInfo>,
+    /// Whose program ran. None for `diff`.
+    pub program: Option<Whose>,
+    /// Whether that, with its options, is another than the one that made the recorded outputs. None if nothing ran.
+    pub program_changed: Option<bool>,
+    /// The file that stood in for the captured program, or the first of them.
     pub source: Option<String>,
+    pub sources: Vec<String>,
     /// The `clreplay.toml` that applied.
     pub config: Option<String>,
     /// How long it took to validate.
     pub seconds: f64,
-    /// For `diff`: the dispatch of the other run.
+    /// The dispatch of the other run: for `diff`, or the one that today's program is from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub partner: Option<String>,
+    /// The warnings that are acknowledged for it.
+    #[serde(skip)]
+    pub(crate) allow: Vec<WarningName>,
+}
+
+/// Where the program that ran came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Whose {
+    /// From the application, in a run that was made for this.
+    Application,
+    /// From the captures of another run.
+    OtherCaptures,
+    /// From files that a rule names.
+    Source,
+    /// From the capture itself, with whatever has been edited there.
+    Capture,
 }
 
 impl Context {
+    /// Parts warnings into those that are acknowledged, and the others.
+    pub(crate) fn allowed_and_others(&self, warnings: Vec<Warning>) -> (Vec<Warning>, Vec<Warning>) {
+        warnings.into_iter().partition(|warning| self.allow.iter().any(|name| name.is_of(warning)))
+    }
+
     pub(crate) fn on(self, device: Option<&DeviceChoice>) -> Self {
         let Some(device) = device else { return self };
         Self {
@@ -81,6 +115,7 @@ pub(crate) struct Findings {
     pub notes: Vec<String>,
     pub divergence: Option<Divergence>,
     pub error: Option<Error>,
+    pub program_changed: Option<bool>,
 }
 
 impl Findings {
@@ -106,9 +141,10 @@ impl Findings {
 impl DispatchResult {
     pub(crate) fn new(context: Context, findings: Findings) -> Self {
         let verdict = findings.verdict();
-        let Findings { args, warnings, notes, divergence, error } = findings;
+        let Findings { args, warnings, notes, divergence, error, .. } = findings;
+        let (allowed_warnings, warnings) = context.allowed_and_others(warnings);
         let error_kind = error.as_ref().map(Error::status);
-        Self { context, verdict, error, error_kind, warnings, notes, args, divergence }
+        Self { context, verdict, error, error_kind, warnings, allowed_warnings, notes, args, divergence }
     }
 
     /// Its part in the status of a run. With `strict`, a warning fails it.
@@ -123,4 +159,8 @@ impl DispatchResult {
 
 fn as_text<S: Serializer>(error: &Option<Error>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
     error.as_ref().map(Error::to_string).serialize(serializer)
+}
+
+fn as_names<S: Serializer>(warnings: &[Warning], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_seq(warnings.iter().map(Warning::name))
 }

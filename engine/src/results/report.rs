@@ -38,7 +38,9 @@ impl Report {
 
     pub fn status(&self) -> Status {
         let of_dispatches = Status::worst(self.dispatches.iter().map(|result| result.status(self.strict)));
-        if self.fails_by_own_warnings() { of_dispatches.max(Status::Different) } else { of_dispatches }
+        let of_warnings = if self.fails_by_own_warnings() { Status::Different } else { Status::Success };
+        let of_application = if self.application_failed() { Status::ApplicationFailed } else { Status::Success };
+        Status::worst([of_dispatches, of_warnings, of_application])
     }
 
     pub fn passed(&self) -> bool {
@@ -52,7 +54,12 @@ impl Report {
 
     /// Whether the warnings that belong to no dispatch fail it.
     pub fn fails_by_own_warnings(&self) -> bool {
-        self.strict && !self.warnings.is_empty()
+        self.application_failed() || (self.strict && !self.warnings.is_empty())
+    }
+
+    /// Whether the application that today's programs are from did not end well, which fails any run.
+    fn application_failed(&self) -> bool {
+        self.warnings.iter().any(|warning| matches!(warning, Warning::ApplicationFailed { .. }))
     }
 
     /// One line on the whole: `3 dispatches: 2 identical, 1 different; 1 warning`.
@@ -72,6 +79,10 @@ impl Report {
             if self.strict {
                 text += ", which --strict makes a failure";
             }
+        }
+        let allowed = self.dispatches.iter().map(|result| result.allowed_warnings.len()).sum();
+        if allowed > 0 {
+            text += &format!("; {}", count(allowed, "allowed warning"));
         }
         text
     }

@@ -11,6 +11,7 @@ use super::unmatched;
 use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::basics::warning::Warning;
+use crate::basics::warning_name::WarningName;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use std::collections::{BTreeMap, HashMap};
@@ -28,6 +29,8 @@ pub struct RuleBook {
     /// The file's path, if one applies, by the path of each dispatch of the suite.
     config_paths: HashMap<PathBuf, Option<PathBuf>>,
     warnings: Vec<Warning>,
+    /// Whether the programs are an application's of today, and not the captured ones.
+    has_todays_programs: bool,
 }
 
 /// What a [`RuleBook`] says about one dispatch.
@@ -43,6 +46,10 @@ pub struct EntryRules {
 impl RuleBook {
     /// Reads the files that apply, and checks every rule against the whole suite.
     pub fn open(options: &RuleOptions, suite: &Suite) -> Result<Self> {
+        Self::open_for(options, suite, false)
+    }
+
+    fn open_for(options: &RuleOptions, suite: &Suite, has_todays_programs: bool) -> Result<Self> {
         check_tolerance(&options.tolerance, options.peak_tolerance)?;
         options.source.check_files()?;
         let mut book = Self {
@@ -50,6 +57,7 @@ impl RuleBook {
             configs: BTreeMap::new(),
             config_paths: HashMap::new(),
             warnings: Vec::new(),
+            has_todays_programs,
         };
         let mut finder = ConfigFinder::new();
         for entry in &suite.entries {
@@ -67,6 +75,9 @@ impl RuleBook {
         for config in book.configs.values() {
             book.warnings.extend(unmatched::check_config(config, &suite.entries)?);
         }
+        if !has_todays_programs {
+            unmatched::check_without_in(&options.source, &suite.entries)?;
+        }
         Ok(book)
     }
 
@@ -76,27 +87,42 @@ impl RuleBook {
         suite: &Suite,
         progress: &mut dyn Progress<T>,
     ) -> Result<(Self, Vec<Warning>)> {
-        // The suite's come first, since they may explain an error in the rules.
-        suite.report_warnings(progress);
-        let book = Self::open(options, suite)?;
-        for warning in &book.warnings {
+        Self::open_reporting_for(options, suite, false, progress)
+    }
+
+    /// The same for programs that may be an application's of today. A file's `source` then gives way to those.
+    pub(crate) fn open_reporting_for<T: ?Sized>(
+        options: &RuleOptions,
+        suite: &Suite,
+        has_todays_programs: bool,
+        progress: &mut dyn Progress<T>,
+    ) -> Result<(Self, Vec<Warning>)> {
+        if has_todays_programs && !options.source.files.is_empty() {
+            return Err(Error::Usage("today's programs come from a source or from the application, not both".into()));
+        }
+        // The suite's may explain an error in the rules.
+        let book =
+            Self::open_for(options, suite, has_todays_programs).inspect_err(|_| suite.report_warnings(progress))?;
+
+        let mut warnings = [&suite.warnings[..], &book.warnings[..]].concat();
+        warnings.retain(|warning| !book.allows_everywhere(warning));
+        for warning in &warnings {
             progress.warning(warning);
         }
-        let warnings = [&suite.warnings[..], &book.warnings[..]].concat();
         Ok((book, warnings))
     }
 
     fn use_nearest(&mut self, entry: &Entry, nearest: Option<Nearest>) -> Result<()> {
         let Some(Nearest { applies, shadowed }) = nearest else { return self.use_config(entry, None) };
         self.use_config(entry, Some(applies.clone()))?;
-        if self.source_for(entry).file.is_some() {
+        if self.has_todays_programs || !self.source_for(entry).files.is_empty() {
             return Ok(());
         }
 
         for path in shadowed {
             let sections = Config::read(&path)?.sections;
             let names_a_source =
-                sections.iter().any(|section| section.may_match(entry) && section.source.file.is_some());
+                sections.iter().any(|section| section.may_match(entry) && !section.source.files.is_empty());
             let warning =
                 Warning::ShadowedConfig { config: path.display().to_string(), applied: applies.display().to_string() };
             if names_a_source && !self.warnings.contains(&warning) {
@@ -142,11 +168,35 @@ impl RuleBook {
 
     /// What to change in a dispatch's program.
     pub(crate) fn source_for(&self, entry: &Entry) -> SourceRule {
-        let mut source = SourceRule::default();
-        for section in self.sections_for(entry) {
-            source = source.or(&section.source);
+        let merged = |sections: &[Section]| {
+            let matching = sections.iter().filter(|section| section.may_match(entry));
+            matching.fold(SourceRule::default(), |source, section| source.or(&section.source))
+        };
+        let mut configured = self.config_for(entry).map(|config| merged(&config.sections)).unwrap_or_default();
+        if self.has_todays_programs && !configured.files.is_empty() {
+            // Its folders and macros go with its source.
+            configured = configured.only_values();
         }
-        source.absolute()
+        merged(&self.given).or(&configured).absolute()
+    }
+
+    /// The warnings that are acknowledged for a dispatch.
+    pub(crate) fn allowed_for(&self, entry: &Entry) -> Vec<WarningName> {
+        let everywhere = self.config_for(entry).into_iter().flat_map(|config| &config.allow);
+        self.sections_for(entry).flat_map(|section| &section.allow).chain(everywhere).copied().collect()
+    }
+
+    /// Whether a warning about the whole run is acknowledged: by the options, or at the top of every file in use.
+    pub(crate) fn allows_everywhere(&self, warning: &Warning) -> bool {
+        let is_in = |allow: &[WarningName]| allow.iter().any(|name| name.is_of(warning));
+        let is_in_every_file = !self.configs.is_empty() && self.configs.values().all(|config| is_in(&config.allow));
+        is_in_every_file || self.given.iter().any(|section| is_in(&section.allow))
+    }
+
+    /// Whether a `[[kernel]]` acknowledges that the baseline lacks a kernel.
+    pub(crate) fn allows_new_kernel(&self, kernel: &str) -> bool {
+        let mut sections = self.configs.values().flat_map(|config| &config.sections);
+        sections.any(|section| section.kernels.matches(kernel) && section.allow.contains(&WarningName::NEW_KERNEL))
     }
 
     /// The file that applies to a dispatch.

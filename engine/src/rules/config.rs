@@ -3,10 +3,11 @@
 use super::allowance::{Allowance, ToleranceMode};
 use super::criteria::{Criteria, Rule};
 use super::numbers::{parse_non_negative, parse_share};
-use super::section::Section;
-use super::source::SourceRule;
+use super::section::{Folders, Section};
+use super::source::{GivenValue, SourceRule};
 use super::type_spec::TypeSpec;
 use crate::basics::error::{self, Error};
+use crate::basics::warning_name::WarningName;
 use clreplay_compare::Tolerance;
 use clreplay_format::{read_limited, text};
 use serde::de::Error as _;
@@ -23,6 +24,8 @@ pub(super) struct Config {
     pub sections: Vec<Section>,
     /// The top of the file, which any table wins over.
     pub everywhere: Rule,
+    /// The warnings that the top of the file acknowledges.
+    pub allow: Vec<WarningName>,
 }
 
 impl Config {
@@ -31,8 +34,13 @@ impl Config {
         let file: TopTable = toml::from_str(&text).map_err(Error::at(path))?;
 
         let folder = path.with_file_name("");
+        if file.kernel.iter().any(|table| table.name.is_none() && table.folder.is_none()) {
+            return Err(Error::file(path, "a [[kernel]] needs a `name` or a `folder`"));
+        }
+
         let sections = file.kernel.iter().rev().map(|table| table.section(&folder)).collect();
-        Ok(Self { path: path.into(), sections, everywhere: Rule::for_all(file.allowance(), file.native_ulp) })
+        let everywhere = Rule::for_all(file.allowance(), file.native_ulp);
+        Ok(Self { path: path.into(), sections, everywhere, allow: file.allow })
     }
 }
 
@@ -71,12 +79,22 @@ table_with_tolerance!(TopTable {
     kernel: Vec<KernelTable>,
     #[serde(alias = "native-ulp")]
     native_ulp: Option<u32>,
+    #[serde(default, deserialize_with = "warning_names")]
+    allow: Vec<WarningName>,
 });
 
 table_with_tolerance!(KernelTable {
-    #[serde(deserialize_with = "pattern")]
-    name: glob::Pattern,
-    source: Option<PathBuf>,
+    #[serde(default, deserialize_with = "pattern")]
+    name: Option<glob::Pattern>,
+    #[serde(default, deserialize_with = "pattern")]
+    folder: Option<glob::Pattern>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    source: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    without: Vec<String>,
+    #[serde(default, deserialize_with = "warning_names")]
+    allow: Vec<WarningName>,
+    nondeterministic: Option<bool>,
     #[serde(default)]
     include: Vec<PathBuf>,
     #[serde(default)]
@@ -93,21 +111,34 @@ table_with_tolerance!(ArgTable {
     ignore: Option<bool>,
     unordered: Option<bool>,
     tie: Option<String>,
+    #[serde(default, deserialize_with = "value_text")]
+    value: Option<String>,
 });
 
 impl KernelTable {
     /// Its paths are relative to `folder`.
     fn section(&self, folder: &Path) -> Section {
-        let mut rules: Vec<_> = self.args.iter().map(|(arg, table)| table.rule(arg)).collect();
-        rules.push(Rule::for_all(self.allowance(), self.native_ulp));
-
-        let source = SourceRule {
-            file: self.source.as_ref().map(|file| folder.join(file)),
+        let mut section = self.name.clone().map_or_else(Section::for_all_kernels, Section::for_kernels);
+        section.folders = self.folder.clone().map(|pattern| Folders::under(folder, pattern));
+        section.allow.clone_from(&self.allow);
+        section.source = SourceRule {
+            files: self.source.iter().map(|file| folder.join(file)).collect(),
             include: self.include.iter().map(|include| folder.join(include)).collect(),
             define: self.define.clone(),
-            options: None,
+            without: self.without.clone(),
+            ..SourceRule::default()
         };
-        Section { kernels: self.name.clone(), rules, source }
+
+        for (arg, table) in &self.args {
+            match table.value.clone() {
+                Some(text) => section.source.values.push(GivenValue { name: arg.clone(), text, folder: folder.into() }),
+                None => section.rules.push(table.rule(arg)),
+            }
+        }
+        let mut for_all = Rule::for_all(self.allowance(), self.native_ulp);
+        for_all.criteria.nondeterministic = self.nondeterministic;
+        section.rules.push(for_all);
+        section
     }
 }
 
@@ -116,17 +147,48 @@ impl ArgTable {
         let criteria = Criteria {
             ty: self.ty.clone(),
             allowance: self.allowance(),
-            native_ulp: None,
             ignore: self.ignore,
             unordered: if self.tie.is_some() { Some(true) } else { self.unordered },
             tie: self.tie.clone(),
+            ..Criteria::default()
         };
         Rule { arg: Some(arg.into()), criteria }
     }
 }
 
-fn pattern<'de, D: Deserializer<'de>>(input: D) -> Result<glob::Pattern, D::Error> {
-    String::deserialize(input)?.parse().map_err(D::Error::custom)
+fn pattern<'de, D: Deserializer<'de>>(input: D) -> Result<Option<glob::Pattern>, D::Error> {
+    String::deserialize(input)?.parse().map(Some).map_err(D::Error::custom)
+}
+
+fn texts<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "write a string, or a list of strings")]
+    enum Texts {
+        One(String),
+        Several(Vec<String>),
+    }
+    match Texts::deserialize(input)? {
+        Texts::One(text) => Ok(vec![text]),
+        Texts::Several(texts) => Ok(texts),
+    }
+}
+
+/// An empty list of sources would leave the captured one under test.
+fn one_or_more<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let texts = texts(input)?;
+    if texts.is_empty() { Err(D::Error::custom("the list is empty")) } else { Ok(texts) }
+}
+
+fn warning_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<WarningName>, D::Error> {
+    texts(input)?.iter().map(|name| name.parse().map_err(D::Error::custom)).collect()
+}
+
+/// A number or a list of them, as `--arg` takes it.
+fn value_text<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    match serde_json::Value::deserialize(input)? {
+        serde_json::Value::String(text) => Ok(Some(text)),
+        numbers => Ok(Some(numbers.to_string())),
+    }
 }
 
 fn type_spec<'de, D: Deserializer<'de>>(input: D) -> Result<Option<TypeSpec>, D::Error> {

@@ -18,6 +18,8 @@ pub(crate) struct Criteria {
     pub allowance: Allowance,
     /// The bound that `auto` assumes where the specification has none. Only rules for a whole kernel have it.
     pub native_ulp: Option<u32>,
+    /// Whether runs on the same inputs may differ. Only rules for a whole kernel have it.
+    pub nondeterministic: Option<bool>,
     pub ignore: Option<bool>,
     pub unordered: Option<bool>,
     /// A name that it shares with the unordered arguments whose records go with its own.
@@ -39,6 +41,7 @@ impl Criteria {
             ty: self.ty.or_else(|| weaker.ty.clone()),
             allowance: self.allowance.or(weaker.allowance),
             native_ulp: self.native_ulp.or(weaker.native_ulp),
+            nondeterministic: self.nondeterministic.or(weaker.nondeterministic),
             ignore: self.ignore.or(weaker.ignore),
             unordered: self.unordered.or(weaker.unordered),
             tie: self.tie.or_else(|| weaker.tie.clone()),
@@ -100,6 +103,10 @@ impl Rules {
 
     pub(crate) fn native_ulp(&self) -> Option<u32> {
         self.merged(|_| false).native_ulp
+    }
+
+    pub(crate) fn is_nondeterministic(&self) -> bool {
+        self.merged(|_| false).nondeterministic == Some(true)
     }
 
     /// The rules to measure noise by. A tighter rule for floats alone, or for integers, has no say in that.

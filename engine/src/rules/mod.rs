@@ -10,7 +10,7 @@ pub(crate) mod options;
 mod section;
 pub(crate) mod source;
 pub(crate) mod type_spec;
-mod unmatched;
+pub(crate) mod unmatched;
 
 #[cfg(test)]
 mod tests;

@@ -3,8 +3,9 @@
 use super::allowance::{Allowance, ToleranceMode};
 use super::criteria::{Criteria, Rule};
 use super::section::Section;
-use super::source::SourceRule;
+use super::source::{GivenValue, SourceRule};
 use super::type_spec::TypeSpec;
+use crate::basics::warning_name::WarningName;
 use clreplay_compare::Tolerance;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -26,7 +27,11 @@ pub struct RuleOptions {
     pub ignore: Vec<ArgName>,
     /// Arguments whose elements may come in any order. Those that one name lists, as `key,value`, keep their pairing.
     pub unordered: Vec<ArgName>,
+    /// Warnings that are acknowledged, and so fail no strict run.
+    pub allow: Vec<WarningName>,
     pub source: SourceRule,
+    /// The values of the by-value arguments that kernels have gained. A later one wins over an earlier one.
+    pub values: Vec<(ArgName, String)>,
     pub config: ConfigChoice,
 }
 
@@ -65,7 +70,13 @@ impl ArgName {
     fn section(&self, criteria: Criteria) -> Section {
         let args = self.arg.split(',').map(str::trim).filter(|arg| !arg.is_empty());
         let rules = args.map(|arg| Rule { arg: Some(arg.into()), criteria: criteria.clone() }).collect();
-        Section { kernels: self.kernels.clone(), rules, source: SourceRule::default() }
+        Section { rules, ..Section::for_kernels(self.kernels.clone()) }
+    }
+
+    fn section_with_value(&self, text: &str) -> Section {
+        let mut section = Section::for_kernels(self.kernels.clone());
+        section.source.values.push(GivenValue { name: self.arg.clone(), text: text.into(), folder: PathBuf::new() });
+        section
     }
 }
 
@@ -83,10 +94,14 @@ impl RuleOptions {
             let tie = if name.arg.contains(',') { Some(name.arg.clone()) } else { None };
             sections.push(name.section(Criteria { unordered: Some(true), tie, ..Criteria::default() }));
         }
+        for (name, text) in self.values.iter().rev() {
+            sections.push(name.section_with_value(text));
+        }
         sections.push(Section {
-            kernels: glob::Pattern::new("*").expect("a valid pattern"),
             rules: vec![Rule::for_all(Allowance::new(self.tolerance, self.peak_tolerance, self.mode), self.native_ulp)],
             source: self.source.clone(),
+            allow: self.allow.clone(),
+            ..Section::for_all_kernels()
         });
         sections
     }

@@ -164,7 +164,7 @@ fn sources_are_relative_to_the_file_and_stronger_macros_come_last() {
 
     let source = project.source(&RuleOptions { source: given, ..no_options() });
 
-    assert_eq!(source.file, Some(project.path("b.cl")));
+    assert_eq!(source.files, [project.path("b.cl")]);
     assert_eq!(source.include, [project.path("b"), project.path("a")]);
     assert_eq!(source.define, ["N=1", "N=2", "N=3"]);
 }

@@ -3,11 +3,14 @@
 use super::config::Config;
 use super::criteria::{PRINTED, names_arg, names_region};
 use super::section::Section;
+use super::source::{SourceRule, names_option};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
+use crate::basics::warning_name::WarningName;
+use crate::basics::wording::nearest_first;
 use crate::suite::entry::Entry;
-use clreplay_format::{Launch, Search};
-use clreplay_reflect::Reflection;
+use clreplay_format::{Launch, Program, Search};
+use clreplay_reflect::{Reflection, options};
 use std::cell::LazyCell;
 use std::path::Path;
 
@@ -21,6 +24,35 @@ pub(super) fn check_options(sections: &[Section], entries: &[Entry]) -> Result<(
     Ok(())
 }
 
+/// Refuses to take away a build option that none of the programs has.
+pub(crate) fn check_without(rule: &SourceRule, programs: &[&Program]) -> Result<()> {
+    let mut present = Vec::new();
+    for program in programs {
+        for step in program.units().into_iter().chain([*program]) {
+            present.extend(options::parse(&step.options));
+        }
+    }
+
+    for unwanted in rule.unwanted_options() {
+        if !present.iter().any(|option| names_option(&unwanted, option)) {
+            let known: Vec<_> = present.iter().map(|option| option.flag.clone() + &option.value).collect();
+            let option = unwanted.flag + &unwanted.value;
+            let known = nearest_first(&option, &known.iter().map(String::as_str).collect::<Vec<_>>());
+            return Err(Error::UnknownOption { option, known });
+        }
+    }
+    Ok(())
+}
+
+/// [`check_without`] for captures. One that cannot be opened may have any option.
+pub(crate) fn check_without_in(rule: &SourceRule, entries: &[Entry]) -> Result<()> {
+    if rule.without.is_empty() {
+        return Ok(());
+    }
+    let Ok(dispatches) = entries.iter().map(Entry::manifest).collect::<Result<Vec<_>>>() else { return Ok(()) };
+    check_without(rule, &dispatches.iter().map(|dispatch| &dispatch.program).collect::<Vec<_>>())
+}
+
 /// Warns of a file's rules that match nothing. Such a rule with a source is an error.
 pub(super) fn check_config(config: &Config, given: &[Entry]) -> Result<Vec<Warning>> {
     // Someone who validates one capture of a project has not made its other rules wrong.
@@ -29,14 +61,17 @@ pub(super) fn check_config(config: &Config, given: &[Entry]) -> Result<Vec<Warni
 
     for section in config.sections.iter().rev() {
         let path = config.path.display().to_string();
-        let kernels = section.kernels.to_string();
+        let kernels = section.to_string();
 
         if !matches_any(section, given) && !matches_any(section, &project) {
             if !section.source.is_empty() {
-                let cause = format!("no captured kernel matches `{kernels}`, so that source would go untested");
+                let cause = format!("no captured kernel matches {kernels}, so that source would go untested");
                 return Err(Error::file(&config.path, cause));
             }
-            warnings.push(Warning::UnmatchedKernelRule { config: path, kernels });
+            // That warning is about the very kernels that no capture has.
+            if !section.allow.contains(&WarningName::NEW_KERNEL) {
+                warnings.push(Warning::UnmatchedKernelRule { config: path, kernels });
+            }
             continue;
         }
         for arg in unmatched_args(section, given) {

@@ -5,6 +5,7 @@ use crate::basics::warning::Warning;
 use clreplay_format::DeviceRecord;
 use clreplay_replay::{Device, Limits, default_device, select};
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// An OpenCL device, as a worker found it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,12 +28,39 @@ impl From<&Device> for DeviceInfo {
     }
 }
 
+/// A device with its driver, as a report names it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DriverInfo {
+    pub device: String,
+    pub platform: String,
+    pub version: String,
+}
+
+impl DriverInfo {
+    /// None if the record names no device, as for Intel's dumps.
+    pub(crate) fn of(record: &DeviceRecord) -> Option<Self> {
+        if record.name.is_empty() {
+            return None;
+        }
+        Some(Self { device: record.name.clone(), platform: record.platform.clone(), version: record.driver.clone() })
+    }
+}
+
+impl fmt::Display for DriverInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} (\"{}\")", self.platform, self.version, self.device)
+    }
+}
+
 /// The device that a dispatch ran on, and why that one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DeviceChoice {
     pub index: usize,
     pub name: String,
     pub reason: ChoiceReason,
+    pub driver: Option<DriverInfo>,
+    /// The driver that the capture was made on.
+    pub captured_driver: Option<DriverInfo>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,7 +76,13 @@ pub enum ChoiceReason {
 impl DeviceChoice {
     /// The selected device, or else the capture's own, or else the first. `devices` must not be empty.
     pub(crate) fn among(devices: &[Device], selector: Option<&str>, captured: &DeviceRecord) -> Result<Self> {
-        let choose = |device: &Device, reason| Self { index: device.index, name: device.record.name.clone(), reason };
+        let choose = |device: &Device, reason| Self {
+            index: device.index,
+            name: device.record.name.clone(),
+            reason,
+            driver: DriverInfo::of(&device.record),
+            captured_driver: DriverInfo::of(captured),
+        };
         if let Some(selector) = selector {
             return Ok(choose(select(devices, selector)?[0], ChoiceReason::Selected));
         }

@@ -3,6 +3,7 @@
 pub(crate) mod device;
 pub(crate) mod memory;
 pub(crate) mod mentions;
+mod new_arguments;
 pub(crate) mod noisy;
 pub(crate) mod original;
 pub(crate) mod outputs;
@@ -10,6 +11,7 @@ pub(crate) mod prepared;
 pub(crate) mod print_log;
 mod signature;
 pub(crate) mod source;
+pub(crate) mod substitute;
 pub(crate) mod unwritten;
 pub(crate) mod variable_reader;
 pub(crate) mod variant;

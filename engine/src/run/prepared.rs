@@ -1,15 +1,17 @@
 //! A dispatch that is ready to run, any number of times.
 
 use super::memory::Memory;
+use super::new_arguments::NewArguments;
 use super::outputs::Outputs;
 use super::print_log::{PrintLog, Printed};
 use super::signature::check_signature;
-use super::source::change_program;
+use super::source::{change_program, with_lines_of_pieces};
 use super::unwritten::Unwritten;
 use super::variant::{Variant, check_local_size, explicit, grow_local_memory};
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::basics::wording::one_line;
+use crate::rules::source::SourceRule;
 use crate::suite::entry::adapt_to_new_program;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, Dispatch};
@@ -41,6 +43,10 @@ impl<'a> Prepared<'a> {
         print_log: &'a PrintLog,
     ) -> Result<Self> {
         let mut capture = stored.clone();
+        if let Some(substitute) = &variant.substitute {
+            substitute.put_into(&mut capture.dispatch)?;
+        }
+        let work_as_launched = capture.dispatch.launch.work.clone();
         let mut warnings = change_program(&mut capture.dispatch, &variant.source)?;
         let mut notes = edit_notes(stored, variant);
         if let Some(local) = &variant.local {
@@ -48,10 +54,12 @@ impl<'a> Prepared<'a> {
             capture.dispatch.launch.work.local = explicit(local);
         }
 
-        if !variant.source.is_empty() || !stored.edited.is_empty() {
+        let mut new_arguments = NewArguments::default();
+        if variant.substitute.is_some() || variant.source != SourceRule::default() || !stored.edited.is_empty() {
             let reflection = types.reflection(&capture.dispatch);
             adapt_to_new_program(&mut capture.dispatch, &reflection);
-            warnings.extend(check_new_program(stored, &capture.dispatch, replayer, types)?);
+            new_arguments = fit_new_program(stored, &capture.dispatch, &variant.source, replayer, types)?;
+            new_arguments.add_to(&mut capture.dispatch);
         }
 
         if variant.local.is_some() {
@@ -59,23 +67,28 @@ impl<'a> Prepared<'a> {
                 // Only the built kernel tells a dump's local arguments from its null buffers.
                 capture = replayer.prepare(capture, Options::default())?.capture().clone();
             }
-            notes.extend(grow_local_memory(&mut capture.dispatch.launch, &stored.dispatch.launch.work));
+            notes.extend(grow_local_memory(&mut capture.dispatch.launch, &work_as_launched));
         }
 
         // This device's compiler may see variables where the captured one saw none, and a dump does not say.
         capture.dispatch.program_variables |= types.reflection_on_device(&capture.dispatch).has_variables;
         let replay = replayer.prepare(capture, Options { guard: variant.guard })?;
         warnings.extend(replay.build_warnings().iter().cloned().map(Warning::Build));
-        Ok(Self { warnings, notes, ..Self::around(replay, print_log) })
+        warnings.append(&mut new_arguments.warnings);
+        notes.append(&mut new_arguments.notes);
+        Ok(Self { warnings, notes, ..Self::around(replay, &new_arguments, print_log) })
     }
 
     /// For a program that clreplay has made, which needs no check.
     pub(super) fn as_it_is(capture: Capture, replayer: &'a Replayer, print_log: &'a PrintLog) -> Result<Self> {
-        Ok(Self::around(replayer.prepare(capture, Options::default())?, print_log))
+        Ok(Self::around(replayer.prepare(capture, Options::default())?, &NewArguments::default(), print_log))
     }
 
-    fn around(replay: Replay<'a>, print_log: &'a PrintLog) -> Self {
-        let described = Arc::new(with_todays_types(&replay));
+    fn around(replay: Replay<'a>, new_arguments: &NewArguments, print_log: &'a PrintLog) -> Self {
+        let mut described = with_todays_types(&replay);
+        // Rules and results know an argument by its index in the capture.
+        new_arguments.remove_from(&mut described.launch.args);
+        let described = Arc::new(described);
         Self { replay, described, print_log, printed: Printed::default(), warnings: Vec::new(), notes: Vec::new() }
     }
 
@@ -151,7 +164,7 @@ impl<'a> Prepared<'a> {
 }
 
 fn edit_notes(stored: &Capture, variant: &Variant) -> Vec<String> {
-    if variant.source.file.is_some() {
+    if variant.replaces_the_source() {
         return Vec::new();
     }
     stored.edited.iter().map(edit_note).collect()
@@ -166,25 +179,35 @@ fn edit_note(file: impl std::fmt::Display) -> String {
     format!("{file} was edited after the capture, and the edited file is used")
 }
 
-fn check_new_program(
+/// Builds today's program, and holds its parameters against the captured arguments and the given values.
+fn fit_new_program(
     stored: &Capture,
     today: &Dispatch,
+    rule: &SourceRule,
     replayer: &Replayer,
     types: &TypeResolver,
-) -> Result<Option<Warning>> {
+) -> Result<NewArguments> {
     // A dump's arguments are not fitted yet, and an unsupported capture is about to be refused for its own cause.
     if stored.intel_layout || !today.unsupported.is_empty() {
-        return Ok(None);
+        return Ok(NewArguments::default());
     }
-    let params = replayer.params(&today.program, &today.launch.kernel)?;
-    if params.len() != stored.dispatch.launch.args.len() {
-        return Ok(None);
-    }
+    let built = replayer.params(&today.program, &today.launch.kernel);
+    let mut params = built.map_err(|error| with_lines_of_pieces(error.into(), rule))?;
+
+    let mut new = NewArguments::find(today, &params, &rule.values, types)?;
+    new.remove_from(&mut params);
     check_signature(types, &stored.dispatch, today, &params)?;
 
     let is_source = today.program.units().iter().all(|unit| unit.source().is_some());
     let lacks_a_type = params.iter().any(|param| param.as_ref().is_none_or(|param| param.type_name.is_none()));
-    Ok(if is_source && lacks_a_type { Some(Warning::SignatureUnchecked) } else { None })
+    if is_source && lacks_a_type && stored_program_differs(stored, today) {
+        new.warnings.push(Warning::SignatureUnchecked);
+    }
+    Ok(new)
+}
+
+fn stored_program_differs(stored: &Capture, today: &Dispatch) -> bool {
+    !stored.edited.is_empty() || stored.dispatch.program.identity() != today.program.identity()
 }
 
 /// The dispatch with the types that the driver reports. The arguments keep their names, since rules use them.

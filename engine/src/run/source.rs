@@ -2,10 +2,10 @@
 
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
-use crate::rules::source::SourceRule;
+use crate::rules::source::{SourceRule, names_option};
 use clreplay_format::{Code, DeviceRecord, Dispatch, Program, limits, read_limited, text};
 use clreplay_reflect::{HeaderRules, HeaderSearch, Reflection, options};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const SPIRV_MAGIC: [u8; 4] = [0x03, 0x02, 0x23, 0x07];
 
@@ -15,6 +15,8 @@ pub(super) fn change_program(dispatch: &mut Dispatch, rule: &SourceRule) -> Resu
         return Ok(Vec::new());
     }
     dispatch.alternatives.clear();
+    remove_options(&mut dispatch.program, rule);
+
     let Some(index) = unit_with_kernel(dispatch) else {
         return change_unit_of(&dispatch.device, &mut dispatch.program, rule);
     };
@@ -24,6 +26,17 @@ pub(super) fn change_program(dispatch: &mut Dispatch, rule: &SourceRule) -> Resu
     let warnings = change_unit_of(&dispatch.device, unit, rule)?;
     unit.move_into(&folder);
     Ok(warnings)
+}
+
+/// Takes the unwanted options from every step of a build, since one such as fast math acts in any.
+fn remove_options(program: &mut Program, rule: &SourceRule) {
+    let unwanted = rule.unwanted_options();
+    program.options = options::without(&program.options, |option| unwanted.iter().any(|one| names_option(one, option)));
+    if let Code::Linked(inputs) = &mut program.code {
+        for input in inputs {
+            remove_options(input, rule);
+        }
+    }
 }
 
 /// The unit that holds the kernel, if the program is linked.
@@ -48,10 +61,11 @@ pub(crate) fn change_unit(unit: &mut Program, rule: &SourceRule) -> Result<Vec<W
 /// [`change_unit`] for a unit that was captured on a device, whose driver has its own order for finding headers.
 fn change_unit_of(device: &DeviceRecord, unit: &mut Program, rule: &SourceRule) -> Result<Vec<Warning>> {
     let options = changed_options(&unit.options, rule);
-    let code = match (&rule.file, unit.source()) {
-        (Some(file), _) => read_limited(file, limits::PROGRAM_BYTES)?,
-        (None, Some(source)) => source.file.bytes.to_vec(),
-        (None, None) => {
+    let code = match (&rule.files[..], unit.source()) {
+        ([only], _) => read_limited(only, limits::PROGRAM_BYTES)?,
+        (pieces @ [_, ..], _) => read_pieces(pieces)?.concat(),
+        ([], Some(source)) => source.file.bytes.to_vec(),
+        ([], None) => {
             if !rule.define.is_empty() || !rule.include.is_empty() {
                 return Err(Error::NoSourceToChange);
             }
@@ -65,6 +79,40 @@ fn change_unit_of(device: &DeviceRecord, unit: &mut Program, rule: &SourceRule) 
         return Ok(Vec::new());
     }
     Ok(put_source(unit, text::plain_bytes(&code).into(), &options, rule, device))
+}
+
+/// The text of each piece of a source. Each ends its last line, which may be a comment or a directive.
+fn read_pieces(files: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
+    let mut pieces = Vec::new();
+    for file in files {
+        let bytes = read_limited(file, limits::PROGRAM_BYTES)?;
+        if bytes.starts_with(&SPIRV_MAGIC) {
+            return Err(Error::file(file, "is SPIR-V, which cannot be joined with other sources"));
+        }
+        let mut piece = text::plain_bytes(&bytes).into_owned();
+        if piece.last().is_some_and(|&last| last != b'\n') {
+            piece.push(b'\n');
+        }
+        pieces.push(piece);
+    }
+    Ok(pieces)
+}
+
+/// Adds the line at which each piece starts to a failure of the build, whose log counts the lines of them all.
+pub(super) fn with_lines_of_pieces(error: Error, rule: &SourceRule) -> Error {
+    let Error::Device(cause) = &error else { return error };
+    let pieces = read_pieces(&rule.files).unwrap_or_default();
+    if pieces.len() < 2 {
+        return error;
+    }
+
+    let mut starts = Vec::new();
+    let mut line = 1;
+    for (file, piece) in rule.files.iter().zip(&pieces) {
+        starts.push(format!("{} at line {line}", file.display()));
+        line += memchr::memchr_iter(b'\n', piece).count();
+    }
+    Error::Device(format!("{cause}\nthe joined source has {}", starts.join(", ")))
 }
 
 /// Replaces a unit with a module, which inherits any specialization constants.
@@ -86,10 +134,11 @@ fn put_source(
     rule: &SourceRule,
     device: &DeviceRecord,
 ) -> Vec<Warning> {
-    // The file's folder stands for the application's working folder. Where a driver skips that, it comes last.
-    let own_folder = rule.file.as_deref().and_then(Path::parent);
+    // The first file's folder stands for the application's working folder. Where a driver skips that, it comes last.
+    let own_folders: Vec<_> = rule.files.iter().filter_map(|file| file.parent()).collect();
+    let own_folder = own_folders.first().copied();
     let mut folders = rule.include.clone();
-    folders.extend(own_folder.map(PathBuf::from));
+    folders.extend(own_folders.iter().map(PathBuf::from));
 
     let search = HeaderSearch { embedded: Vec::new(), folders, fallback: unit.source().cloned() };
     let gathered = HeaderRules::of(device).without_doubts().gather(source, options, &search, own_folder);
@@ -97,7 +146,7 @@ fn put_source(
 
     let problems = gathered.problems.into_iter();
     let mut warnings: Vec<_> = problems.map(|problem| Warning::UnreadableHeader { problem }).collect();
-    let wants_todays_headers = rule.file.is_some() || !rule.include.is_empty();
+    let wants_todays_headers = !rule.files.is_empty() || !rule.include.is_empty();
     if wants_todays_headers && !gathered.borrowed.is_empty() {
         warnings.push(Warning::StaleHeaders { headers: gathered.borrowed });
     }
@@ -136,6 +185,33 @@ mod tests {
         let options = Some("-DN=2 -DM=2".into());
         let rule = SourceRule { define: vec!["N=3".into()], options, ..SourceRule::default() };
         assert_eq!(macros_after("-DN=1 -DM=1", &rule), ["M=2", "N=3"]);
+    }
+
+    fn options_without(captured: &str, without: &str) -> String {
+        let mut program = Program { options: captured.into(), ..Program::spirv(Vec::new()) };
+        remove_options(&mut program, &SourceRule { without: vec![without.into()], ..SourceRule::default() });
+        program.options
+    }
+
+    #[test]
+    fn an_option_without_a_value_goes_whatever_its_value() {
+        assert_eq!(options_without("-D N=1 -DNN=2", "-DN"), "-DNN=2");
+        assert_eq!(options_without("-cl-std=CL2.0 -w", "-cl-std"), "-w");
+    }
+
+    #[test]
+    fn an_option_with_another_value_stays() {
+        assert_eq!(options_without("-DN=1 -cl-std=CL2.0", "-DN=2 -cl-std=CL3.0"), "-DN=1 -cl-std=CL2.0");
+    }
+
+    #[test]
+    fn an_option_goes_from_a_link_and_from_its_units() {
+        let unit = Program { options: "-g -w".into(), ..Program::spirv(Vec::new()) };
+        let mut program = Program::linked(vec![unit.clone(), unit], "-g".into());
+        remove_options(&mut program, &SourceRule { without: vec!["-g".into()], ..SourceRule::default() });
+
+        assert_eq!(program.options, "");
+        assert!(program.units().iter().all(|unit| unit.options == "-w"));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The ways in which a run may depart from the capture.
 
+use super::substitute::Substitute;
 use crate::basics::error::{Error, Result};
 use crate::rules::source::SourceRule;
 use clreplay_format::{Binding, Launch, WorkSizes};
@@ -8,12 +9,21 @@ use serde::{Deserialize, Serialize};
 /// Another way to run a dispatch. The default runs it as it was captured.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Variant {
+    /// Another program in place of the captured one. `source` then changes that.
+    pub substitute: Option<Substitute>,
     /// Changes to the program and its options.
     pub source: SourceRule,
     /// The local size. None keeps the captured one, and an empty one leaves the choice to the driver.
     pub local: Option<Vec<u64>>,
     /// Surround buffers with guard zones, so that writes out of bounds show.
     pub guard: bool,
+}
+
+impl Variant {
+    /// Whether the files of the capture, and so any edit to them, are left aside.
+    pub(crate) fn replaces_the_source(&self) -> bool {
+        self.substitute.is_some() || !self.source.files.is_empty()
+    }
 }
 
 impl From<SourceRule> for Variant {

@@ -100,3 +100,12 @@ pub(crate) fn memory_data(dispatch: &mut Dispatch) -> Vec<&mut Data> {
     }
     data
 }
+
+/// A dispatch with its program and its launches, and none of their memory.
+pub(crate) fn without_data(dispatch: &Dispatch) -> Capture {
+    let mut dispatch = dispatch.clone();
+    for data in memory_data(&mut dispatch) {
+        *data = Data::Chunks(Vec::new());
+    }
+    Capture::new(Path::new(""), dispatch)
+}

@@ -12,6 +12,7 @@ use crate::results::dispatch::{Context, DispatchResult, Findings};
 use crate::rules::book::RuleBook;
 use crate::rules::options::RuleOptions;
 use crate::rules::source::SourceRule;
+use crate::rules::unmatched::check_without_in;
 use crate::run::variant::{Variant, check_local_size};
 use crate::suite::find::Suite;
 use crate::worker::client::{Answer, Worker};
@@ -129,6 +130,7 @@ pub fn bench(
     options.check()?;
     let for_original = RuleOptions { source: SourceRule::default(), ..options.rules.clone() };
     let (book, warnings) = RuleBook::open_reporting(&for_original, suite, progress)?;
+    check_without_in(&options.rules.source, &suite.entries)?;
     let baseline = options.baseline.as_deref().map(Baseline::read).transpose()?;
     let entries = suite.select(&options.kernels)?;
     progress.planned(entries.len());
@@ -153,11 +155,11 @@ pub fn bench(
 fn variants(configured: SourceRule, options: &BenchOptions) -> Vec<Variant> {
     let change = options.rules.source.clone().absolute();
     // A source in the options is set against the captured one, and any other change against today's.
-    let original = if change.file.is_some() { SourceRule::default() } else { configured.clone() };
+    let original = if change.files.is_empty() { configured.clone() } else { SourceRule::default() };
 
     let mut variants = vec![Variant::from(original)];
     if !change.is_empty() || options.local.is_some() {
-        variants.push(Variant { source: change.or(&configured), local: options.local.clone(), guard: false });
+        variants.push(Variant { source: change.or(&configured), local: options.local.clone(), ..Variant::default() });
     }
     variants
 }

@@ -49,7 +49,7 @@ pub struct KernelRun {
 /// Builds a program, and runs one of its kernels on the given arguments.
 pub fn run_kernel(worker: &mut Worker, options: &RunKernelOptions) -> Result<KernelRun> {
     check_work(&options.work)?;
-    let file = options.source.file.as_ref().ok_or(Error::Usage("name the file that holds the kernel".into()))?;
+    let file = options.source.files.last().ok_or(Error::Usage("name the file that holds the kernel".into()))?;
     options.source.check_files()?;
 
     let if_not_empty = IfNotEmpty::with_force(options.force);

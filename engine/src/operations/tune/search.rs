@@ -90,7 +90,7 @@ impl Search<'_> {
 
     fn variant(&self, candidate: &Candidate) -> Variant {
         let macros = SourceRule { define: candidate.defines.clone(), ..SourceRule::default() };
-        Variant { source: macros.or(&self.source), local: candidate.local.clone(), guard: false }
+        Variant { source: macros.or(&self.source), local: candidate.local.clone(), ..Variant::default() }
     }
 
     pub(super) fn measure_briefly(&mut self, candidate: &Candidate) -> Answer<Measured> {

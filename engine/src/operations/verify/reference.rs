@@ -17,7 +17,8 @@ pub(super) struct Reference<'a> {
     subject: Subject<'a>,
     /// The capture with its original program, if that is known.
     original: Option<Capture>,
-    /// Whether the dispatch under test has another program or local size.
+    pub has_other_program: bool,
+    /// Whether the dispatch under test has another program or other work sizes.
     pub differs: bool,
     /// It is built only when it is needed.
     prepared: Option<Prepared<'a>>,
@@ -26,10 +27,10 @@ pub(super) struct Reference<'a> {
 impl<'a> Reference<'a> {
     pub(super) fn new(subject: Subject<'a>, tested: &Dispatch) -> Result<Self> {
         let original = as_captured(subject.stored, subject.device.replayer.reader())?;
-        let differs = original.as_ref().is_none_or(|Capture { dispatch, .. }| {
-            dispatch.program.identity() != tested.program.identity() || dispatch.launch.work != tested.launch.work
-        });
-        Ok(Self { subject, original, differs, prepared: None })
+        let has_other_program =
+            original.as_ref().is_none_or(|original| original.dispatch.program.identity() != tested.program.identity());
+        let differs = has_other_program || subject.stored.dispatch.launch.work != tested.launch.work;
+        Ok(Self { subject, original, has_other_program, differs, prepared: None })
     }
 
     pub(super) fn capture(&self) -> Asked<&Capture> {

@@ -18,11 +18,12 @@ use clreplay_format::{Capture, Side};
 use std::sync::Arc;
 
 /// Checks all that a kernel does. The first of `runs` must match the capture under the rules, and the others must match
-/// the first.
+/// the first, or the capture too if the kernel is declared nondeterministic.
 pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Result<Findings> {
     let capture = prepared.replay().capture().clone();
     let mut findings = Findings::before_running(prepared);
     let mut reference = Reference::new(subject, prepared.dispatch())?;
+    findings.program_changed = Some(reference.has_other_program);
 
     let actual = prepared.run()?;
     let recorded = read_recorded(subject, &capture, &actual, &reference)?;
@@ -38,7 +39,8 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
 
     let mut change = subject.device.comparer.change(&recorded.inputs, &recorded.outputs, subject.rules)?;
     if let Some(first) = &first {
-        repeat(subject, prepared, first, &mut comparison, runs)?;
+        let expected = if subject.rules.is_nondeterministic() { &recorded.outputs } else { first };
+        repeat(subject, prepared, expected, &mut comparison, runs)?;
         if comparison.verdict().passes()
             && let Some(check) = FillCheck::new(subject, &recorded, unwritten)?
         {
@@ -81,7 +83,7 @@ pub(crate) fn verify_recorded(subject: Subject, prepared: &mut Prepared) -> Resu
     let recorded = read_recorded(subject, &capture, &actual, &reference)?;
     let mut comparison = subject.compare(&recorded.outputs, &actual)?;
     comparison.add_overruns(&[], &actual.overruns);
-    Ok(Findings { args: comparison.args, ..findings })
+    Ok(Findings { args: comparison.args, program_changed: Some(reference.has_other_program), ..findings })
 }
 
 /// Checks the capture's data, and describes it as the run that gave `actual` is described.
@@ -118,7 +120,7 @@ fn nothing_to_compare(capture: &Capture) -> Error {
 fn repeat(
     subject: Subject,
     prepared: &mut Prepared,
-    first: &Outputs,
+    expected: &Outputs,
     comparison: &mut Comparison,
     runs: u32,
 ) -> Result<()> {
@@ -126,8 +128,12 @@ fn repeat(
     let exact = subject.rules.without_tolerance();
     for run in 2..=runs {
         let again = prepared.run()?;
-        let repeated = subject.device.comparer.compare_memory(first, &again, &exact, Reporting::default())?;
-        comparison.add_disagreements(&repeated, run);
+        if subject.rules.is_nondeterministic() {
+            comparison.take_worse(subject.compare(expected, &again)?, run);
+        } else {
+            let repeated = subject.device.comparer.compare_memory(expected, &again, &exact, Reporting::default())?;
+            comparison.add_disagreements(&repeated, run);
+        }
         comparison.add_overruns(&[], &again.overruns);
     }
     Ok(())
