@@ -136,11 +136,15 @@ impl<'a> Writer<'a> {
     }
 
     fn copy_capture(&self, capture: &Capture, reader: &Reader) -> Result<()> {
-        let mut dispatch = capture.dispatch.clone();
-        for program in dispatch.programs() {
+        for program in capture.dispatch.programs() {
             self.write_program(program)?;
         }
+        self.commit(&self.copy_data(capture, reader)?)
+    }
 
+    /// Stores all the data of another capture, and returns its dispatch as that of this folder.
+    pub fn copy_data(&self, capture: &Capture, reader: &Reader) -> Result<Dispatch> {
+        let mut dispatch = capture.dispatch.clone();
         for memory in dispatch.launches_mut().flat_map(|launch| &mut launch.allocations) {
             memory.before = self.copy_content(capture.content(&memory.before, memory.size), reader)?;
             if let Some(after) = &mut memory.after {
@@ -153,7 +157,7 @@ impl<'a> Writer<'a> {
             let data = self.copy_content(capture.content(&kept.data, kept.size), reader)?;
             dispatch.original = Some(Original { data, ..kept });
         }
-        self.commit(&dispatch)
+        Ok(dispatch)
     }
 
     fn copy_content(&self, content: Content, reader: &Reader) -> Result<Data> {

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::options::{Entrance, LaunchOptions};
 use crate::os::{self, Exit, Lookout, PrivateFolder, Process, SignalRelay};
 use clreplay_protocol::{
-    Event, LOG_VARIABLE, Listener, Rank, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Session, Settings,
+    Event, Extras, LOG_VARIABLE, LaunchList, Listener, Rank, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Session, Settings,
 };
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -36,6 +36,8 @@ pub struct Ended {
     pub still_running: Vec<String>,
     /// The names of the processes that were seen with OpenCL and without the layer.
     pub unreached: Vec<String>,
+    /// Empty unless a list was asked for.
+    pub list: LaunchList,
 }
 
 impl From<Exit> for Ended {
@@ -47,6 +49,7 @@ impl From<Exit> for Ended {
             still_using_opencl: Vec::new(),
             still_running: Vec::new(),
             unreached: Vec::new(),
+            list: LaunchList::default(),
         }
     }
 }
@@ -68,12 +71,14 @@ pub fn launch(
     mut command: Command,
     options: LaunchOptions,
     settings: &Settings,
+    extras: &Extras,
     listen: impl FnMut(Event) + Send,
 ) -> Result<Ended> {
     // The relay comes first and goes last, so that no signal ends this process while the folder exists.
     let mut relay = SignalRelay::new().map_err(Error::Signals)?;
     let mut folder = PrivateFolder::new().map_err(Error::NoTemporaryFolder)?;
     let (session, listener) = Session::start(folder.path(), settings).map_err(Error::at(folder.path()))?;
+    session.set_extras(extras).map_err(Error::at(folder.path()))?;
 
     let _layer = os::open_entrances(&mut command, folder.path(), options.entrance).map_err(Error::at(folder.path()))?;
     command.env(SESSION_VARIABLE, folder.path());
@@ -103,6 +108,9 @@ pub fn launch(
     // The programs that those processes start would complain of a library that has vanished.
     if !ended.still_running.is_empty() || !ended.still_using_opencl.is_empty() {
         folder.leave_behind();
+    }
+    if extras.listed_repeats.is_some() {
+        ended.list = LaunchList::read(&session).map_err(Error::at(folder.path()))?;
     }
     Ok(ended)
 }

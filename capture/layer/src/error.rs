@@ -22,6 +22,8 @@ pub enum LayerError {
     ForkedMidway,
     /// A capture could not be written.
     Store(clreplay_format::Error),
+    /// The list of launches could not be written.
+    List(io::Error),
 }
 
 impl fmt::Display for LayerError {
@@ -37,6 +39,7 @@ impl fmt::Display for LayerError {
             Self::NoThread(error) => write!(f, "cannot start a thread: {error}"),
             Self::ForkedMidway => f.write_str("its process was forked in the middle of another capture"),
             Self::Store(error) => error.fmt(f),
+            Self::List(error) => write!(f, "cannot write to the temporary folder: {error}"),
         }
     }
 }

@@ -5,7 +5,7 @@
 //! | Folder | Its one job |
 //! | --- | --- |
 //! | [`intercept`] | Takes the application's calls: the two entrances, and the hooks |
-//! | [`recording`] | Captures or times a dispatch, and reports to the launcher |
+//! | [`recording`] | Captures, lists or times a dispatch, and reports to the launcher |
 //! | [`selection`] | Numbers the dispatches, and decides which to capture |
 //! | [`objects`] | Remembers the application's programs, kernels, memory and events |
 //! | [`origins`] | Remembers the program behind each device binary |

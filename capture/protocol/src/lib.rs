@@ -6,6 +6,7 @@
 
 mod board;
 mod event;
+mod launch_list;
 mod name_filter;
 mod os;
 mod rank;
@@ -14,7 +15,10 @@ mod settings;
 
 pub use board::Board;
 pub use event::{Event, Limitation, Member, TimedSizes, Timing};
+pub use launch_list::{LaunchList, ListEntry};
 pub use name_filter::NameFilter;
 pub use rank::{Rank, rank};
 pub use session::{Counter, Listener, Session};
-pub use settings::{LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Selection, Settings};
+pub use settings::{
+    Extras, LAYERS_VARIABLE, LOG_VARIABLE, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Selection, Settings,
+};

@@ -4,13 +4,14 @@ use crate::board::BoardFile;
 use crate::event::{Event, Member};
 use crate::os::Mailbox;
 use crate::rank::Rank;
-use crate::settings::{SESSION_VARIABLE, Settings};
+use crate::settings::{Extras, SESSION_VARIABLE, Settings};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const SETTINGS: &str = "settings.json";
+const EXTRAS: &str = "extras.json";
 const LEDGER: &str = "ledger";
 /// A file that the launcher keeps locked until the output folder is ready.
 const ROOM: &str = "room";
@@ -40,7 +41,9 @@ impl Session {
 
         let board = BoardFile::create(folder)?;
         let listener = Listener { mailbox: Mailbox::create(folder)?, room, board, members: Mutex::default() };
-        Ok((Self { folder: folder.to_owned() }, listener))
+        let session = Self { folder: folder.to_owned() };
+        session.set_extras(&Extras::default())?;
+        Ok((session, listener))
     }
 
     /// The session that this process was started in, if it is still running.
@@ -52,6 +55,15 @@ impl Session {
 
     pub fn settings(&self) -> io::Result<Settings> {
         Ok(serde_json::from_slice(&fs::read(self.folder.join(SETTINGS))?)?)
+    }
+
+    /// Adds to the settings. Call it before the application starts.
+    pub fn set_extras(&self, extras: &Extras) -> io::Result<()> {
+        fs::write(self.folder.join(EXTRAS), serde_json::to_vec(extras)?)
+    }
+
+    pub fn extras(&self) -> io::Result<Extras> {
+        Ok(serde_json::from_slice(&fs::read(self.folder.join(EXTRAS))?)?)
     }
 
     /// Makes this process one of [`Listener::members`].

@@ -1,6 +1,7 @@
 //! What the launcher asks of the layer.
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 /// Names the session's private folder. Without it, the layer only forwards calls.
@@ -15,12 +16,25 @@ pub const SOURCE_STORE_VARIABLE: &str = "CLREPLAY_SOURCE_STORE";
 /// What to record, and where.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Settings {
-    /// The absolute path of the output folder, as bytes. None asks for a profile instead of captures.
+    /// The absolute path of the output folder, as bytes. None asks for a profile or a list instead of captures.
     pub output: Option<Vec<u8>>,
     pub selection: Selection,
     pub zero_fill: bool,
     pub caches_disabled: bool,
     pub max_size: Option<u64>,
+}
+
+/// What is asked for beyond the [`Settings`], whose fields are released and so cannot grow.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Extras {
+    /// Whether a unique selection also takes a few dispatches with other by-value arguments.
+    pub varied: bool,
+    /// Asks for a list with this many launches of each combination of program, kernel and work sizes.
+    pub listed_repeats: Option<u64>,
+    /// The numbers of the dispatches that are listed and captured in any case, if their names match.
+    pub pinned_numbers: BTreeSet<u64>,
+    /// The most work-items in a group that the application is told of.
+    pub max_group_size: Option<u64>,
 }
 
 /// Which dispatches to capture.

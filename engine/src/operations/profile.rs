@@ -7,7 +7,7 @@ use crate::basics::warning::{Warning, texts_and_names};
 use crate::basics::wording::shell_word;
 use clreplay_format::WorkSizes;
 use clreplay_launcher::{self as launcher, Exit, LaunchOptions};
-use clreplay_protocol::{Event, Settings, TimedSizes, Timing};
+use clreplay_protocol::{Event, Extras, Settings, TimedSizes, Timing};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -100,7 +100,8 @@ pub fn profile(application: &[OsString], options: LaunchOptions) -> Result<Profi
     command.stdout(std::io::stderr());
 
     let mut timings = Timings::default();
-    let ended = launcher::launch(command, options, &Settings::default(), |event| timings.hear(event))?;
+    let ended =
+        launcher::launch(command, options, &Settings::default(), &Extras::default(), |event| timings.hear(event))?;
     let status = ended.exit.status;
     let Omissions { mut warnings, errors } = Omissions::of(&ended);
     let error = if status.success() { errors.into_iter().next().or(timings.error()) } else { None };

@@ -39,6 +39,9 @@ pub struct Dispatch {
     pub unwritten: Option<Vec<View>>,
     #[serde(default, skip_serializing_if = "Compiler::is_unknown")]
     pub compiler: Compiler,
+    /// The most work-items in a group that the application was told of, if `--max-group-size` set that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_group_size: Option<u64>,
     /// The program as it was before any edit. A writer fills this in where it is None.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub original: Option<Original>,
@@ -67,6 +70,7 @@ impl Dispatch {
             earlier: Vec::new(),
             unwritten: None,
             compiler: Compiler::default(),
+            max_group_size: None,
             original: None,
         }
     }

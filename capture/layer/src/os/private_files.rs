@@ -49,11 +49,22 @@ pub fn open(path: &Path) -> io::Result<File> {
 }
 
 pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A write past `ulimit -f` would kill the application.
-    if bytes.len() as libc::rlim_t > largest_file() {
+    check_size(bytes.len() as u64)?;
+    OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?.write_all(bytes)
+}
+
+pub fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
+    check_size(file.metadata()?.len() + bytes.len() as u64)?;
+    file.write_all(bytes)
+}
+
+/// Refuses a size past `ulimit -f`, where a write would kill the application.
+fn check_size(size: u64) -> io::Result<()> {
+    if size as libc::rlim_t > largest_file() {
         return Err(ErrorKind::FileTooLarge.into());
     }
-    OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?.write_all(bytes)
+    Ok(())
 }
 
 fn largest_file() -> libc::rlim_t {

@@ -2,6 +2,7 @@
 
 use super::describe::outline;
 use super::enqueue::forward;
+use super::listing::{self, Listed};
 use super::plan::Plan;
 use super::record::record_refusal;
 use super::recorder::{Recorder, with_recorder};
@@ -40,7 +41,11 @@ pub fn submit_buffer(
     let intel_number = NUMBERING.count_enqueue();
     let Some(plan) = with_recorder(|recorder| BufferPlan::new(recorder, handle, queue, intel_number)).flatten() else {
         contents::all_written();
-        return enqueue(handle, wait_list, event);
+        let status = enqueue(handle, wait_list, event);
+        if status == CL_SUCCESS {
+            listing::note_unknown_launch();
+        }
+        return status;
     };
 
     match plan.parts() {
@@ -101,8 +106,13 @@ impl BufferPlan {
             }
         }
 
+        let list = |plan| Listed::new(plan, self.queue.handle, self.buffer.unfaithful.as_deref());
+        let listed: Vec<_> = self.plans.iter().flatten().map(list).collect();
         let status =
             forward(self.queue.handle, wait_list, event, |wait_list, event| enqueue(self.handle, wait_list, event));
+        for launch in listed {
+            launch.conclude(status);
+        }
         conclude_all(&self.plans, status);
         if status == CL_SUCCESS {
             with_recorder(|recorder| self.record_refusals(recorder));

@@ -1,4 +1,4 @@
-//! Captures or times a dispatch, and reports to the launcher.
+//! Captures, lists or times a dispatch, and reports to the launcher.
 
 mod answer;
 mod budget;
@@ -7,6 +7,7 @@ pub mod command_buffers;
 mod describe;
 mod enqueue;
 mod gates;
+pub mod listing;
 pub mod new_kernels;
 pub mod plan;
 pub mod profile;

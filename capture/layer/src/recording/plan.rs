@@ -22,6 +22,8 @@ pub struct Plan {
     pub range: NdRange,
     /// The kernel as it is now, if the dispatch is to be recorded or timed.
     pub kernel: Option<Box<KernelRecord>>,
+    /// The same, if the dispatch is to be listed.
+    pub listed_kernel: Option<Box<KernelRecord>>,
     kernel_handle: Handle,
     writes: Option<KernelWrites>,
 }
@@ -39,8 +41,9 @@ impl Plan {
         let is_recorded = recorder.is_capturing() && (claim.is_selected() || sets_variables());
 
         let frozen = if is_recorded || recorder.is_profiling() { Some(kernel.frozen()) } else { None };
+        let listed_kernel = if claim.is_listed && recorder.is_listing() { Some(kernel.frozen()) } else { None };
         let writes = if range.is_empty() { None } else { KernelWrites::of(kernel) };
-        Self { claim, range, kernel: frozen, kernel_handle: kernel.handle, writes }
+        Self { claim, range, kernel: frozen, listed_kernel, kernel_handle: kernel.handle, writes }
     }
 
     /// Plans a dispatch of a live kernel object. None if the kernel or the queue is unknown.
@@ -88,6 +91,8 @@ impl Plan {
         let is_recorded = self.kernel.is_some();
         if recorder::is_profiling() {
             "timed".into()
+        } else if self.listed_kernel.is_some() && !is_recorded {
+            "listed".into()
         } else if self.claim.is_selected() == is_recorded {
             decision.to_string()
         } else if is_recorded {

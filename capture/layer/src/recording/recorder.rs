@@ -9,7 +9,7 @@ use crate::panics::{catch_panic, lock};
 use crate::selection::numbering::NUMBERING;
 use crate::selection::selector::Selector;
 use clreplay_format::{Store, os};
-use clreplay_protocol::{Board, Counter, Event, Session, Settings};
+use clreplay_protocol::{Board, Counter, Event, Extras, Session, Settings};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -20,13 +20,14 @@ static RECORDER: OnceLock<Option<Recorder>> = OnceLock::new();
 /// What this process is asked to record, and its connection to the launcher.
 pub struct Recorder {
     pub settings: Settings,
-    /// The folder for the captures. A profile has none.
+    pub extras: Extras,
+    /// The folder for the captures. A profile has none, and a list need not.
     pub output: Option<PathBuf>,
     pub selector: Selector,
     pub store: Store,
     pub origins: Origins,
     budget: Option<Arc<SizeBudget>>,
-    session: Session,
+    pub session: Session,
     stopped: AtomicBool,
     failed: AtomicBool,
     board: Board,
@@ -58,16 +59,18 @@ fn join_session() -> Option<Recorder> {
     if board.is_closed() {
         return None;
     }
-    let settings = attach(&session).inspect_err(|error| board.raise_alarm(&unreachable_because(error))).ok()?;
+    let (settings, extras) =
+        attach(&session).inspect_err(|error| board.raise_alarm(&unreachable_because(error))).ok()?;
     log::start(&session);
-    Recorder::new(session, board, settings)
+    Recorder::new(session, board, settings, extras)
 }
 
-fn attach(session: &Session) -> io::Result<Settings> {
+fn attach(session: &Session) -> io::Result<(Settings, Extras)> {
     let settings = session.settings()?;
+    let extras = session.extras()?;
     session.introduce_this_process()?;
     session.send(&Event::Attached)?;
-    Ok(settings)
+    Ok((settings, extras))
 }
 
 fn unreachable_because(error: &io::Error) -> String {
@@ -93,11 +96,11 @@ pub fn is_profiling() -> bool {
 
 /// Whether new memory is to start as zeros.
 pub fn zero_fills() -> bool {
-    current().is_some_and(|recorder| recorder.settings.zero_fill && recorder.is_capturing())
+    current().is_some_and(|recorder| recorder.settings.zero_fill && recorder.is_describing())
 }
 
 impl Recorder {
-    fn new(session: Session, board: Board, settings: Settings) -> Option<Self> {
+    fn new(session: Session, board: Board, settings: Settings, extras: Extras) -> Option<Self> {
         let budget = settings.max_size.map(|limit| Arc::new(SizeBudget::new(session.clone(), limit)));
         let store = match budget.clone() {
             Some(budget) => Store::with_budget(Box::new(move |bytes| budget.charge(bytes))),
@@ -106,7 +109,7 @@ impl Recorder {
 
         Some(Self {
             output: settings.output.as_deref().map(os::path_from_bytes),
-            selector: Selector::new(settings.selection.clone(), &NUMBERING)?,
+            selector: Selector::new(settings.selection.clone(), extras.clone(), &NUMBERING)?,
             origins: Origins::from_environment(),
             stopped: AtomicBool::new(false),
             failed: AtomicBool::new(false),
@@ -116,15 +119,25 @@ impl Recorder {
             budget,
             session,
             settings,
+            extras,
         })
     }
 
     pub fn is_capturing(&self) -> bool {
-        self.output.is_some() && !self.stopped.load(Relaxed) && !self.board.is_closed()
+        self.output.is_some() && self.is_describing()
+    }
+
+    pub fn is_listing(&self) -> bool {
+        self.extras.listed_repeats.is_some() && self.is_describing()
+    }
+
+    /// Whether it still captures or lists dispatches.
+    pub fn is_describing(&self) -> bool {
+        !self.is_profiling() && !self.stopped.load(Relaxed) && !self.board.is_closed()
     }
 
     pub fn is_profiling(&self) -> bool {
-        self.output.is_none()
+        self.output.is_none() && self.extras.listed_repeats.is_none()
     }
 
     /// Whether the layer has failed, so that its records of the application's objects may have gaps.

@@ -1,6 +1,7 @@
 //! Sends a dispatch on its way: straight to the driver, to be timed, or between two gates.
 
 use super::enqueue::{Enqueue, forward};
+use super::listing::Listed;
 use super::plan::Plan;
 use super::recorder::{self, with_recorder};
 use super::{gates, profile};
@@ -18,6 +19,7 @@ pub fn submit(
         return forward(queue, wait_list, event, enqueue);
     };
 
+    let listed = Listed::new(plan, queue, None);
     let status = if plan.kernel.is_none() {
         forward(queue, wait_list, event, enqueue)
     } else if recorder::is_profiling() {
@@ -25,6 +27,7 @@ pub fn submit(
     } else {
         gates::submit_gated(plan, queue, wait_list, event, enqueue)
     };
+    listed.conclude(status);
     with_recorder(|recorder| plan.conclude(recorder, status));
     status
 }

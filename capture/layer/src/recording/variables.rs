@@ -24,9 +24,9 @@ const SHARE_OF_A_LIMIT: usize = 8;
 const HISTORY_LOST: &str =
     "earlier kernels may have set its program-scope variables, and they were too many, too large or not replayable";
 
-/// Looks for program-scope variables, if a kernel of this program may be captured.
+/// Looks for program-scope variables, if a kernel of this program may be captured or listed.
 pub fn find(recorder: &Recorder, build: &Build, program: Handle) -> Option<ProgramVariables> {
-    if !recorder.is_capturing() {
+    if !recorder.is_describing() {
         return None;
     }
     let devices = if build.devices.is_empty() { program::devices(program) } else { build.devices.clone() };

@@ -1,14 +1,15 @@
 //! Applies the user's selection to each dispatch.
 
+use super::combination::Combination;
 use super::decision::Decision;
+use super::list_quota::ListQuota;
 use super::numbering::Numbering;
 use super::passed_over::PassedOver;
 use crate::boundary::types::Handle;
 use crate::objects::kernels::{KernelName, KernelRecord};
 use crate::objects::nd_range::NdRange;
 use crate::panics::lock;
-use clreplay_format::Hash;
-use clreplay_protocol::{NameFilter, Selection};
+use clreplay_protocol::{Extras, NameFilter, Selection};
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -16,18 +17,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 /// The user's selection, and how much of it this process has used up.
 pub struct Selector {
     selection: Selection,
+    extras: Extras,
     filter: NameFilter,
     numbering: &'static Numbering,
     names: Mutex<HashMap<String, &'static KernelName>>,
-    seen: Mutex<HashSet<UniqueKey>>,
-}
-
-/// What tells two dispatches apart for `--unique`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct UniqueKey {
-    program: Hash,
-    kernel: &'static str,
-    range: NdRange,
+    seen: Mutex<HashSet<Combination>>,
+    list_quota: Option<ListQuota>,
 }
 
 /// The decision on a dispatch, and what it has used up. That is given back if the driver rejects the call.
@@ -36,11 +31,14 @@ pub struct Claim {
     pub intel_number: u64,
     pub name: &'static KernelName,
     pub decision: Decision,
+    pub is_listed: bool,
     /// The later dispatches of this kernel object that need no decision.
     pub never_again: Option<PassedOver>,
     /// Whether it counts towards `--skip` and `--count`.
     counted: bool,
-    unique_key: Option<Box<UniqueKey>>,
+    unique_key: Option<Box<Combination>>,
+    /// The combination whose quota of listed launches it counts towards.
+    listed_as: Option<Box<Combination>>,
 }
 
 impl Claim {
@@ -51,9 +49,10 @@ impl Claim {
 
 impl Selector {
     /// A selector for a selection whose patterns are valid.
-    pub fn new(selection: Selection, numbering: &'static Numbering) -> Option<Self> {
+    pub fn new(selection: Selection, extras: Extras, numbering: &'static Numbering) -> Option<Self> {
         let filter = NameFilter::new(&selection.globs, selection.regex.as_deref()).ok()?;
-        Some(Self { selection, filter, numbering, names: Mutex::default(), seen: Mutex::default() })
+        let list_quota = extras.listed_repeats.map(ListQuota::new);
+        Some(Self { selection, extras, filter, numbering, names: Mutex::default(), seen: Mutex::default(), list_quota })
     }
 
     pub fn wants(&self, name: &str) -> bool {
@@ -81,12 +80,40 @@ impl Selector {
             intel_number,
             name: kernel.name,
             decision: Decision::Selected,
+            is_listed: false,
             never_again: None,
             counted: false,
             unique_key: None,
+            listed_as: None,
         };
         claim.decision = self.decide(&mut claim, kernel, lineage, range);
+        if kernel.name.wanted && !range.is_empty() {
+            self.apply_pins(&mut claim);
+            self.decide_on_listing(&mut claim, kernel, lineage, range);
+        }
         claim
+    }
+
+    fn apply_pins(&self, claim: &mut Claim) {
+        let pinned = &self.extras.pinned_numbers;
+        if pinned.contains(&claim.number) {
+            claim.decision = Decision::Selected;
+            claim.is_listed = true;
+        }
+        if pinned.last().is_some_and(|&last| claim.number < last) {
+            claim.never_again = None;
+        }
+    }
+
+    fn decide_on_listing(&self, claim: &mut Claim, kernel: &KernelRecord, lineage: &[Handle], range: &NdRange) {
+        let Some(quota) = &self.list_quota else { return };
+        let combination = Combination::of(kernel, lineage, range);
+        if quota.take(combination) {
+            claim.listed_as = Some(Box::new(combination));
+            claim.is_listed = true;
+            claim.never_again = None;
+        }
+        claim.is_listed |= claim.is_selected();
     }
 
     fn decide(&self, claim: &mut Claim, kernel: &mut KernelRecord, lineage: &[Handle], range: &NdRange) -> Decision {
@@ -153,7 +180,7 @@ impl Selector {
             return false;
         }
 
-        let key = UniqueKey { program: kernel.build_for(lineage).identity(), kernel: &claim.name.text, range };
+        let key = Combination::of(kernel, lineage, &range);
         let is_first = lock(&self.seen).insert(key);
         if is_first {
             claim.unique_key = Some(Box::new(key));
@@ -166,6 +193,9 @@ impl Selector {
         self.numbering.give_back(claim.number);
         if claim.counted {
             claim.name.matched.fetch_sub(1, Relaxed);
+        }
+        if let (Some(quota), Some(combination)) = (&self.list_quota, &claim.listed_as) {
+            quota.give_back(**combination);
         }
         if let Some(key) = &claim.unique_key {
             lock(&self.seen).remove(key);

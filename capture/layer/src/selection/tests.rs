@@ -9,7 +9,7 @@ use crate::objects::kernels::KernelRecord;
 use crate::objects::nd_range::NdRange;
 use crate::own_process::in_own_process;
 use clreplay_format::{Code, Program, Source};
-use clreplay_protocol::Selection;
+use clreplay_protocol::{Extras, Selection};
 use std::thread;
 
 /// A selector with numbers of its own.
@@ -21,7 +21,7 @@ struct Fixture {
 impl Fixture {
     fn new(selection: Selection) -> Self {
         let numbering = Box::leak(Box::new(Numbering::new()));
-        Self { selector: Selector::new(selection, numbering).unwrap(), numbering }
+        Self { selector: Selector::new(selection, Extras::default(), numbering).unwrap(), numbering }
     }
 
     fn kernel(&self, name: &str) -> KernelRecord {

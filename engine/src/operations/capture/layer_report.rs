@@ -99,10 +99,18 @@ impl LayerReport {
     /// The layer's failures, or else why something that was asked for is missing.
     pub(super) fn errors(&self, filter: &NameFilter, nothing_captured: bool) -> Vec<Error> {
         if !self.failures.is_empty() {
-            return self.failures.iter().cloned().map(|cause| Error::LayerFailed { cause }).collect();
+            return self.failures();
         }
         let Some(miss) = self.miss(filter, nothing_captured) else { return Vec::new() };
         vec![if nothing_captured { Error::NothingCaptured(miss) } else { Error::Missed(miss) }]
+    }
+
+    pub(super) fn failures(&self) -> Vec<Error> {
+        self.failures.iter().cloned().map(|cause| Error::LayerFailed { cause }).collect()
+    }
+
+    pub(super) fn has_attached(&self) -> bool {
+        self.attached
     }
 
     fn miss(&self, filter: &NameFilter, nothing_captured: bool) -> Option<Miss> {

@@ -3,5 +3,7 @@
 mod layer_report;
 pub(super) mod omissions;
 mod operation;
+mod watch;
 
 pub use operation::{CaptureOptions, Captured, Interceptor, capture};
+pub(crate) use watch::{WatchOptions, Watched, watch};

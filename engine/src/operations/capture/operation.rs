@@ -9,7 +9,7 @@ use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::suite::output_folder::{Extent, IfNotEmpty, OutputFolder};
 use clreplay_launcher::{self as launcher, Ended, Exit, LaunchOptions};
-use clreplay_protocol::{NameFilter, Rank, Selection, Settings};
+use clreplay_protocol::{Extras, NameFilter, Rank, Selection, Settings};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
@@ -141,7 +141,7 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
     let ended = if is_intels {
         Ended::from(output.let_intel_dump(|folder| Ok(launcher::intel::launch(command, &settings, folder)?))?)
     } else {
-        launcher::launch(command, options.launch, &settings, |event| report.hear(event))?
+        launcher::launch(command, options.launch, &settings, &Extras::default(), |event| report.hear(event))?
     };
     let status = ended.exit.status;
     let omissions = Omissions::of(&ended);

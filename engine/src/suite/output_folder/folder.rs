@@ -89,7 +89,8 @@ impl OutputFolder {
 
     /// Takes a whole capture in beside the earlier ones.
     pub(crate) fn move_in(&self, capture: &Path) -> Result<()> {
-        move_to_a_free_name(capture, &self.path.join(name_of(capture)))
+        move_to_a_free_name(capture, &self.path.join(name_of(capture)))?;
+        Ok(())
     }
 
     /// Takes note of the folders that the run has written. The application may have cleared earlier ones away first.

@@ -1,5 +1,6 @@
 //! The folder that new captures or exports go to. Nothing old in it goes before its replacement is whole.
 
+mod adoption;
 mod claim;
 mod folder;
 mod intel_dumps;
@@ -8,6 +9,7 @@ mod paths;
 mod replacement;
 mod staging;
 
+pub(crate) use adoption::{add_capture, put_in_place_of};
 pub(crate) use folder::{IfNotEmpty, OutputFolder};
 pub(crate) use replacement::Extent;
 pub(crate) use staging::Staging;

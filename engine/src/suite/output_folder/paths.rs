@@ -83,7 +83,8 @@ pub(super) fn names_for(dispatch: &Path) -> impl Iterator<Item = PathBuf> + use<
     (1_u64..).map(move |number| if number == 1 { plain.clone() } else { plain.with_extension(number.to_string()) })
 }
 
-pub(super) fn move_to_a_free_name(dispatch: &Path, wanted: &Path) -> Result<()> {
+pub(super) fn move_to_a_free_name(dispatch: &Path, wanted: &Path) -> Result<PathBuf> {
     let target = names_for(wanted).find(|name| !is_taken(name)).expect("the names do not end");
-    fs::rename(dispatch, &target).map_err(Error::at(&target))
+    fs::rename(dispatch, &target).map_err(Error::at(&target))?;
+    Ok(target)
 }

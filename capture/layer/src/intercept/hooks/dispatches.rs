@@ -6,6 +6,7 @@ use crate::boundary::table::next;
 use crate::boundary::types::Handle;
 use crate::objects::contents;
 use crate::objects::nd_range::NdRange;
+use crate::recording::listing;
 use crate::recording::plan::Plan;
 use crate::recording::queue_lock;
 use crate::recording::recorder::with_recorder;
@@ -118,7 +119,10 @@ unsafe fn plan_and_submit(
 
 /// Takes the status of a dispatch that the layer knows nothing about, and which may have written anywhere.
 fn unplanned(status: i32) -> i32 {
-    if_accepted(status, contents::all_written)
+    if_accepted(status, || {
+        contents::all_written();
+        listing::note_unknown_launch();
+    })
 }
 
 pub unsafe extern "C" fn clEnqueueNDRangeKernel(

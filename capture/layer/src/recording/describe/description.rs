@@ -60,6 +60,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         dispatch.unsupported.push(cause.into());
     }
     dispatch.unwritten = Some(Vec::new());
+    dispatch.max_group_size = recorder.extras.max_group_size;
     Description {
         dispatch,
         memory: Vec::new(),
@@ -105,7 +106,7 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
 }
 
 fn kernel_of(plan: &Plan) -> &KernelRecord {
-    plan.kernel.as_ref().expect("a recorded dispatch has its kernel")
+    plan.kernel.as_ref().or(plan.listed_kernel.as_ref()).expect("a described dispatch has its kernel")
 }
 
 /// Whether a program launches kernels from the device. Where its code does not tell, having a queue for that does.
