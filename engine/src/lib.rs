@@ -91,6 +91,7 @@ pub use run::substitute::Substitute;
 pub use run::variant::Variant;
 
 pub use results::arg::{ArgResult, Bar, Counts, Detail, Mismatch, NoiseFit, Number};
+pub use results::differences::{ArgumentDifference, Aspect, Differences, LineDifference, ProgramDifference, Sides};
 pub use results::dispatch::{Context, DispatchResult, Divergence, Whose};
 pub use results::report::Report;
 pub use results::verdict::Verdict;

@@ -37,7 +37,7 @@ fn reports_named_by(words: &[OsString]) -> Vec<ReportFile> {
     }
 
     let mut files = Vec::new();
-    for (position, word) in words.iter().enumerate().take_while(|(_, word)| *word != "--") {
+    for (position, word) in words.iter().enumerate().take_while(|(_, word)| *word != "--" && *word != "--app") {
         for (flag, format) in [("--junit", Format::Junit), ("--html", Format::Html)] {
             let Some(rest) = word.as_encoded_bytes().strip_prefix(flag.as_bytes()) else { continue };
             let path = match rest {

@@ -2,9 +2,7 @@
 
 use super::device_names::DeviceNames;
 use clreplay_engine::wording::one_line;
-use clreplay_engine::{
-    ArgResult, Context, DispatchResult, Divergence, Error, NoiseFit, Number, Report, Verdict, Warning,
-};
+use clreplay_engine::{ArgResult, Context, DispatchResult, Error, NoiseFit, Number, Report, Verdict, Warning, Whose};
 use std::collections::HashMap;
 
 pub(super) const TRY_AUTO: &str = "to tell rounding from a bug, add --tolerance auto";
@@ -33,9 +31,7 @@ impl<'a> Explanation<'a> {
         if let Some(error) = self.error {
             lines.extend(error.to_string().lines().map(String::from));
         }
-        if let Some(source) = &self.context.source {
-            lines.push(format!("source: {}", one_line(source)));
-        }
+        lines.extend(program_line(self.context));
         for arg in self.args {
             if arg.verdict != Verdict::Identical || !arg.notes.is_empty() {
                 lines.push(headline(arg));
@@ -54,6 +50,21 @@ impl<'a> Explanation<'a> {
         lines.insert(0, title(self.context));
         lines.join("\n")
     }
+}
+
+/// Where its program came from, unless that is the capture.
+pub(super) fn program_line(context: &Context) -> Option<String> {
+    let origin = match context.program? {
+        Whose::Capture => return None,
+        Whose::Source => return Some(format!("source: {}", one_line(context.sources.join(" + ")))),
+        Whose::Application | Whose::OtherCaptures => context.partner.as_ref()?,
+    };
+    let state = match context.program_changed {
+        Some(true) => " (changed)",
+        Some(false) => " (unchanged)",
+        None => "",
+    };
+    Some(format!("program: from {}{state}", one_line(origin)))
 }
 
 /// One line on an argument: `dst (argument 1, float): 3 of 64 elements differ`.
@@ -135,15 +146,6 @@ fn facts(arg: &ArgResult) -> Vec<String> {
     }
     facts.extend_from_slice(&arg.notes);
     facts
-}
-
-/// What follows from all the results together.
-pub(super) fn conclusions(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Some(first) = report.dispatches.iter().find(|result| result.divergence == Some(Divergence::Origin)) {
-        lines.push(format!("first divergence: {}", title(&first.context)));
-    }
-    lines
 }
 
 /// One row for each dispatch and one column for each device, if there are several devices.

@@ -1,7 +1,9 @@
 //! Annotations and the step summary, when running in GitHub Actions.
 
+use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
-use super::explanation::{Explanation, against_noise, conclusions, headline, hint, title};
+use super::explanation::{Explanation, against_noise, headline, hint, title};
+use super::warnings::WarningTally;
 use crate::console::Stream;
 use clreplay_engine::format::MANIFEST;
 use clreplay_engine::wording::{one_line, printable};
@@ -37,20 +39,23 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
 fn annotations(report: &Report) -> String {
     let devices = DeviceNames::of(report);
     let mut text = String::new();
+    let level = if report.fails_by_own_warnings() { "error" } else { "warning" };
     for warning in &report.warnings {
-        text += &format!("::warning::{}\n", as_message(&warning.to_string()));
+        text += &format!("::{level}::{}\n", as_message(&warning.to_string()));
     }
+
+    let mut tally = WarningTally::default();
     for result in &report.dispatches {
-        if report.fails(result) {
-            text += &annotation("error", result, &devices);
-        } else if !result.warnings.is_empty() {
-            text += &annotation("warning", result, &devices);
+        let warnings = tally.add(&result.context, &result.warnings);
+        if !result.verdict.passes() || !warnings.is_empty() {
+            let level = if report.fails(result) { "error" } else { "warning" };
+            text += &annotation(level, result, &warnings, &devices);
         }
     }
     text
 }
 
-fn annotation(level: &str, result: &DispatchResult, devices: &DeviceNames) -> String {
+fn annotation(level: &str, result: &DispatchResult, warnings: &[Warning], devices: &DeviceNames) -> String {
     let mut title = format!("{} {}", result.verdict.words(), title(&result.context));
     if devices.are_several()
         && let Some(device) = devices.name(&result.context)
@@ -60,7 +65,7 @@ fn annotation(level: &str, result: &DispatchResult, devices: &DeviceNames) -> St
 
     let file = as_property(&annotated_file(&result.context));
     let title = as_property(&title);
-    let message = as_message(&Explanation::of(result).lines().join("\n"));
+    let message = as_message(&Explanation { warnings, ..Explanation::of(result) }.lines().join("\n"));
     format!("::{level} file={file},title={title}::{message}\n")
 }
 

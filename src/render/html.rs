@@ -1,7 +1,8 @@
 //! One self-contained page, with no script.
 
+use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
-use super::explanation::{against_noise, conclusions, device_table, headline, hint, largest_errors};
+use super::explanation::{against_noise, device_table, headline, hint, largest_errors, program_line};
 use clreplay_engine::wording::printable;
 use clreplay_engine::{ArgResult, Bar, Counts, Detail, DispatchResult, Error, Report, Verdict, Warning};
 use serde_json::{Value, json};
@@ -62,8 +63,10 @@ fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> 
     json!({
         "context": result.context,
         "device": devices.name(&result.context),
+        "program": program_line(&result.context),
         "error": result.error.as_ref().map(Error::to_string),
         "warnings": texts(&result.warnings),
+        "allowed": texts(&result.allowed_warnings),
         "notes": result.notes,
         "hint": hint(&result.args),
         "verdict": result.verdict.words(),

@@ -1,5 +1,6 @@
 //! JUnit XML: one test case for each dispatch and device.
 
+use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
 use super::explanation::{Explanation, title};
 use clreplay_engine::wording::{one_line, printable};
@@ -14,6 +15,8 @@ pub(super) const MARKS: (&str, &str) = ("<?xml", "<testsuites name=\"clreplay\""
 pub(super) fn render(report: &Report) -> String {
     let devices = DeviceNames::of(report);
     let mut suite = TestSuite::new(format!("clreplay {}", report.command));
+    suite.set_system_out(printable(&conclusions(report).join("\n")));
+
     let mut uses_of_name = HashMap::new();
     for result in &report.dispatches {
         let class = devices.name(&result.context).unwrap_or("clreplay".into());

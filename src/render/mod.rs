@@ -1,6 +1,7 @@
 //! The engine's results, for people and for CI services.
 
 pub mod bench;
+mod conclusions;
 mod device_names;
 pub mod devices;
 pub mod explanation;
@@ -14,3 +15,4 @@ pub mod report_file;
 pub mod reporter;
 pub mod terminal;
 pub mod tuning;
+pub mod warnings;

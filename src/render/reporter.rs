@@ -2,6 +2,7 @@
 
 use super::device_names::DeviceNames;
 use super::report_file::ReportFiles;
+use super::warnings::WarningTally;
 use super::{github, terminal};
 use crate::console::{self, Stream};
 use crate::flags::report::ReportFlags;
@@ -18,6 +19,7 @@ pub struct Reporter<'a> {
     setting: String,
     /// The warnings about the run. They are shown at its end, where they are seen.
     warnings: Vec<Warning>,
+    tally: WarningTally,
 }
 
 /// Does a run, and delivers its result everywhere. If either fails, the report files say that, and nothing else.
@@ -52,8 +54,15 @@ fn run_and_deliver(
 
 impl<'a> Reporter<'a> {
     fn new(flags: &'a ReportFlags, stream: Stream) -> Self {
-        let bar = ProgressBar::hidden();
-        Self { flags, stream, bar, devices: DeviceNames::default(), setting: String::new(), warnings: Vec::new() }
+        Self {
+            flags,
+            stream,
+            bar: ProgressBar::hidden(),
+            devices: DeviceNames::default(),
+            setting: String::new(),
+            warnings: Vec::new(),
+            tally: WarningTally::default(),
+        }
     }
 
     fn end_progress(&self) {
@@ -68,7 +77,7 @@ impl<'a> Reporter<'a> {
             console::json(&without_details(report));
             github::annotate(report, Stream::Err);
         } else {
-            terminal::print_summary(self.stream, report);
+            terminal::print_summary(self.stream, report, &self.tally);
             github::annotate(report, self.stream);
         }
         self.stream.check()
@@ -104,7 +113,7 @@ impl Progress<DispatchResult> for Reporter<'_> {
                     self.stream.line(&setting);
                     self.setting = setting;
                 }
-                terminal::print_dispatch(self.stream, result);
+                terminal::print_with_warnings(self.stream, result, &self.tally.add(&result.context, &result.warnings));
             });
         }
         self.bar.inc(1);

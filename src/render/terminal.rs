@@ -1,10 +1,12 @@
 //! The report for people.
 
+use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
-use super::explanation::{Explanation, conclusions, device_table};
+use super::explanation::{Explanation, device_table};
+use super::warnings::WarningTally;
 use crate::console::{self, Colour, Stream};
 use clreplay_engine::wording::one_line;
-use clreplay_engine::{AcceptOutcome, AcceptResult, Context, DispatchResult, Report, Verdict};
+use clreplay_engine::{AcceptOutcome, AcceptResult, Context, DispatchResult, Report, Verdict, Warning};
 
 pub(super) fn colour(verdict: Verdict) -> Colour {
     match verdict {
@@ -27,8 +29,13 @@ pub(super) fn setting(context: &Context, devices: &DeviceNames) -> String {
 }
 
 pub fn print_dispatch(stream: Stream, result: &DispatchResult) {
+    print_with_warnings(stream, result, &result.warnings);
+}
+
+pub(super) fn print_with_warnings(stream: Stream, result: &DispatchResult, warnings: &[Warning]) {
     let label = format!("{:16}", result.verdict.words());
-    stream.labelled(colour(result.verdict), &label, &Explanation::of(result).with_title());
+    let explanation = Explanation { warnings, ..Explanation::of(result) };
+    stream.labelled(colour(result.verdict), &label, &explanation.with_title());
 }
 
 pub fn print_accepted(result: &AcceptResult) {
@@ -42,13 +49,13 @@ pub fn print_accepted(result: &AcceptResult) {
     Stream::Out.labelled(colour, &format!("{label:9}"), &explanation.with_title());
 }
 
-pub(super) fn print_summary(stream: Stream, report: &Report) {
+pub(super) fn print_summary(stream: Stream, report: &Report, tally: &WarningTally) {
     stream.line("");
     if let Some(rows) = device_table(report) {
         stream.line(&console::table(&rows));
         stream.line("");
     }
-    for line in conclusions(report) {
+    for line in [tally.lines(), conclusions(report)].concat() {
         stream.line(&line);
     }
     if report.passed() {

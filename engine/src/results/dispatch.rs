@@ -1,6 +1,7 @@
 //! The result for one dispatch, and the one place where it is built.
 
 use super::arg::{ArgResult, worst_verdict};
+use super::differences::Differences;
 use super::verdict::Verdict;
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
@@ -31,6 +32,9 @@ pub struct DispatchResult {
     /// Only for a dispatch of `diff` that fails.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub divergence: Option<Divergence>,
+    /// For `diff`: what the two runs did otherwise, if anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub differences: Option<Differences>,
 }
 
 /// Which dispatch a result is about, and under which circumstances.
@@ -114,6 +118,7 @@ pub(crate) struct Findings {
     pub warnings: Vec<Warning>,
     pub notes: Vec<String>,
     pub divergence: Option<Divergence>,
+    pub differences: Option<Differences>,
     pub error: Option<Error>,
     pub program_changed: Option<bool>,
 }
@@ -141,10 +146,10 @@ impl Findings {
 impl DispatchResult {
     pub(crate) fn new(context: Context, findings: Findings) -> Self {
         let verdict = findings.verdict();
-        let Findings { args, warnings, notes, divergence, error, .. } = findings;
+        let Findings { args, warnings, notes, divergence, differences, error, .. } = findings;
         let (allowed_warnings, warnings) = context.allowed_and_others(warnings);
         let error_kind = error.as_ref().map(Error::status);
-        Self { context, verdict, error, error_kind, warnings, allowed_warnings, notes, args, divergence }
+        Self { context, verdict, error, error_kind, warnings, allowed_warnings, notes, args, divergence, differences }
     }
 
     /// Its part in the status of a run. With `strict`, a warning fails it.

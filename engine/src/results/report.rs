@@ -19,7 +19,7 @@ pub struct Report {
     #[serde(flatten, serialize_with = "texts_and_names")]
     pub warnings: Vec<Warning>,
     pub dispatches: Vec<DispatchResult>,
-    /// For `diff`: the path of the first dispatch whose inputs agree and whose outputs do not.
+    /// For `diff`: the path of [`Self::first_origin`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_divergence: Option<String>,
 }
@@ -31,9 +31,21 @@ impl Report {
         warnings: Vec<Warning>,
         dispatches: Vec<DispatchResult>,
     ) -> Self {
-        let origin = dispatches.iter().find(|result| result.divergence == Some(Divergence::Origin));
-        let first_divergence = origin.map(|result| result.context.path.clone());
-        Self { version: 1, command, strict, warnings, dispatches, first_divergence }
+        let mut report = Self { version: 1, command, strict, warnings, dispatches, first_divergence: None };
+        report.first_divergence = report.first_origin().map(|result| result.context.path.clone());
+        report
+    }
+
+    /// The first dispatch whose inputs agree and whose outputs do not. One in which only the order of atomics differs
+    /// gives way to any other.
+    pub fn first_origin(&self) -> Option<&DispatchResult> {
+        self.origins()
+            .min_by_key(|result| result.differences.as_ref().is_some_and(|differences| differences.only_order))
+    }
+
+    /// Every dispatch of a `diff` whose inputs agree and whose outputs do not.
+    pub fn origins(&self) -> impl Iterator<Item = &DispatchResult> {
+        self.dispatches.iter().filter(|result| result.divergence == Some(Divergence::Origin))
     }
 
     pub fn status(&self) -> Status {
