@@ -8,6 +8,7 @@ mod bodies;
 mod bounds;
 mod declarations;
 mod expression;
+mod groups;
 mod headers;
 mod include_path;
 pub mod options;
@@ -22,7 +23,8 @@ mod unit;
 mod unit_tokens;
 mod variable;
 
-pub use bodies::{calls, stores_through_casts, stores_through_casts_into};
+pub use bodies::{calls, calls_any, stores_through_casts, stores_through_casts_into, unread_params};
+pub use groups::{GroupUse, group_use};
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use preprocess::{compiler_macros_asked, options_for_macros};
 pub use reflection::{Kernel, Reflection};

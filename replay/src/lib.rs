@@ -32,6 +32,7 @@ mod memory;
 #[allow(unsafe_code)]
 mod opencl;
 mod os;
+mod regrouping;
 mod replay;
 mod replayer;
 mod requirements;
@@ -45,6 +46,7 @@ pub use clreplay_format::Capture;
 pub use device::{Device, Limits, devices};
 pub use error::{Error, Result};
 pub use memory::{AlterInput, GUARD_SIZE, Overrun};
+pub use regrouping::Regrouping;
 pub use replay::{Options, Replay};
 pub use replayer::{Phase, Replayer};
 pub use select::{default_device, select};

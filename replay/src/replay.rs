@@ -1,13 +1,15 @@
 //! One dispatch on a device.
 
 use crate::building::{Build, BuildWarning};
-use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::memory::{AddressSpace, AlterInput, LaunchMemory, Overrun};
 use crate::opencl::Kernel;
 use crate::os;
+use crate::regrouping::{Grouping, Regrouping};
 use crate::replayer::{Phase, Replayer};
-use crate::requirements::{check_addressing, exceeded_limit, within};
+use crate::requirements::{
+    check_addressing, check_before_building, exceeded_kernel_limit, exceeded_limit, explained_by,
+};
 use crate::signature::check_signature;
 use clreplay_format::{Binding, Capture, Hash, Launch, Param, Side, intel};
 use log::debug;
@@ -32,6 +34,8 @@ pub struct Replay<'a> {
     params: Vec<Option<Param>>,
     /// The bytes of the kernel's own local variables.
     own_local_memory: u64,
+    /// How each launch is grouped: the earlier ones, and then the captured one.
+    groupings: Vec<Grouping>,
     /// The allocations that the last [`Self::run`] changed.
     written: Option<Vec<usize>>,
     has_run: bool,
@@ -40,6 +44,8 @@ pub struct Replay<'a> {
 impl Replayer {
     /// Builds the program, checks the kernel's signature, and allocates the memory. A limit of the device only ever
     /// explains a failure: some drivers do more than they claim.
+    ///
+    /// Groups that are too large are made smaller if the kernel cannot tell; see [`Replay::regroupings`].
     pub fn prepare(&self, capture: Capture, options: Options) -> Result<Replay<'_>> {
         check_before_building(self.device(), &capture)?;
         let exceeded = capture.dispatch.launches().find_map(|launch| exceeded_limit(&self.device().limits, launch, 0));
@@ -58,6 +64,8 @@ impl Replayer {
         // Until the arguments are set, the kernel counts only its own local variables.
         let own_local_memory = kernel.local_memory(&self.device);
 
+        let groupings = capture.dispatch.launches().map(|launch| Grouping::of(launch, &build, self)).collect();
+
         let mut address_space = AddressSpace::default();
         let spare = self.spare_buffers.take();
         let memory = LaunchMemory::allocate(&self.device, launch, options.guard, &mut address_space, spare)?;
@@ -72,30 +80,11 @@ impl Replayer {
             capture,
             params,
             own_local_memory,
+            groupings,
             written: None,
             has_run: false,
         })
     }
-}
-
-fn check_before_building(device: &Device, capture: &Capture) -> Result<()> {
-    let dispatch = &capture.dispatch;
-    if !dispatch.unsupported.is_empty() {
-        return Err(Error::Replay(format!("it cannot be replayed faithfully: {}", dispatch.unsupported.join("; "))));
-    }
-
-    let captured_bits = dispatch.device.address_bits;
-    let device_bits = device.record.address_bits;
-    let has_addresses = dispatch.launch.allocations.iter().any(|memory| memory.address.is_some());
-    if has_addresses && captured_bits != device_bits {
-        let cause = format!("its pointers have {captured_bits} bits, and the device's have {device_bits}");
-        return Err(Error::wrong_device(cause));
-    }
-
-    for launch in &dispatch.earlier {
-        check_addressing(&device.limits, launch)?;
-    }
-    Ok(())
 }
 
 impl Replay<'_> {
@@ -124,9 +113,24 @@ impl Replay<'_> {
         self.kernel.required_local_size(&self.replayer.device)
     }
 
+    /// The launches that run in smaller groups than [`Self::capture`] says.
+    pub fn regroupings(&self) -> Vec<&Regrouping> {
+        self.groupings.iter().filter_map(Grouping::regrouping).collect()
+    }
+
+    /// Runs the kernel with the capture's local size, even if that is too large.
+    pub fn keep_local_size(&mut self) {
+        self.groupings[self.capture.dispatch.earlier.len()] = Grouping::AsRecorded;
+    }
+
+    fn own_grouping(&self) -> &Grouping {
+        &self.groupings[self.capture.dispatch.earlier.len()]
+    }
+
     /// What the dispatch needs beyond the device's stated limits, if anything. That may explain a crash or wrong outputs.
     pub fn exceeded_limit(&self) -> Option<String> {
-        exceeded_limit(&self.replayer.device().limits, &self.capture.dispatch.launch, self.own_local_memory)
+        let launch = self.own_grouping().apply(&self.capture.dispatch.launch);
+        exceeded_limit(&self.replayer.device().limits, &launch, self.own_local_memory)
     }
 
     /// Changes the value of the kernel's last argument, and of those of the earlier launches, for the runs to come.
@@ -154,7 +158,7 @@ impl Replay<'_> {
     pub fn run_loaded(&mut self) -> Result<Duration> {
         let all: Vec<_> = (0..self.allocation_count()).collect();
         let hashes_before = self.memory.forget_hashes();
-        let time = self.launch(&self.kernel, &self.capture.dispatch.launch)?;
+        let time = self.launch(&self.kernel, &self.capture.dispatch.launch, self.own_grouping())?;
         for &index in &all {
             self.memory.fetch(self.replayer.reader(), &self.capture, index)?;
         }
@@ -169,7 +173,7 @@ impl Replay<'_> {
         let Some(written) = self.written.clone() else { return self.run() };
         self.restore(&written, &|_, _| false)?;
         self.memory.forget_hashes();
-        self.launch(&self.kernel, &self.capture.dispatch.launch)
+        self.launch(&self.kernel, &self.capture.dispatch.launch, self.own_grouping())
     }
 
     /// An allocation's bytes after [`Self::run`].
@@ -236,7 +240,7 @@ impl Replay<'_> {
 
     fn run_earlier_launches(&mut self) -> Result<()> {
         let device = &self.replayer.device;
-        for launch in &self.capture.dispatch.earlier {
+        for (launch, grouping) in self.capture.dispatch.earlier.iter().zip(&self.groupings) {
             let mut kernel = Kernel::new(&self.build.program, &launch.kernel)?;
             check_signature(launch, &kernel.params())?;
 
@@ -246,50 +250,37 @@ impl Replay<'_> {
             for index in 0..launch.allocations.len() {
                 memory.load(self.replayer.reader(), &self.capture, launch, index, &|_, _| false)?;
             }
-            self.launch(&kernel, launch)?;
+            self.launch(&kernel, launch, grouping)?;
         }
         Ok(())
     }
 
-    fn launch(&self, kernel: &Kernel, launch: &Launch) -> Result<Duration> {
+    fn launch(&self, kernel: &Kernel, launch: &Launch, grouping: &Grouping) -> Result<Duration> {
+        let launch = grouping.apply(launch);
         let device = &self.replayer.device;
         debug!("launching `{}` with {}", launch.kernel, launch.work);
         let outcome = kernel.run(device, &launch.work, || self.replayer.announce(Phase::Running));
         self.replayer.announce(Phase::Preparing);
         os::flush_c_streams();
 
-        let time = outcome.map_err(|error| self.explain_failure(&error, kernel, launch))?;
+        let time = outcome.map_err(|error| self.explain_failure(error, kernel, &launch, grouping))?;
         debug!("`{}` ran in {time:.1?} on the device", launch.kernel);
         Ok(time)
     }
 
     /// Adds the likely cause to the error of a launch, or else its work sizes.
-    fn explain_failure(&self, error: &Error, kernel: &Kernel, launch: &Launch) -> Error {
+    fn explain_failure(&self, error: Error, kernel: &Kernel, launch: &Launch, grouping: &Grouping) -> Error {
         let device = &self.replayer.device;
-        if let Some(limit) = exceeded_limit(&device.info.limits, launch, self.own_local_memory) {
-            return explained_by(error.clone(), Some(limit));
+        let exceeded = exceeded_limit(&device.info.limits, launch, self.own_local_memory);
+        match exceeded.or_else(|| exceeded_kernel_limit(launch, kernel.max_group_size(device))) {
+            Some(limit) => explained_by(error, Some(grouping.with_advice(limit))),
+            None => Error::Replay(format!("{error}, with {}", launch.work)),
         }
-
-        let most_items = kernel.max_group_size(device);
-        let items = launch.work.local.iter().flatten().copied().fold(1, u64::saturating_mul);
-        if most_items > 0
-            && let Err(limit) = within(items, most_items, "work-items in a group of this kernel")
-        {
-            return explained_by(error.clone(), Some(limit));
-        }
-        Error::Replay(format!("{error}, with {}", launch.work))
     }
 }
 
 impl Drop for Replay<'_> {
     fn drop(&mut self) {
         self.replayer.spare_buffers.replace(self.memory.take_spare_buffers());
-    }
-}
-
-fn explained_by(error: Error, exceeded_limit: Option<String>) -> Error {
-    match (error, exceeded_limit) {
-        (Error::Replay(cause), Some(limit)) => Error::wrong_device(format!("{cause}\n{limit}")),
-        (error, _) => error,
     }
 }

@@ -5,8 +5,10 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::memory::MirroredMemory;
 use crate::opencl::{Kernel, OpenDevice};
-use clreplay_format::{Dispatch, Param, Program, Reader};
-use clreplay_reflect::Reflection;
+use clreplay_format::{Code, Dispatch, Param, Program, Reader, Source, text};
+use clreplay_reflect::probe::MacroProbe;
+use clreplay_reflect::{GroupUse, Reflection, group_use};
+use log::debug;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -73,6 +75,19 @@ impl Replayer {
     /// Builds a program, and returns the names of its kernels.
     pub fn kernel_names(&self, program: &Program) -> Result<Vec<String>> {
         Ok(self.cached_build(&[program])?.program.kernel_names())
+    }
+
+    /// Builds a probe of the compiler's macros, and returns its kernels. There are none if it does not build.
+    pub fn ask_compiler(&self, probe: &MacroProbe) -> Vec<String> {
+        debug!("asking the device for its compiler's own macros");
+        let source = Source::new(text::to_bytes(&probe.source()));
+        self.kernel_names(&Program { options: probe.options(), code: Code::Source(source) }).unwrap_or_default()
+    }
+
+    /// Why the results of a built kernel may depend on its local size. None if they cannot.
+    pub(crate) fn group_use(&self, build: &Build, kernel: &str) -> Option<GroupUse> {
+        let find = || group_use(&build.form, kernel, &self.device().record, |probe| self.ask_compiler(probe));
+        build.group_uses.borrow_mut().entry(kernel.into()).or_insert_with(find).clone()
     }
 
     pub(crate) fn announce(&self, phase: Phase) {

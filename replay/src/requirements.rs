@@ -1,11 +1,40 @@
 //! What a launch requires of a device. Drivers understate their limits, so those only explain a failure.
 
-use crate::device::Limits;
+use crate::device::{Device, Limits};
 use crate::error::{Error, Result};
-use clreplay_format::{Arg, Binding, Image, ImageKind, Launch};
+use clreplay_format::{Arg, Binding, Capture, Image, ImageKind, Launch};
 
 /// Nothing, or else what does not fit, with both numbers.
 type Fits = std::result::Result<(), String>;
+
+/// Refuses a capture that no build could make run on this device.
+pub(crate) fn check_before_building(device: &Device, capture: &Capture) -> Result<()> {
+    let dispatch = &capture.dispatch;
+    if !dispatch.unsupported.is_empty() {
+        return Err(Error::Replay(format!("it cannot be replayed faithfully: {}", dispatch.unsupported.join("; "))));
+    }
+
+    let captured_bits = dispatch.device.address_bits;
+    let device_bits = device.record.address_bits;
+    let has_addresses = dispatch.launch.allocations.iter().any(|memory| memory.address.is_some());
+    if has_addresses && captured_bits != device_bits {
+        let cause = format!("its pointers have {captured_bits} bits, and the device's have {device_bits}");
+        return Err(Error::wrong_device(cause));
+    }
+
+    for launch in &dispatch.earlier {
+        check_addressing(&device.limits, launch)?;
+    }
+    Ok(())
+}
+
+/// Adds a limit that was exceeded to the failure that it may have caused.
+pub(crate) fn explained_by(error: Error, exceeded_limit: Option<String>) -> Error {
+    match (error, exceeded_limit) {
+        (Error::Replay(cause), Some(limit)) => Error::wrong_device(format!("{cause}\n{limit}")),
+        (error, _) => error,
+    }
+}
 
 /// Refuses SVM or USM on a device with neither. That cannot be tried, since its driver may not have the functions.
 pub(crate) fn check_addressing(limits: &Limits, launch: &Launch) -> Result<()> {
@@ -21,6 +50,18 @@ pub(crate) fn check_addressing(limits: &Limits, launch: &Launch) -> Result<()> {
 /// The first limit that a launch exceeds, given the bytes of its kernel's own local variables.
 pub(crate) fn exceeded_limit(limits: &Limits, launch: &Launch, own_local_memory: u64) -> Option<String> {
     check_launch(limits, launch, own_local_memory).err()
+}
+
+/// How a launch's groups exceed the most work-items that its built kernel takes, where 0 says nothing.
+pub(crate) fn exceeded_kernel_limit(launch: &Launch, most_items: u64) -> Option<String> {
+    if most_items == 0 {
+        return None;
+    }
+    within(work_items(launch.work.local.as_ref()?), most_items, "work-items in a group of this kernel").err()
+}
+
+pub(crate) fn work_items(local_size: &[u64]) -> u64 {
+    local_size.iter().copied().fold(1, u64::saturating_mul)
 }
 
 fn check_launch(limits: &Limits, launch: &Launch, own_local_memory: u64) -> Fits {
@@ -60,7 +101,7 @@ fn check_local_memory(limits: &Limits, launch: &Launch, own_local_memory: u64) -
     within(needed, limits.local_memory, "bytes of local memory")
 }
 
-pub(crate) fn within(needed: u64, limit: u64, what: &str) -> Fits {
+fn within(needed: u64, limit: u64, what: &str) -> Fits {
     if needed > limit {
         return Err(format!("it needs {needed} {what}, and the device has {limit}"));
     }
@@ -77,8 +118,7 @@ fn needs(feature: &str) -> String {
 }
 
 fn check_group(limits: &Limits, local_size: &[u64]) -> Fits {
-    let items = local_size.iter().copied().fold(1, u64::saturating_mul);
-    within(items, limits.max_work_group_size, "work-items in a group")?;
+    within(work_items(local_size), limits.max_work_group_size, "work-items in a group")?;
 
     for (axis, (&size, &limit)) in local_size.iter().zip(&limits.max_work_item_sizes).enumerate() {
         within(size, limit, &format!("work-items along dimension {axis} of a group"))?;

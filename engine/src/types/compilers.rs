@@ -1,8 +1,7 @@
 //! What a program declares to the compiler that it was captured with, and to that of the device at hand.
 
-use clreplay_format::{Code, Compiler, DeviceRecord, Dispatch, Hash, Program, Source, text};
+use clreplay_format::{Compiler, DeviceRecord, Dispatch, Hash, Program};
 use clreplay_reflect::Reflection;
-use clreplay_reflect::probe::MacroProbe;
 use clreplay_replay::Replayer;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -70,12 +69,5 @@ pub(super) fn is_the_captured_device(replayer: &Replayer, dispatch: &Dispatch) -
 /// A reflection after the device's compiler has been asked about its doubts, if there is a device and any that matter.
 fn settled(reflection: Reflection, program: &Program, replayer: Option<&Replayer>) -> Reflection {
     let Some(replayer) = replayer else { return reflection };
-    reflection.settled(program, &replayer.device().record, |probe| kernels_of(probe, replayer)).unwrap_or(reflection)
-}
-
-/// The kernels that a probe has. There are none if it does not build, and then the doubts stay.
-fn kernels_of(probe: &MacroProbe, replayer: &Replayer) -> Vec<String> {
-    log::debug!("asking the device for its compiler's own macros");
-    let source = Source::new(text::to_bytes(&probe.source()));
-    replayer.kernel_names(&Program { options: probe.options(), code: Code::Source(source) }).unwrap_or_default()
+    reflection.settled(program, &replayer.device().record, |probe| replayer.ask_compiler(probe)).unwrap_or(reflection)
 }

@@ -3,12 +3,12 @@
 use crate::token::Token;
 
 /// The text of a token, which is empty outside the list.
-pub(super) fn text(tokens: &[Token], index: usize) -> &str {
+pub(crate) fn text(tokens: &[Token], index: usize) -> &str {
     tokens.get(index).map_or("", |token| &token.text)
 }
 
 /// The text of the token in front of `index`.
-pub(super) fn text_before(tokens: &[Token], index: usize) -> &str {
+pub(crate) fn text_before(tokens: &[Token], index: usize) -> &str {
     index.checked_sub(1).map_or("", |before| text(tokens, before))
 }
 
@@ -53,7 +53,7 @@ pub(super) fn scan_left(tokens: &[Token], end: usize, stops: impl Fn(&str) -> bo
 }
 
 /// The bracket that closes the one at `open`.
-pub(super) fn closing(tokens: &[Token], open: usize) -> usize {
+pub(crate) fn closing(tokens: &[Token], open: usize) -> usize {
     scan_right(tokens, open + 1, |_| false)
 }
 

@@ -8,6 +8,11 @@ use std::collections::HashSet;
 /// Whether the dispatch's kernel calls the function of this name, itself or through others. None if there is no source
 /// to tell.
 pub fn calls(dispatch: &Dispatch, callee: &str) -> Option<bool> {
+    calls_any(dispatch, |name| name == callee)
+}
+
+/// Like [`calls`], for any function whose name is wanted.
+pub fn calls_any(dispatch: &Dispatch, is_wanted: impl Fn(&str) -> bool) -> Option<bool> {
     let tokens = program_tokens(dispatch);
     let functions = functions(&tokens);
     let kernel = functions.iter().find(|function| function.name == dispatch.launch.kernel)?.name;
@@ -24,5 +29,5 @@ pub fn calls(dispatch: &Dispatch, callee: &str) -> Option<bool> {
             }
         }
     }
-    Some(reached.contains(callee))
+    Some(reached.into_iter().any(is_wanted))
 }

@@ -20,9 +20,18 @@ pub(crate) struct Reading {
     pub tokens: Vec<Token>,
     /// Whether it met no `#error`. The program was built, so the compiler met none.
     pub is_possible: bool,
+    /// Whether it includes a header that was not captured, such as one of the compiler's own.
+    pub lacks_a_header: bool,
     pub(super) doubts: BTreeSet<(Site, Doubt)>,
     /// The fuel that it took. One that took it all was cut short.
     pub(super) cost: usize,
+}
+
+impl Reading {
+    /// Whether it had to suppose anything about the compiler.
+    pub(crate) fn has_doubts(&self) -> bool {
+        !self.doubts.is_empty()
+    }
 }
 
 pub(super) fn preprocess(sources: &mut Sources, predefined: &Predefined, suppositions: Suppositions) -> Reading {
@@ -35,6 +44,7 @@ pub(super) fn preprocess(sources: &mut Sources, predefined: &Predefined, supposi
         unexpanded: Vec::new(),
         output: Vec::new(),
         met_error: false,
+        lacks_a_header: false,
         fuel: MOST_TOKENS,
     };
     preprocessor.read_file(Found::default(), 0);
@@ -42,6 +52,7 @@ pub(super) fn preprocess(sources: &mut Sources, predefined: &Predefined, supposi
     Reading {
         tokens: preprocessor.output,
         is_possible: !preprocessor.met_error,
+        lacks_a_header: preprocessor.lacks_a_header,
         doubts: preprocessor.suppositions.met,
         cost: MOST_TOKENS - preprocessor.fuel,
     }
@@ -58,6 +69,7 @@ struct Preprocessor<'a, 'files> {
     unexpanded: Vec<Token>,
     output: Vec<Token>,
     met_error: bool,
+    lacks_a_header: bool,
     /// The tokens that may still be read or produced.
     fuel: usize,
 }
@@ -181,6 +193,7 @@ impl Preprocessor<'_, '_> {
     fn include(&mut self, includer: &OpenFile, directive: &str, tokens: &[Token]) {
         self.flush();
         let Some(header) = self.find_header(includer.found, directive, tokens) else {
+            self.lacks_a_header = true;
             return;
         };
 

@@ -3,6 +3,6 @@
 mod annotations;
 mod module;
 mod types;
-mod words;
+pub(crate) mod words;
 
 pub(crate) use module::parse;

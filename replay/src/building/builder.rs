@@ -9,8 +9,10 @@ use crate::error::{Error, Result};
 use crate::opencl::{Declarations, DeviceProgram, OpenDevice, Step};
 use crate::requirements::lacks;
 use clreplay_format::{Code, Program, Source, text};
-use clreplay_reflect::options;
+use clreplay_reflect::{GroupUse, options};
 use log::debug;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::Path;
 
 const ARG_INFO: &str = "-cl-kernel-arg-info";
@@ -19,6 +21,10 @@ const ONLY_A_BINARY: &str = "the capture holds only a device binary, which runs 
 /// A built program, with the warnings of its build.
 pub(crate) struct Build {
     pub program: DeviceProgram,
+    /// The form of the program that it was built from.
+    pub form: Program,
+    /// What each kernel that was asked about has to do with its groups.
+    pub group_uses: RefCell<HashMap<String, Option<GroupUse>>>,
     pub warnings: Vec<BuildWarning>,
     /// The text of each of the warnings.
     pub warning_texts: Vec<String>,
@@ -38,7 +44,8 @@ pub(crate) fn build_first_usable(device: &OpenDevice, scratch: &Path, forms: &[&
                 }
                 let program = program.with_declarations(Declarations::new(form, &device.info.record));
                 let warning_texts = warnings.iter().map(BuildWarning::to_string).collect();
-                return Ok(Build { program, warnings, warning_texts });
+                let form = Program::clone(form);
+                return Ok(Build { program, form, group_uses: RefCell::default(), warnings, warning_texts });
             }
             Err(error) => error,
         };

@@ -73,7 +73,9 @@ impl Task for RunKernelTask {
         let reader = device.replayer.reader();
         let mut capture = Capture::new(Path::new(""), self.make_dispatch(device, program)?);
 
-        let mut prepared = device.prepare(&capture, &Variant::default())?;
+        // As a variant's, the user's own local size is never changed to fit.
+        let variant = Variant { local: capture.dispatch.launch.work.local.clone(), ..Variant::default() };
+        let mut prepared = device.prepare(&capture, &variant)?;
         done.warnings.append(&mut prepared.warnings);
         let outputs = prepared.run()?;
         done.time = outputs.time().unwrap_or_default();
