@@ -2,10 +2,10 @@
 
 use crate::console::{self, Stream};
 use crate::flags::common::{DeviceFlag, KernelFilter, WorkerFlags};
-use crate::flags::rules::{RuleFlags, SourceFlags};
+use crate::flags::rules::{RuleFlags, SourceFlags, ValueFlags};
 use crate::flags::values::{Sizes, parse_seconds};
 use crate::render;
-use clreplay_engine::{Progress, Result, Status, Suite, Trial, TuneOptions, Tuned, Warning, tune};
+use clreplay_engine::{Progress, Result, RuleOptions, Status, Suite, Trial, TuneOptions, Tuned, Warning, tune};
 use indicatif::ProgressBar;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -38,6 +38,8 @@ pub struct Args {
     rules: RuleFlags,
     #[command(flatten)]
     source: SourceFlags,
+    #[command(flatten)]
+    values: ValueFlags,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -45,7 +47,7 @@ pub fn run(args: Args) -> Result<Status> {
     let options = TuneOptions {
         kernels: args.kernels.patterns,
         device: args.device.selector,
-        rules: args.rules.options(args.source.rule()),
+        rules: RuleOptions { values: args.values.values, ..args.rules.options(args.source.rule()) },
         locals: args.locals.into_iter().map(|sizes| sizes.0).collect(),
         budget: args.budget,
     };

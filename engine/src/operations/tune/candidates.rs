@@ -5,9 +5,11 @@ use clreplay_format::WorkSizes;
 use serde::Serialize;
 use std::cmp::Reverse;
 
-/// One combination of macro values and a local size. The default is the original.
+/// One combination of macro values and a local size. The default is the original: the capture as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Candidate {
+    /// Whether it starts from the source and options that were asked for, and not from the captured ones.
+    pub changed_source: bool,
     pub defines: Vec<String>,
     /// The local size. None keeps the captured one, and an empty one is the driver's choice.
     pub local: Option<Vec<u64>>,
@@ -29,7 +31,7 @@ impl Candidate {
             Some(sizes) => flags.push(format!("--local {}", WorkSizes::list(sizes))),
             None => {}
         }
-        flags.join(" ")
+        if flags.is_empty() { "the changed source".into() } else { flags.join(" ") }
     }
 }
 

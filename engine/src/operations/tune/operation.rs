@@ -54,7 +54,9 @@ impl Tuned {
         if tuning.winner.is_some() {
             return None;
         }
-        let nothing_ran = tuning.trials.iter().all(|trial| trial.verdict == Verdict::Error);
+        let has_changed_source = tuning.trials.iter().any(|trial| trial.candidate.changed_source);
+        let mut tuned = tuning.trials.iter().filter(|trial| trial.candidate.changed_source == has_changed_source);
+        let nothing_ran = tuned.all(|trial| trial.verdict == Verdict::Error);
         match &tuning.original.error {
             Some(error) if nothing_ran => Some(error.clone()),
             _ => Some(Error::NoRightCandidate),
@@ -73,7 +75,7 @@ impl Tuned {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Tuning {
-    /// How the dispatch validates with nothing changed.
+    /// How the dispatch validates before any tuning, with the source that was asked for.
     pub original: DispatchResult,
     /// The warnings about the run, and then those about the original and the winner.
     pub warnings: Vec<Warning>,
@@ -125,8 +127,9 @@ pub fn tune(
     let source = assignment.source();
     let mut search = Search { worker, progress, assignment: assignment.to_sent()?, source, trials: Vec::new() };
 
-    let answer = search.measure_briefly(&Candidate::default());
-    search.trials.push(Trial::new(Candidate::default(), answer.outcome.as_ref()));
+    let untuned = search.candidate(Vec::new(), None);
+    let answer = search.measure_briefly(&untuned);
+    search.trials.push(Trial::new(untuned, answer.outcome.as_ref()));
     let measured = answer.outcome.as_ref().ok().cloned();
     let (context, findings) = assignment.conclude(&search.source, answer.map(|measured| measured.findings));
     let original = DispatchResult::new(context, findings);
@@ -137,6 +140,8 @@ pub fn tune(
         search.progress.warning(warning);
         warnings.push(warning.clone());
     }
+
+    search.try_the_original();
 
     let callers_limits = search.worker.limits;
     let timeout = callers_limits.timeout.min(patience(&search.trials[0], options.budget));
@@ -166,8 +171,8 @@ fn is_worth_tuning(original: &DispatchResult, macros: &[Vec<String>]) -> bool {
 }
 
 /// How long one run may take. One endless candidate must not eat the budget.
-fn patience(original: &Trial, budget: Duration) -> Duration {
-    let generous = match original.times {
+fn patience(untuned: &Trial, budget: Duration) -> Duration {
+    let generous = match untuned.times {
         Some(times) => Duration::from_nanos(times.max_ns as u64 * 100),
         None => budget / 4,
     };
@@ -190,16 +195,20 @@ fn locals_to_try(options: &TuneOptions, work: &WorkSizes, original: Option<&Meas
 /// Tries the macros first, and then the local sizes, beginning with the macros that did best. Returns whether the
 /// budget lasted.
 fn explore(search: &mut Search, macros: &[Vec<String>], locals: &[Option<Vec<u64>>]) -> Result<bool> {
-    let mut finished =
-        search.try_all(combinations(macros).map(|defines| Candidate { defines, local: locals[0].clone() }))?;
+    let first = search.candidate(Vec::new(), locals[0].clone());
+    let mut finished = search.try_all(combinations(macros).map(|defines| Candidate { defines, ..first.clone() }))?;
     search.rank();
 
-    let ran = search.trials.iter().filter(|trial| trial.verdict != Verdict::Error);
+    let ran = search.tuned_trials().filter(|trial| trial.verdict != Verdict::Error);
     let mut worthwhile: Vec<_> = ran.map(|trial| trial.candidate.defines.clone()).collect();
     worthwhile.retain(|defines| defines.len() == macros.len());
 
     for defines in worthwhile {
-        let candidates = locals[1..].iter().map(|local| Candidate { defines: defines.clone(), local: local.clone() });
+        let candidates = locals[1..].iter().map(|local| Candidate {
+            defines: defines.clone(),
+            local: local.clone(),
+            ..first.clone()
+        });
         finished &= search.try_all(candidates)?;
     }
     Ok(finished)

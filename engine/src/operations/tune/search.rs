@@ -88,7 +88,15 @@ impl Search<'_> {
         self.worker.perform(&MeasureTask { assignment: self.assignment.clone(), variants, counts, time_wrong: false })
     }
 
+    /// A candidate with the source that is being tuned.
+    pub(super) fn candidate(&self, defines: Vec<String>, local: Option<Vec<u64>>) -> Candidate {
+        Candidate { changed_source: !self.source.is_empty(), defines, local }
+    }
+
     fn variant(&self, candidate: &Candidate) -> Variant {
+        if candidate.is_original() && !self.source.is_empty() {
+            return Variant::default();
+        }
         let macros = SourceRule { define: candidate.defines.clone(), ..SourceRule::default() };
         Variant { source: macros.or(&self.source), local: candidate.local.clone(), ..Variant::default() }
     }
@@ -109,6 +117,19 @@ impl Search<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Times the capture as it is, if the candidates have another source. It may well not run on this device.
+    pub(super) fn try_the_original(&mut self) {
+        if !self.source.is_empty() {
+            let outcome = self.measure_briefly(&Candidate::default()).outcome;
+            self.trials.push(Trial::new(Candidate::default(), outcome.as_ref()));
+        }
+    }
+
+    /// The trials of the source that is being tuned.
+    pub(super) fn tuned_trials(&self) -> impl Iterator<Item = &Trial> {
+        self.trials.iter().filter(|trial| trial.candidate.changed_source || self.source.is_empty())
     }
 
     fn try_one(&mut self, candidate: Candidate) -> Result<()> {
@@ -134,8 +155,9 @@ impl Search<'_> {
         let original = self.trials.iter().find(|trial| trial.candidate.is_original() && trial.times.is_some()).cloned();
         loop {
             self.rank();
-            let leader = self.trials.first()?.clone();
-            leader.times?;
+            // The capture does not win for a changed source that is never right.
+            self.tuned_trials().next()?.times?;
+            let leader = self.trials[0].clone();
 
             let outcome = self.measure_against(&leader.candidate, original.as_ref());
             let confirmed = Trial::new(leader.candidate, outcome.as_ref().map(|all| &all[0]));
