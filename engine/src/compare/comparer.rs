@@ -82,7 +82,20 @@ impl Comparer {
         reporting: Reporting,
         measurement: Option<&Measurement>,
     ) -> Result<Comparison> {
-        self.with_pairs(expected, actual, rules, |pairing, mut pairs, mut warnings| {
+        let pairing = Pairing::of(expected, actual).ok_or(Error::Incomparable)?;
+        self.compare_paired(&pairing, [expected, actual], rules, reporting, measurement)
+    }
+
+    /// Like [`Self::compare_within`], for just the regions of a pairing.
+    pub(crate) fn compare_paired(
+        &self,
+        pairing: &Pairing,
+        [expected, actual]: [&Outputs; 2],
+        rules: &Rules,
+        reporting: Reporting,
+        measurement: Option<&Measurement>,
+    ) -> Result<Comparison> {
+        self.with_pairs(pairing, [expected, actual], rules, |mut pairs, mut warnings| {
             for (pair, region) in pairs.iter_mut().zip(&pairing.expected) {
                 pair.noise = measurement.and_then(|measurement| measurement.noise_for(&region.id, pair));
             }
@@ -105,7 +118,8 @@ impl Comparer {
                 warnings.extend(check_pairing(&pairs)?);
             }
 
-            let Pairing { expected: expected_regions, actual: actual_regions, .. } = pairing;
+            let expected_regions = pairing.expected.clone();
+            let actual_regions = pairing.actual.clone();
             Ok(Comparison { args, warnings, notes: Vec::new(), awaits_noise, expected_regions, actual_regions })
         })
     }
@@ -119,7 +133,8 @@ impl Comparer {
         rules: &Rules,
         mut visit: impl FnMut(&str, &SpanPair, &[u8], &[u8]),
     ) -> Result<()> {
-        self.with_pairs(one, other, rules, |pairing, pairs, _| {
+        let pairing = Pairing::of(one, other).ok_or(Error::Incomparable)?;
+        self.with_pairs(&pairing, [one, other], rules, |pairs, _| {
             for ((pair, sorted), region) in pairs.iter().zip(sort_unordered(&pairs)?).zip(&pairing.expected) {
                 if !pair.asks_for_noise() {
                     continue;
@@ -137,12 +152,11 @@ impl Comparer {
     /// Hands over a typed pair for each region, with the warnings about their types.
     fn with_pairs<T>(
         &self,
-        expected: &Outputs,
-        actual: &Outputs,
+        pairing: &Pairing,
+        [expected, actual]: [&Outputs; 2],
         rules: &Rules,
-        take: impl FnOnce(Pairing, Vec<SpanPair>, Vec<Warning>) -> Result<T>,
+        take: impl FnOnce(Vec<SpanPair>, Vec<Warning>) -> Result<T>,
     ) -> Result<T> {
-        let pairing = Pairing::of(expected, actual).ok_or(Error::Incomparable)?;
         let mut translated = Vec::new();
         for (region, counterpart) in pairing.expected.iter().zip(&pairing.actual) {
             let expected_memory = &expected.memory[region.view.allocation];
@@ -160,10 +174,10 @@ impl Comparer {
             {
                 pair.criteria.ty.get_or_insert(TypeSpec::flat(TypeSpec::BYTES));
             }
-            warnings.extend(self.choose_layout(&mut pair, region, [expected, actual])?);
+            warnings.extend(self.choose_layout(&mut pair, [region, counterpart], [expected, actual])?);
             pairs.push(pair);
         }
-        take(pairing, pairs, warnings)
+        take(pairs, warnings)
     }
 
     /// Compares pairs that have their types, each in its own order or sorted, as its criteria say.
@@ -176,7 +190,12 @@ impl Comparer {
     }
 
     /// Gives a pair its type, with the gaps as data if the program that made the expected side stores into them.
-    fn choose_layout(&self, pair: &mut SpanPair, region: &Region, sides: [&Outputs; 2]) -> Result<Option<Warning>> {
+    fn choose_layout(
+        &self,
+        pair: &mut SpanPair,
+        [region, counterpart]: [&Region; 2],
+        sides: [&Outputs; 2],
+    ) -> Result<Option<Warning>> {
         let dispatch = &sides[0].dispatch;
         // A probe costs a build, and only different bytes need the device's word on a type.
         let authority = if pair.may_differ() { Authority::Device } else { Authority::Program };
@@ -189,7 +208,9 @@ impl Comparer {
             return Ok(None);
         }
 
-        let [expected, actual] = sides.map(|side| self.gaps.gaps(&self.types, side.maker(), owner));
+        let their_owner = sides[1].dispatch.launch.owner_of(counterpart).unwrap_or(owner);
+        let expected = self.gaps.gaps(&self.types, sides[0].maker(), owner);
+        let actual = self.gaps.gaps(&self.types, sides[1].maker(), their_owner);
         if expected == Gaps::Data {
             pair.layout.element = pair.layout.element.with_every_byte();
         } else if (expected, actual) != (Gaps::Padding, Gaps::Padding) && pair.padding_differs()? {

@@ -5,6 +5,7 @@ pub(crate) mod comparison;
 mod detail;
 pub(crate) mod digests;
 pub(crate) mod judge;
+pub(crate) mod matching;
 pub(crate) mod measurement;
 mod noise_fit;
 mod ordering;

@@ -1,13 +1,14 @@
 //! Which memory of one dispatch stands for which of another.
 
-use crate::basics::error::{Error, Result};
+use super::matching::match_args;
+use crate::basics::error::Result;
 use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use clreplay_format::pointers::{Move, Translation};
 use clreplay_format::{Launch, Region};
 use std::sync::Arc;
 
-/// The regions of two launches, side by side. Together they cover every byte of both.
+/// The regions of two launches, side by side.
 pub(crate) struct Pairing {
     pub expected: Vec<Region>,
     pub actual: Vec<Region>,
@@ -18,7 +19,7 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
-    /// Pairs two sets of outputs, unless their memory has other sizes or formats.
+    /// Pairs every byte of two sets of outputs, unless their memory has other sizes or formats.
     pub(crate) fn of(expected: &Outputs, actual: &Outputs) -> Option<Self> {
         let dispatch = &expected.dispatch;
         if !Arc::ptr_eq(dispatch, &actual.dispatch) {
@@ -30,25 +31,40 @@ impl Pairing {
         Some(Self { expected: regions.clone(), actual: regions, translation, is_same_launch: true })
     }
 
-    pub(crate) fn of_launches(expected_launch: &Launch, actual_launch: &Launch) -> Option<Self> {
-        let expected = expected_launch.compared_regions(false);
-        let actual = actual_launch.compared_regions(false);
-        if expected.len() != actual.len() {
-            return None;
-        }
+    /// None unless the launches share all their memory.
+    fn of_launches(expected: &Launch, actual: &Launch) -> Option<Self> {
+        let pairing = Self::of_shared(expected, actual);
+        let is_whole = |shared: &[Region], launch: &Launch| {
+            launch.compared_regions(false).iter().all(|region| shared.contains(region))
+        };
+        if is_whole(&pairing.expected, expected) && is_whole(&pairing.actual, actual) { Some(pairing) } else { None }
+    }
 
+    /// Pairs what two launches share: the memory of the arguments that both have, as far as the shorter reaches.
+    pub(crate) fn of_shared(expected_launch: &Launch, actual_launch: &Launch) -> Self {
+        let args = match_args(expected_launch, actual_launch);
+        let mut unpaired = actual_launch.compared_regions(false);
+        let mut expected = Vec::new();
+        let mut actual = Vec::new();
         let mut moves = Vec::new();
-        for (ours, theirs) in expected.iter().zip(&actual) {
-            if outline(expected_launch, ours) != outline(actual_launch, theirs) {
-                return None;
-            }
+
+        for mut ours in expected_launch.compared_regions(false) {
+            let is_counterpart =
+                |theirs: &Region| belong_together(&args, (expected_launch, &ours), (actual_launch, theirs));
+            let Some(place) = unpaired.iter().position(is_counterpart) else { continue };
+            let mut theirs = unpaired.remove(place);
+            ours.view.size = ours.view.size.min(theirs.view.size);
+            theirs.view.size = ours.view.size;
+
             let destination = &expected_launch.allocations[ours.view.allocation];
             let origin = &actual_launch.allocations[theirs.view.allocation];
             if let (Some(from), Some(to)) = (origin.address, destination.address) {
                 moves.push(Move { from, to, size: origin.size });
             }
+            expected.push(ours);
+            actual.push(theirs);
         }
-        Some(Self { expected, actual, translation: Translation::new(moves.into_iter()), is_same_launch: false })
+        Self { expected, actual, translation: Translation::new(moves.into_iter()), is_same_launch: false }
     }
 }
 
@@ -58,7 +74,7 @@ pub(crate) fn with_regions_of(
     theirs: &Outputs,
     is_taken: impl Fn(&Region) -> bool,
 ) -> Result<Outputs<'static>> {
-    let pairing = Pairing::of(ours, theirs).ok_or(Error::Incomparable)?;
+    let pairing = Pairing::of_shared(&ours.dispatch.launch, &theirs.dispatch.launch);
     let mut allocations = Vec::new();
     for memory in &ours.memory {
         allocations.push(memory.read_all()?.into_owned());
@@ -76,9 +92,35 @@ pub(crate) fn with_regions_of(
     Ok(ours.with_memory(allocations.into_iter().map(Memory::owned).collect()))
 }
 
-/// What two regions must have in common to be compared.
-fn outline(launch: &Launch, region: &Region) -> impl PartialEq + use<> {
-    let image = region.arg.and_then(|index| launch.args[index].binding.image());
-    let format = image.map(|image| (image.kind, image.order, image.channel_type, image.region));
-    (region.arg, region.view.size, format)
+/// Whether two regions stand for each other and can be compared, given the pairs of arguments.
+fn belong_together(args: &[[usize; 2]], ours: (&Launch, &Region), theirs: (&Launch, &Region)) -> bool {
+    let sides = [ours, theirs];
+    let have_one_size = ours.1.view.size == theirs.1.view.size;
+    match sides.map(|(_, region)| region.arg) {
+        [Some(one), Some(other)] if args.contains(&[one, other]) => {}
+        // The memory around arguments has no start to line up.
+        [None, None] => {
+            let [our_launch, their_launch] = sides.map(|(launch, _)| launch);
+            let lies_in = |launch: &Launch, arg: usize, region: &Region| {
+                launch.args[arg].binding.view().is_some_and(|view| view.allocation == region.view.allocation)
+            };
+            let surround_a_pair = args
+                .iter()
+                .any(|pair| lies_in(our_launch, pair[0], ours.1) && lies_in(their_launch, pair[1], theirs.1));
+            let surround_nothing = sides.iter().all(|(launch, region)| launch.owner_of(region).is_none());
+            return surround_nothing || (surround_a_pair && have_one_size);
+        }
+        _ => return false,
+    }
+
+    match sides.map(|(launch, region)| image_format(launch, region)) {
+        [None, None] => true,
+        [Some(one), Some(other)] => one == other && have_one_size,
+        _ => have_one_size,
+    }
+}
+
+fn image_format(launch: &Launch, region: &Region) -> Option<impl PartialEq + use<>> {
+    let image = launch.args[region.arg?].binding.image()?;
+    Some((image.kind, image.order, image.channel_type, image.region))
 }

@@ -1,23 +1,33 @@
 //! Compares one dispatch of two runs: its outputs, and whether its inputs explain them.
 
+use super::arguments::ArgumentDifferences;
+use super::couple::Couple;
+use super::inputs::Inputs;
+use super::notes::notes_on;
+use super::order::only_order_differs;
+use super::programs::{option_difference, program_difference};
 use super::rounding::{Explained, take_over};
+use super::unshared::Unshared;
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::compare::comparer::Comparer;
 use crate::compare::comparison::{Comparison, Reporting};
-use crate::compare::pairing::Pairing;
+use crate::results::differences::{ArgumentDifference, Aspect, Differences};
 use crate::results::dispatch::{Divergence, Findings};
 use crate::results::verdict::Verdict;
 use crate::rules::criteria::{PRINTED, Rules};
 use crate::run::mentions::may_print;
-use crate::run::outputs::{Outputs, require_outputs};
-use crate::types::resolver::{Authority, TypeResolver};
-use clreplay_compare::{Layout, Type};
-use clreplay_format::pointers::Translation;
-use clreplay_format::{Binding, Capture, Dispatch, Reader, Side};
-use std::sync::Arc;
+use crate::run::outputs::require_outputs;
+use crate::types::resolver::TypeResolver;
+use clreplay_format::{Capture, Dispatch, Reader};
 
+const STARTS_HERE: &str = "its inputs agree and its outputs do not: a difference starts here";
+const ONLY_ORDER: &str = "it uses atomics, and its outputs are the same values in another order; \
+                          if that order is free, say --unordered";
+const FROM_OUTSIDE: &str =
+    "no earlier dispatch differs, so that comes from the host, or from a dispatch that was not compared";
 const UNTRACED: &str = "rounding excuses an input only if that whole buffer has passed as an earlier output";
+const OTHER_ALIASING: &str = "its rounding noise is not measured, as its arguments overlap otherwise in the two runs";
 
 /// Refuses a capture that is damaged, or that lacks something.
 pub(super) fn require_whole(capture: &Capture, reader: &Reader) -> Result<()> {
@@ -32,86 +42,106 @@ pub(super) struct CaptureComparer {
     pub reader: Reader,
     pub reporting: Reporting,
     explained: Explained,
+    /// Whether the outputs of any dispatch so far were not identical.
+    has_seen_a_difference: bool,
 }
 
 impl CaptureComparer {
     /// `measure` has a device hold the outputs against the rounding noise, given the ids of the rounded inputs.
     pub(super) fn compare(
         &mut self,
-        [expected, actual]: &[Capture; 2],
+        captures: &[Capture; 2],
         rules: &Rules,
         measure: impl FnOnce(Vec<String>) -> Result<Findings>,
     ) -> Result<Findings> {
-        let Self { comparer, reader, reporting, explained } = self;
-        let ours = &expected.dispatch;
-        let theirs = &actual.dispatch;
-        let Some(pairing) = Pairing::of_launches(&ours.launch, &theirs.launch) else {
-            let note = "its inputs differ: the memory arguments have other sizes or formats in the other run";
-            return Ok(Findings {
-                divergence: Some(Divergence::Inherited),
-                notes: vec![note.into()],
-                ..Findings::default()
-            });
-        };
-        let compare_side = |side, reporting| -> Result<Comparison> {
-            let expected = Outputs::stored(expected, side, reader, Arc::new(ours.clone()))?;
-            let actual = Outputs::stored(actual, side, reader, Arc::new(theirs.clone()))?;
-            comparer.compare(&expected, &actual, rules, reporting)
-        };
+        let couple = Couple::new(captures, &self.reader, &self.comparer, rules)?;
+        let [ours, theirs] = couple.dispatches;
+        let arguments = ArgumentDifferences::of(&couple);
+        let mut differences = differences_between(ours, theirs, arguments.all);
+        let unshared = Unshared::find_all(&couple, self.reporting.hash)?;
 
-        let Comparison { args, warnings, awaits_noise, .. } = compare_side(Side::After, *reporting)?;
+        let Comparison { args, warnings, awaits_noise, .. } =
+            couple.compare(couple.after.each_ref(), self.reporting)?;
         let mut findings = Findings { args, warnings, ..Findings::default() };
-        if findings.verdict() == Verdict::Ignored {
+        if unshared.is_empty() && has_compared_nothing(&findings, ours, theirs) {
             findings.warnings.push(Warning::AllIgnored);
         }
-        findings.warnings.extend(unrecorded_outputs(&comparer.types, ours, theirs, rules));
-        if findings.verdict().passes() {
-            return Ok(findings);
+        findings.warnings.extend(unrecorded_outputs(&self.comparer.types, ours, theirs, rules));
+
+        let is_first = !self.has_seen_a_difference;
+        self.has_seen_a_difference |= findings.verdict() > Verdict::Identical || !unshared.is_empty();
+        if findings.verdict().passes() && unshared.is_empty() {
+            return Ok(with_differences(findings, differences));
         }
 
-        let inputs = compare_side(Side::Before, Reporting { detail: false, ..*reporting })?.args;
-        let mut rounded = Vec::new();
-        let mut differing = Vec::new();
-        for (input, region) in inputs.into_iter().zip(&pairing.expected) {
-            if awaits_noise && explained.contains(&input) {
-                rounded.push(region.id.clone());
-            } else if !input.verdict.passes() {
-                differing.push(input.name);
-            }
-        }
-        differing.extend(differing_values(&comparer.types, ours, theirs, rules, &pairing.translation));
-        if ours.launch.work.global != theirs.launch.work.global || ours.launch.work.offset != theirs.launch.work.offset
-        {
-            differing.push("the work sizes".into());
-        }
-
-        if differing.is_empty() && awaits_noise {
-            take_over(&mut findings, measure(rounded)?);
-            for (output, region) in findings.args.iter().zip(&pairing.expected) {
-                explained.add(output, &rules.for_region(&ours.launch, region));
-            }
-            if findings.verdict().passes() {
-                return Ok(findings);
+        let inputs = Inputs::of(&couple, self.reporting, if awaits_noise { Some(&self.explained) } else { None })?;
+        differences.inputs = [inputs.differing, arguments.other_data].concat();
+        if differences.inputs.is_empty() && awaits_noise {
+            // The outputs are measured in the first run's memory, where one argument would overwrite another.
+            if differences.arguments.iter().any(|argument| argument.aspect == Aspect::Aliasing) {
+                findings.notes.push(OTHER_ALIASING.into());
+            } else {
+                take_over(&mut findings, measure(inputs.rounded)?);
+                for (output, region) in findings.args.iter().zip(&couple.pairing.expected) {
+                    self.explained.add(output, &rules.for_region(&ours.launch, region));
+                }
             }
         }
 
-        if differing.is_empty() {
-            findings.divergence = Some(Divergence::Origin);
-            findings.notes.push("its inputs agree and its outputs do not: a difference starts here".into());
-        } else {
-            findings.divergence = Some(Divergence::Inherited);
-            findings
-                .notes
-                .push(format!("it inherits the difference, as its inputs already differ: {}", differing.join(", ")));
-            if awaits_noise {
-                findings.notes.push(UNTRACED.into());
-            }
+        if unshared.is_empty() && differences.inputs.is_empty() && !findings.verdict().passes() {
+            differences.only_order = only_order_differs(&couple, &findings.args)?;
         }
-        if ours.program.identity() != theirs.program.identity() || ours.launch.work.local != theirs.launch.work.local {
-            findings.notes.push("its program, build options or local size differ between the runs".into());
+        for memory in unshared {
+            memory.fail_in(&mut findings.args);
         }
-        Ok(findings)
+        if !findings.verdict().passes() {
+            name_the_cause(&mut findings, &differences, is_first, awaits_noise);
+        }
+        Ok(with_differences(findings, differences))
     }
+}
+
+fn differences_between(ours: &Dispatch, theirs: &Dispatch, arguments: Vec<ArgumentDifference>) -> Differences {
+    let programs = [&ours.program, &theirs.program];
+    let work = [ours.launch.work.clone(), theirs.launch.work.clone()];
+    Differences {
+        program: program_difference(programs),
+        options: option_difference(programs),
+        work: if work[0] == work[1] { None } else { Some(work.into()) },
+        arguments,
+        ..Differences::default()
+    }
+}
+
+/// Whether there is memory, and all of it is ignored or in one run only.
+fn has_compared_nothing(findings: &Findings, ours: &Dispatch, theirs: &Dispatch) -> bool {
+    let has_memory = !ours.launch.allocations.is_empty() || !theirs.launch.allocations.is_empty();
+    has_memory && findings.args.iter().all(|arg| arg.verdict == Verdict::Ignored)
+}
+
+fn name_the_cause(findings: &mut Findings, differences: &Differences, is_first: bool, awaits_noise: bool) {
+    if differences.inputs.is_empty() {
+        findings.divergence = Some(Divergence::Origin);
+        findings.notes.push(if differences.only_order { ONLY_ORDER } else { STARTS_HERE }.into());
+        return;
+    }
+
+    findings.divergence = Some(Divergence::Inherited);
+    let inputs = differences.inputs.join(", ");
+    findings.notes.push(format!("it inherits the difference, as its inputs already differ: {inputs}"));
+    if is_first {
+        findings.notes.push(FROM_OUTSIDE.into());
+    } else if awaits_noise {
+        findings.notes.push(UNTRACED.into());
+    }
+}
+
+fn with_differences(mut findings: Findings, differences: Differences) -> Findings {
+    findings.notes.extend(notes_on(&differences, findings.verdict().passes()));
+    if differences != Differences::default() {
+        findings.differences = Some(differences);
+    }
+    findings
 }
 
 /// The warnings for what a kernel changes and no capture holds, unless both runs had one program and one driver.
@@ -135,33 +165,4 @@ fn unrecorded_outputs(types: &TypeResolver, ours: &Dispatch, theirs: &Dispatch, 
         warnings.push(Warning::PrintUnchecked { cause: cause.into() });
     }
     warnings
-}
-
-/// The names of the arguments that are no memory, and differ.
-fn differing_values(
-    types: &TypeResolver,
-    ours: &Dispatch,
-    theirs: &Dispatch,
-    rules: &Rules,
-    translation: &Translation,
-) -> Vec<String> {
-    let mut differing = Vec::new();
-    for (index, (arg, counterpart)) in ours.launch.args.iter().zip(&theirs.launch.args).enumerate() {
-        let agree = match (&arg.binding, &counterpart.binding) {
-            (Binding::Value(expected), Binding::Value(actual)) if expected.len() == actual.len() => {
-                let mut actual = actual.clone();
-                translation.apply_unless_equal(&mut actual, expected);
-                let layout = Layout::flat(types.of_arg(ours, arg, Authority::Program).unwrap_or(Type::UNKNOWN));
-                let tolerance = rules.for_arg(&ours.launch, index).allowance.fixed;
-                clreplay_compare::compare(expected, &actual, &layout, tolerance).passes()
-            }
-            // Local memory has no content, and its size follows the device's choice of groups.
-            (Binding::Local(_), _) => true,
-            (binding, other) => binding.view().is_some() || binding == other,
-        };
-        if !agree {
-            differing.push(arg.name.clone().unwrap_or(format!("arg{index}")));
-        }
-    }
-    differing
 }

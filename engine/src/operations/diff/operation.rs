@@ -11,6 +11,7 @@ use crate::results::dispatch::{Context, DispatchResult, Divergence, Findings};
 use crate::results::report::Report;
 use crate::rules::book::RuleBook;
 use crate::rules::options::RuleOptions;
+use crate::run::device::DriverInfo;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::worker::client::Worker;
@@ -78,6 +79,9 @@ impl Differ<'_> {
             if !device.is_empty() {
                 context.device = Some(device.clone());
             }
+
+            context.expected_driver = DriverInfo::of(&both[0].dispatch.device);
+            context.actual_driver = DriverInfo::of(&both[1].dispatch.device);
 
             let assignment = Assignment { entry, device: self.device, book: &self.book };
             let reporting = self.captures.reporting;
