@@ -17,12 +17,16 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   clreplay capture -- ./app                       the first of each distinct dispatch
   clreplay capture -k 'blur*' --validate -- ./app  the first dispatch of each such kernel
+  clreplay capture --update -k blur -o baseline -- ./app
   clreplay capture -k step --skip 100 --count 5 -o steps -- python3 sim.py")]
 pub struct Args {
     /// The folder for the captures [default: a fresh one under captures/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// Replace the captures in a folder that is not empty; other files stay
+    /// Replace the selected dispatches in the folder, and keep its other captures
+    #[arg(long, requires = "output", conflicts_with = "force")]
+    update: bool,
+    /// Remove all the captures in the folder once the new ones are whole; other files stay
     #[arg(long)]
     force: bool,
     /// Validate the captures afterwards
@@ -34,6 +38,9 @@ pub struct Args {
     /// Stop capturing at this much disk, such as 500M or 2G; the application runs on
     #[arg(long, value_name = "SIZE", value_parser = parse_byte_size)]
     max_size: Option<u64>,
+    /// Tell the application that a work-group can have at most N items, so that the captures fit smaller devices
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_group_size: Option<u64>,
     #[command(flatten)]
     launch: LaunchFlags,
     #[command(flatten)]
@@ -47,16 +54,19 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let options = CaptureOptions {
+        varied: args.selection.varied,
         selection: args.selection.selection(args.intel.counts_like_intel()),
         output: args.output,
         force: args.force,
+        update: args.update,
         zero_fill: !args.no_zero_fill,
         max_size: args.max_size,
+        max_group_size: args.max_group_size,
         launch: args.launch.options(),
         interceptor: args.intel.interceptor(),
     };
     let captured = capture(&args.intel.application(args.application), &options)?;
-    print(&captured);
+    print(&captured, &options);
     captured.pass_on_interruption();
 
     if args.validate || args.intel.names_program() {
@@ -69,7 +79,7 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 /// Says how it went, after the application has had its say.
-fn print(captured: &Captured) {
+fn print(captured: &Captured, options: &CaptureOptions) {
     for warning in &captured.warnings {
         console::warning(warning);
     }
@@ -77,7 +87,8 @@ fn print(captured: &Captured) {
         console::error(error);
     }
     let folder = captured.folder.display();
-    if captured.removed > 0 {
+    // The notes of an update name each capture.
+    if captured.removed > 0 && !options.update {
         notice(format!("clreplay: removed {} from {folder}", count(captured.removed, "earlier capture")));
     }
     for backup in &captured.rescued {

@@ -24,11 +24,14 @@ pub struct SelectionFlags {
     #[arg(value_parser = parse_numbers, conflicts_with = "number")]
     enqueue_number: Option<RangeInclusive<u64>>,
     /// Every dispatch
-    #[arg(long, conflicts_with = "unique")]
+    #[arg(long, conflicts_with_all = ["unique", "varied"])]
     all: bool,
     /// The first of each combination of program, options, kernel and work sizes [default]
     #[arg(long)]
     unique: bool,
+    /// Like --unique, and a few more with other by-value arguments; prefers those that change memory
+    #[arg(long)]
+    pub varied: bool,
     /// Pass over this many dispatches of each kernel
     #[arg(long, value_name = "N")]
     skip: Option<u64>,
@@ -53,9 +56,10 @@ impl SelectionFlags {
         let intel_numbers = counts_like_intel || self.enqueue_number.is_some();
         let numbers = self.number.or(self.enqueue_number);
 
-        let takes_many = self.all || self.unique || numbers.is_some();
+        let asks_for_unique = self.unique || self.varied;
+        let takes_many = self.all || asks_for_unique || numbers.is_some();
         let narrows = !self.globs.is_empty() || self.regex.is_some() || self.skip.is_some() || self.count.is_some();
-        let unique = self.unique || (!takes_many && !narrows);
+        let unique = asks_for_unique || (!takes_many && !narrows);
         let count = match self.count {
             Some(NO_LIMIT) => None,
             Some(count) => Some(count),
@@ -96,6 +100,11 @@ mod tests {
     #[test]
     fn numbers_and_all_lift_that_limit() {
         assert_eq!(["-k blur -n 3..9", "-k blur --all", "-k blur --count all"].map(defaults_for), [(false, None); 3]);
+    }
+
+    #[test]
+    fn varied_is_unique_with_no_limit() {
+        assert_eq!(defaults_for("-k blur --varied"), (true, None));
     }
 
     #[test]

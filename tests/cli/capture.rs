@@ -1,6 +1,7 @@
 //! What a capture holds.
 
 mod binaries;
+mod group_sizes;
 
 use crate::support::{Runtime, Scene, check_each, files_under};
 use std::fs;

@@ -1,5 +1,7 @@
 //! Nothing old goes before its replacement is whole.
 
+mod updating;
+
 use crate::intel_dumps::with_dumps;
 use crate::support::{Scene, check_each};
 

@@ -1,5 +1,7 @@
 //! Which dispatches `capture` takes, and what it says when there are none.
 
+mod varied;
+
 use crate::support::{Scene, check_each};
 
 #[test]

@@ -19,6 +19,10 @@ pub enum Error {
     IntelTakesOneName,
     #[error("Intel's layer has no --max-size")]
     IntelHasNoSizeLimit,
+    #[error("Intel's layer has no --varied")]
+    IntelCannotVary,
+    #[error("Intel's layer has no --max-group-size")]
+    IntelHasNoGroupLimit,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

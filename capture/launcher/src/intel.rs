@@ -3,15 +3,21 @@
 use crate::error::{Error, Result};
 use crate::launch::run_to_end;
 use crate::os::{Exit, SignalRelay};
-use clreplay_protocol::{Selection, Settings};
+use clreplay_protocol::{Extras, Selection, Settings};
 use std::path::Path;
 use std::process::Command;
 
 /// Refuses settings that Intel's layer cannot take.
-pub fn check(settings: &Settings) -> Result<()> {
+pub fn check(settings: &Settings, extras: &Extras) -> Result<()> {
     kernel_name(&settings.selection)?;
     if settings.max_size.is_some() {
         return Err(Error::IntelHasNoSizeLimit);
+    }
+    if extras.varied {
+        return Err(Error::IntelCannotVary);
+    }
+    if extras.max_group_size.is_some() {
+        return Err(Error::IntelHasNoGroupLimit);
     }
     Ok(())
 }

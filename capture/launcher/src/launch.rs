@@ -36,6 +36,8 @@ pub struct Ended {
     pub still_running: Vec<String>,
     /// The names of the processes that were seen with OpenCL and without the layer.
     pub unreached: Vec<String>,
+    /// The kernels that ran again with other by-value arguments, which a unique selection passed over.
+    pub kernels_with_other_values: BTreeSet<String>,
     /// Empty unless a list was asked for.
     pub list: LaunchList,
 }
@@ -49,6 +51,7 @@ impl From<Exit> for Ended {
             still_using_opencl: Vec::new(),
             still_running: Vec::new(),
             unreached: Vec::new(),
+            kernels_with_other_values: BTreeSet::new(),
             list: LaunchList::default(),
         }
     }
@@ -104,6 +107,7 @@ pub fn launch(
     let members = listener.members();
     ended.reached_any = !members.is_empty();
     ended.ranks = members.into_iter().filter_map(|member| member.rank).collect();
+    ended.kernels_with_other_values = listener.kernels_with_other_values();
 
     // The programs that those processes start would complain of a library that has vanished.
     if !ended.still_running.is_empty() || !ended.still_using_opencl.is_empty() {

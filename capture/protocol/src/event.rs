@@ -31,6 +31,13 @@ pub enum Event {
     Log { process: u32, message: String },
 }
 
+/// A message that the listener keeps, and that is no [`Event`], whose variants are released and so cannot grow.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Aside {
+    Joined(Member),
+    OtherValues { kernel: String },
+}
+
 /// A process of the application that uses OpenCL.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Member {

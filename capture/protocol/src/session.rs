@@ -1,10 +1,11 @@
 //! The private folder through which a launcher and the application's processes talk.
 
 use crate::board::BoardFile;
-use crate::event::{Event, Member};
+use crate::event::{Aside, Event, Member};
 use crate::os::Mailbox;
 use crate::rank::Rank;
 use crate::settings::{Extras, SESSION_VARIABLE, Settings};
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -40,7 +41,7 @@ impl Session {
         let _ = room.lock();
 
         let board = BoardFile::create(folder)?;
-        let listener = Listener { mailbox: Mailbox::create(folder)?, room, board, members: Mutex::default() };
+        let listener = Listener { mailbox: Mailbox::create(folder)?, room, board, asides: Mutex::default() };
         let session = Self { folder: folder.to_owned() };
         session.set_extras(&Extras::default())?;
         Ok((session, listener))
@@ -69,7 +70,12 @@ impl Session {
     /// Makes this process one of [`Listener::members`].
     pub fn introduce_this_process(&self) -> io::Result<()> {
         let member = Member { process: std::process::id(), rank: Rank::of_this_process() };
-        Mailbox::post(&self.folder, &serde_json::to_vec(&member)?)
+        Mailbox::post(&self.folder, &serde_json::to_vec(&Aside::Joined(member))?)
+    }
+
+    /// Makes a kernel one of [`Listener::kernels_with_other_values`].
+    pub fn tell_of_other_values(&self, kernel: &str) -> io::Result<()> {
+        Mailbox::post(&self.folder, &serde_json::to_vec(&Aside::OtherValues { kernel: kernel.into() })?)
     }
 
     pub fn send(&self, event: &Event) -> io::Result<()> {
@@ -116,7 +122,14 @@ pub struct Listener {
     mailbox: Mailbox,
     room: File,
     board: BoardFile,
-    members: Mutex<Vec<Member>>,
+    asides: Mutex<Asides>,
+}
+
+/// What the processes have said beside their events.
+#[derive(Default)]
+struct Asides {
+    members: Vec<Member>,
+    kernels_with_other_values: BTreeSet<String>,
 }
 
 impl Listener {
@@ -143,7 +156,12 @@ impl Listener {
 
     /// The processes that have introduced themselves among the events so far.
     pub fn members(&self) -> Vec<Member> {
-        self.locked_members().clone()
+        self.locked_asides().members.clone()
+    }
+
+    /// The kernels of which a unique selection has passed over a dispatch with other by-value arguments.
+    pub fn kernels_with_other_values(&self) -> BTreeSet<String> {
+        self.locked_asides().kernels_with_other_values.clone()
     }
 
     /// Why a process stopped recording, if it could not send that as an event.
@@ -151,8 +169,8 @@ impl Listener {
         self.board.alarm().unwrap_or_else(|error| Some(format!("its board cannot be read: {error}")))
     }
 
-    fn locked_members(&self) -> MutexGuard<'_, Vec<Member>> {
-        self.members.lock().unwrap_or_else(PoisonError::into_inner)
+    fn locked_asides(&self) -> MutexGuard<'_, Asides> {
+        self.asides.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn next_event(&self, buffer: &mut [u8]) -> Option<Event> {
@@ -168,12 +186,16 @@ impl Listener {
                 Err(error) => error,
             };
 
-            let Ok(member) = serde_json::from_slice(message) else {
+            let Ok(aside) = serde_json::from_slice(message) else {
                 return Some(Event::Failed { cause: format!("a garbled message: {error}") });
             };
-            let mut members = self.locked_members();
-            if !members.contains(&member) {
-                members.push(member);
+            let mut asides = self.locked_asides();
+            match aside {
+                Aside::Joined(member) if asides.members.contains(&member) => {}
+                Aside::Joined(member) => asides.members.push(member),
+                Aside::OtherValues { kernel } => {
+                    asides.kernels_with_other_values.insert(kernel);
+                }
             }
         }
     }

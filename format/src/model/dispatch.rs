@@ -39,6 +39,9 @@ pub struct Dispatch {
     pub unwritten: Option<Vec<View>>,
     #[serde(default, skip_serializing_if = "Compiler::is_unknown")]
     pub compiler: Compiler,
+    /// Its number among the dispatches of its kernel's name in the process, from 0. Other kernels do not shift it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrence: Option<u64>,
     /// The most work-items in a group that the application was told of, if `--max-group-size` set that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_group_size: Option<u64>,
@@ -70,6 +73,7 @@ impl Dispatch {
             earlier: Vec::new(),
             unwritten: None,
             compiler: Compiler::default(),
+            occurrence: None,
             max_group_size: None,
             original: None,
         }

@@ -43,6 +43,20 @@ pub fn is_cpu(device: Handle) -> bool {
     value(query!(clGetDeviceInfo(device, CL_DEVICE_TYPE))).is_ok_and(|kind: u64| kind & CL_DEVICE_TYPE_CPU != 0)
 }
 
+pub fn max_group_size(device: Handle) -> Result<usize> {
+    value(query!(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)))
+}
+
+pub fn max_group_size_of(kernel: Handle, device: Handle) -> Result<usize> {
+    value(query!(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE)))
+}
+
+/// Whether a kernel's code fixes the size of its groups.
+pub fn requires_a_group_size(kernel: Handle, device: Handle) -> bool {
+    let required = value(query!(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)));
+    required.is_ok_and(|sizes: [usize; 3]| sizes != [0; 3])
+}
+
 pub fn all_in(context: Handle) -> Vec<Handle> {
     list(query!(clGetContextInfo(context, CL_CONTEXT_DEVICES))).unwrap_or_default()
 }

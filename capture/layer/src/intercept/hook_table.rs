@@ -2,7 +2,7 @@
 
 use super::extensions::{core_functions, lookup};
 use super::hooks::commands::counted;
-use super::hooks::{addressed, binaries, buffers, contexts, dispatches, events, images, kernels, linking};
+use super::hooks::{addressed, binaries, buffers, contexts, dispatches, events, group_sizes, images, kernels, linking};
 use super::hooks::{memory_objects, programs, queues, samplers, shared, writes};
 use crate::boundary::table::FunctionTable;
 use crate::recording::recorder;
@@ -53,6 +53,11 @@ pub fn hook_table() -> FunctionTable {
         hook!(contexts:
             clCreateCommandQueue clCreateCommandQueueWithProperties clRetainCommandQueue clReleaseCommandQueue
             clReleaseContext);
+    }
+    if recorder::max_group_size().is_some() {
+        hook!(group_sizes:
+            clGetDeviceInfo clGetKernelWorkGroupInfo clGetKernelSubGroupInfo clGetKernelSubGroupInfoKHR
+            clGetKernelSuggestedLocalWorkSize);
     }
 
     core_functions::set_hooks(table);

@@ -22,8 +22,10 @@ pub struct KernelRecord {
     /// The vendor's function that last set an argument. It counts while that argument is [`RawArg::Unset`].
     pub unmodelled_setters: BTreeMap<usize, &'static str>,
     pub indirect_access: IndirectAccess,
-    /// The ranges that it has run with. They answer `--unique` for repeated dispatches without a shared lock.
-    pub ranges_seen: BTreeSet<NdRange>,
+    /// The ranges with which it has nothing new to offer. They answer `--unique` without a shared lock.
+    pub settled_ranges: BTreeSet<NdRange>,
+    /// The arguments whose change unsettles those ranges, by their indices.
+    pub watched_args: BTreeMap<usize, ArgWatch>,
     /// Its program's builds, of which there is at least one.
     builds: Builds,
 }
@@ -35,8 +37,35 @@ pub struct KernelName {
     pub wanted: bool,
     /// Whether the launcher has been told that it ran.
     pub announced: AtomicBool,
+    /// Whether the launcher has been told that a dispatch with other by-value arguments was passed over.
+    pub has_other_values: AtomicBool,
+    /// How many dispatches it has had, if it is wanted.
+    pub dispatches: AtomicU64,
     /// How many of its dispatches count towards `--skip` and `--count`.
     pub matched: AtomicU64,
+}
+
+impl KernelName {
+    pub const fn new(text: String, wanted: bool) -> Self {
+        Self {
+            text,
+            wanted,
+            announced: AtomicBool::new(false),
+            has_other_values: AtomicBool::new(false),
+            dispatches: AtomicU64::new(0),
+            matched: AtomicU64::new(0),
+        }
+    }
+}
+
+/// What it takes to change an argument.
+#[derive(Clone, Copy)]
+pub enum ArgWatch {
+    OtherBytes,
+    /// It is memory, and other memory is no change.
+    Null,
+    /// It is a sampler, whose handle may be used again for another.
+    AnySetting,
 }
 
 /// An argument as it was passed. What it means is worked out only if a dispatch is captured.
@@ -66,7 +95,8 @@ impl KernelRecord {
             args: vec![RawArg::Unset; arg_count],
             unmodelled_setters: BTreeMap::new(),
             indirect_access: IndirectAccess::default(),
-            ranges_seen: BTreeSet::new(),
+            settled_ranges: BTreeSet::new(),
+            watched_args: BTreeMap::new(),
             builds,
         }
     }
@@ -78,6 +108,25 @@ impl KernelRecord {
 
     pub fn build_for(&self, lineage: &[Handle]) -> &Arc<Build> {
         build_for(&self.builds, lineage).expect("a kernel has a build")
+    }
+
+    /// Unsettles its ranges if a watched argument is about to change, and says whether it did. NULL has no bytes.
+    #[inline]
+    pub fn unsettle_for(&mut self, index: u32, bytes: &[u8]) -> bool {
+        let Some(watch) = self.watched_args.get(&(index as usize)) else { return false };
+        let is_null = || bytes.iter().all(|&byte| byte == 0);
+        let changes = match (watch, &self.args[index as usize]) {
+            (ArgWatch::AnySetting, _) => true,
+            (ArgWatch::Null, _) => is_null(),
+            (ArgWatch::OtherBytes, RawArg::Bytes(old)) => old != bytes,
+            (ArgWatch::OtherBytes, _) => !is_null(),
+        };
+
+        if changes {
+            self.settled_ranges.clear();
+            self.watched_args.clear();
+        }
+        changes
     }
 
     pub fn set(&mut self, index: u32, value: RawArg) {
@@ -100,7 +149,8 @@ impl KernelRecord {
             args: self.args.clone(),
             unmodelled_setters: self.unmodelled_setters.clone(),
             indirect_access: self.indirect_access.clone(),
-            ranges_seen: BTreeSet::new(),
+            settled_ranges: BTreeSet::new(),
+            watched_args: BTreeMap::new(),
             builds: self.builds.clone(),
             ..*self
         })

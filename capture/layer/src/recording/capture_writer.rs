@@ -11,8 +11,11 @@ use crate::error::Result;
 use crate::log::debug;
 use crate::os::memory;
 use crate::panics::lock;
-use clreplay_format::{CHUNK_SIZE, ChunkName, Data, Dispatch, Launch, Writer, folder_name};
+use crate::selection::variety::Folder;
+use clreplay_format::{CHUNK_SIZE, ChunkName, Data, Dispatch, Launch, Writer, folder_name, remove_capture};
 use clreplay_protocol::{Event, Limitation};
+use std::path::Path;
+use std::process;
 
 /// The most causes of one capture's being unsupported that the launcher hears of.
 const MOST_CAUSES: usize = 8;
@@ -69,7 +72,7 @@ impl<'a> CaptureWriter<'a> {
 
         log_stored("inputs", dispatch, writer);
         let kernel = dispatch.launch.kernel.clone();
-        recorder.send(&Event::Started { folder: name_of(writer), kernel, warnings: limitations(dispatch) });
+        recorder.send(&Event::Started { folder: name_of(writer.folder()), kernel, warnings: limitations(dispatch) });
         Ok(())
     }
 
@@ -84,7 +87,25 @@ impl<'a> CaptureWriter<'a> {
         writer.commit(dispatch)?;
 
         log_stored("outputs", dispatch, writer);
-        self.recorder.send(&Event::Finished { folder: name_of(writer) });
+        self.recorder.send(&Event::Finished { folder: name_of(writer.folder()) });
+        self.remove_unwanted(writer)
+    }
+
+    /// Removes the captures that `--varied` no longer wants now that this one is whole. It may be among them.
+    fn remove_unwanted(&self, writer: &Writer) -> Result<()> {
+        let Description { dispatch, candidate: Some(candidate), .. } = &self.description else { return Ok(()) };
+        let own = Folder { path: writer.folder().into(), number: dispatch.origin.dispatch, process: process::id() };
+
+        for unwanted in candidate.finish(own.clone(), changed_memory(&dispatch.launch)) {
+            if unwanted.process != own.process || self.recorder.extras.pinned_numbers.contains(&unwanted.number) {
+                continue;
+            }
+            remove_capture(&unwanted.path)?;
+            self.report_removal(&unwanted.path);
+            if unwanted == own {
+                self.refund();
+            }
+        }
         Ok(())
     }
 
@@ -99,8 +120,7 @@ impl<'a> CaptureWriter<'a> {
     /// Takes back all that was done for a dispatch that the driver has rejected.
     pub fn withdraw(self) {
         self.discard();
-        let store = &self.recorder.store;
-        store.refund(store.charged().saturating_sub(self.charged_before));
+        self.refund();
 
         if let Some(variables) = self.description.build.variables()
             && self.history_before.is_some()
@@ -113,10 +133,25 @@ impl<'a> CaptureWriter<'a> {
     fn discard(&self) {
         if let Some(writer) = &self.writer {
             writer.discard();
-            debug!("removed {}", writer.folder().display());
-            self.recorder.send(&Event::Discarded { folder: name_of(writer) });
+            self.report_removal(writer.folder());
         }
     }
+
+    fn report_removal(&self, folder: &Path) {
+        debug!("removed {}", folder.display());
+        self.recorder.send(&Event::Discarded { folder: name_of(folder) });
+    }
+
+    /// Lets later captures use what this one has taken of `--max-size`.
+    fn refund(&self) {
+        let store = &self.recorder.store;
+        store.refund(store.charged().saturating_sub(self.charged_before));
+    }
+}
+
+fn changed_memory(launch: &Launch) -> bool {
+    let hashes = |data: &Data| data.chunks().iter().map(|chunk| chunk.hash).collect::<Vec<_>>();
+    launch.allocations.iter().any(|memory| memory.after.as_ref().map(hashes) != Some(hashes(&memory.before)))
 }
 
 fn store_history(writer: &Writer, earlier: &mut [Launch]) -> Result<()> {
@@ -183,6 +218,6 @@ fn log_stored(what: &str, dispatch: &Dispatch, writer: &Writer) {
     );
 }
 
-fn name_of(writer: &Writer) -> String {
-    writer.folder().file_name().unwrap_or_default().to_string_lossy().into()
+fn name_of(folder: &Path) -> String {
+    folder.file_name().unwrap_or_default().to_string_lossy().into()
 }

@@ -9,6 +9,7 @@ use crate::objects::kernel_writes::KernelWrites;
 use crate::objects::kernels::{KERNELS, KernelRecord};
 use crate::objects::nd_range::NdRange;
 use crate::panics::catch_panic;
+use crate::selection::decision::Decision;
 use crate::selection::passed_over;
 use crate::selection::selector::Claim;
 use clreplay_protocol::Event;
@@ -105,7 +106,8 @@ impl Plan {
     /// Keeps the claim or gives it back. Call this once the driver has answered.
     pub fn conclude(&self, recorder: &Recorder, status: i32) {
         if status != CL_SUCCESS {
-            self.give_back(recorder);
+            recorder.selector.give_back(&self.claim);
+            passed_over::forget_all();
             debug!("{self} is rejected with OpenCL error {status}, and gives its number back");
             return;
         }
@@ -115,21 +117,16 @@ impl Plan {
         if !name.announced.load(Relaxed) && !name.announced.swap(true, Relaxed) {
             recorder.send(&Event::Ran { kernel: name.text.clone() });
         }
+        if self.claim.decision == Decision::OtherValues && !name.has_other_values.swap(true, Relaxed) {
+            // Without the launcher there is nobody to advise.
+            let _ = recorder.session.tell_of_other_values(&name.text);
+        }
 
         if let Some(dispatches) = self.claim.never_again
             && self.kernel.is_none()
         {
-            passed_over::remember(self.kernel_handle, dispatches);
+            passed_over::remember(self.kernel_handle, name, dispatches);
         }
-    }
-
-    fn give_back(&self, recorder: &Recorder) {
-        let selector = &recorder.selector;
-        let given_back = KERNELS.with(self.kernel_handle, |kernel| selector.give_back(&self.claim, Some(kernel)));
-        if given_back.is_none() {
-            selector.give_back(&self.claim, None);
-        }
-        passed_over::forget_all();
     }
 }
 

@@ -94,6 +94,12 @@ pub fn is_profiling() -> bool {
     current().is_some_and(Recorder::is_profiling)
 }
 
+/// The most work-items in a group that the application is to be told of. It holds even after a failure.
+pub fn max_group_size() -> Option<usize> {
+    let limit = current()?.extras.max_group_size?;
+    Some(limit.try_into().unwrap_or(usize::MAX))
+}
+
 /// Whether new memory is to start as zeros.
 pub fn zero_fills() -> bool {
     current().is_some_and(|recorder| recorder.settings.zero_fill && recorder.is_describing())

@@ -10,7 +10,7 @@ use clreplay_format::Hash;
 pub struct Combination {
     program: Hash,
     kernel: &'static str,
-    pub range: NdRange,
+    range: NdRange,
 }
 
 impl Combination {

@@ -11,6 +11,7 @@ pub enum Decision {
     PastRange,
     NoWorkItems,
     Repeated,
+    OtherValues,
     Skipped,
     CountReached,
 }
@@ -24,6 +25,7 @@ impl fmt::Display for Decision {
             Self::PastRange => "passed over, as its number is past the range",
             Self::NoWorkItems => "passed over, as it has no work-items",
             Self::Repeated => "passed over, as the kernel has run with these work sizes before",
+            Self::OtherValues => "passed over, as only its by-value arguments are new",
             Self::Skipped => "passed over for --skip",
             Self::CountReached => "passed over, as enough dispatches of this name are selected",
         })

@@ -8,3 +8,6 @@ pub mod passed_over;
 pub mod selector;
 #[cfg(test)]
 mod tests;
+pub mod uniqueness;
+pub mod values;
+pub mod variety;

@@ -1,6 +1,7 @@
 //! Each thread's memory of the dispatches that need no decision, which spares them the registry's lock.
 
 use crate::boundary::types::Handle;
+use crate::objects::kernels::KernelName;
 use crate::objects::nd_range::NdRange;
 use crate::objects::registry::stripe_of;
 use std::cell::RefCell;
@@ -8,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const SLOT_COUNT: usize = 16;
 
-/// The dispatches of one kernel object that will never be selected.
+/// The dispatches of one kernel object that will not be selected, at least until [`forget_all`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PassedOver {
     All,
@@ -19,11 +20,12 @@ pub enum PassedOver {
 #[derive(Clone, Copy)]
 struct Slot {
     kernel: Handle,
+    name: Option<&'static KernelName>,
     epoch: u64,
     dispatches: PassedOver,
 }
 
-const EMPTY_SLOT: Slot = Slot { kernel: 0, epoch: 0, dispatches: PassedOver::All };
+const EMPTY_SLOT: Slot = Slot { kernel: 0, name: None, epoch: 0, dispatches: PassedOver::All };
 
 /// Counts the calls to [`forget_all`]. Slots of an earlier epoch are void.
 static EPOCH: AtomicU64 = AtomicU64::new(1);
@@ -37,22 +39,24 @@ pub fn forget_all() {
     EPOCH.fetch_add(1, Relaxed);
 }
 
-pub fn remember(kernel: Handle, dispatches: PassedOver) {
-    SLOTS.with_borrow_mut(|slots| slots[slot_of(kernel)] = Slot { kernel, epoch: EPOCH.load(Relaxed), dispatches });
+pub fn remember(kernel: Handle, name: &'static KernelName, dispatches: PassedOver) {
+    let slot = Slot { kernel, name: Some(name), epoch: EPOCH.load(Relaxed), dispatches };
+    SLOTS.with_borrow_mut(|slots| slots[slot_of(kernel)] = slot);
 }
 
-/// Whether this thread knows that a dispatch is passed over. `range` is called only if the answer depends on it.
+/// The name of a dispatch that this thread knows to be passed over. `range` is called only if that depends on it.
 #[inline]
-pub fn contains(kernel: Handle, range: impl FnOnce() -> Option<NdRange>) -> bool {
+pub fn find(kernel: Handle, range: impl FnOnce() -> Option<NdRange>) -> Option<&'static KernelName> {
     SLOTS.with_borrow(|slots| {
         let slot = &slots[slot_of(kernel)];
         if slot.kernel != kernel || slot.epoch != EPOCH.load(Relaxed) {
-            return false;
+            return None;
         }
-        match &slot.dispatches {
+        let is_passed_over = match &slot.dispatches {
             PassedOver::All => true,
             PassedOver::WithRange(seen) => range().is_some_and(|range| range.without_offset() == *seen),
-        }
+        };
+        if is_passed_over { slot.name } else { None }
     })
 }
 

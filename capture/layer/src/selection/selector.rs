@@ -5,14 +5,15 @@ use super::decision::Decision;
 use super::list_quota::ListQuota;
 use super::numbering::Numbering;
 use super::passed_over::PassedOver;
+use super::uniqueness::{Candidate, Finding, Uniqueness};
 use crate::boundary::types::Handle;
 use crate::objects::kernels::{KernelName, KernelRecord};
 use crate::objects::nd_range::NdRange;
 use crate::panics::lock;
 use clreplay_protocol::{Extras, NameFilter, Selection};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The user's selection, and how much of it this process has used up.
 pub struct Selector {
@@ -21,7 +22,7 @@ pub struct Selector {
     filter: NameFilter,
     numbering: &'static Numbering,
     names: Mutex<HashMap<String, &'static KernelName>>,
-    seen: Mutex<HashSet<Combination>>,
+    uniqueness: Uniqueness,
     list_quota: Option<ListQuota>,
 }
 
@@ -29,6 +30,8 @@ pub struct Selector {
 pub struct Claim {
     pub number: u64,
     pub intel_number: u64,
+    /// Its number among the dispatches of its name.
+    pub occurrence: u64,
     pub name: &'static KernelName,
     pub decision: Decision,
     pub is_listed: bool,
@@ -36,7 +39,7 @@ pub struct Claim {
     pub never_again: Option<PassedOver>,
     /// Whether it counts towards `--skip` and `--count`.
     counted: bool,
-    unique_key: Option<Box<Combination>>,
+    pub candidate: Option<Candidate>,
     /// The combination whose quota of listed launches it counts towards.
     listed_as: Option<Box<Combination>>,
 }
@@ -51,8 +54,9 @@ impl Selector {
     /// A selector for a selection whose patterns are valid.
     pub fn new(selection: Selection, extras: Extras, numbering: &'static Numbering) -> Option<Self> {
         let filter = NameFilter::new(&selection.globs, selection.regex.as_deref()).ok()?;
+        let uniqueness = Uniqueness::new(extras.varied);
         let list_quota = extras.listed_repeats.map(ListQuota::new);
-        Some(Self { selection, extras, filter, numbering, names: Mutex::default(), seen: Mutex::default(), list_quota })
+        Some(Self { selection, extras, filter, numbering, names: Mutex::default(), uniqueness, list_quota })
     }
 
     pub fn wants(&self, name: &str) -> bool {
@@ -61,29 +65,22 @@ impl Selector {
 
     /// The state that all kernels of this name share.
     pub fn kernel_name(&self, text: String) -> &'static KernelName {
-        lock(&self.names).entry(text).or_insert_with_key(|text| {
-            Box::leak(Box::new(KernelName {
-                text: text.clone(),
-                wanted: self.wants(text),
-                announced: AtomicBool::new(false),
-                matched: AtomicU64::new(0),
-            }))
-        })
+        let new = |text: &String| &*Box::leak(Box::new(KernelName::new(text.clone(), self.wants(text))));
+        lock(&self.names).entry(text).or_insert_with_key(new)
     }
 
     /// Numbers a dispatch, and decides on it. `lineage` may be empty if the kernel has one build for all devices.
-    ///
-    /// This takes no shared lock, except for the first dispatch of a kernel object with a given range.
     pub fn claim(&self, kernel: &mut KernelRecord, lineage: &[Handle], range: &NdRange, intel_number: u64) -> Claim {
         let mut claim = Claim {
             number: self.numbering.count_dispatch(),
             intel_number,
+            occurrence: kernel.name.dispatches.fetch_add(1, Relaxed),
             name: kernel.name,
             decision: Decision::Selected,
             is_listed: false,
             never_again: None,
             counted: false,
-            unique_key: None,
+            candidate: None,
             listed_as: None,
         };
         claim.decision = self.decide(&mut claim, kernel, lineage, range);
@@ -131,11 +128,49 @@ impl Selector {
         if range.is_empty() {
             return Decision::NoWorkItems;
         }
-        if self.selection.unique && !self.claim_first_of_its_kind(claim, kernel, lineage, range.without_offset()) {
-            return Decision::Repeated;
+        if self.selection.unique {
+            return self.decide_on_unique(claim, kernel, lineage, range.without_offset());
         }
+        self.count(claim)
+    }
 
-        let position = kernel.name.matched.fetch_add(1, Relaxed);
+    fn decide_on_unique(
+        &self,
+        claim: &mut Claim,
+        kernel: &mut KernelRecord,
+        lineage: &[Handle],
+        range: NdRange,
+    ) -> Decision {
+        let (candidate, replaces) = match self.uniqueness.examine(kernel, lineage, range, claim.number) {
+            Finding::New { candidate, replaces } => (candidate, replaces),
+            Finding::OtherValues => return Decision::OtherValues,
+            Finding::Repeated { is_settled } => {
+                if is_settled {
+                    claim.never_again = Some(PassedOver::WithRange(range));
+                }
+                return Decision::Repeated;
+            }
+        };
+
+        let mut decision = self.count(claim);
+        match decision {
+            Decision::Skipped => candidate.skip(),
+            Decision::CountReached if replaces => decision = Decision::Selected,
+            // An idle capture may yet be dropped, and its count must then be free.
+            Decision::CountReached if self.extras.varied => {
+                candidate.withdraw();
+                claim.name.matched.fetch_sub(1, Relaxed);
+                claim.counted = false;
+            }
+            _ => {}
+        }
+        claim.candidate = Some(candidate);
+        decision
+    }
+
+    /// Counts a dispatch towards `--skip` and `--count`.
+    fn count(&self, claim: &mut Claim) -> Decision {
+        let position = claim.name.matched.fetch_add(1, Relaxed);
         claim.counted = true;
         if position < self.selection.skip {
             Decision::Skipped
@@ -152,7 +187,7 @@ impl Selector {
             Some(Decision::OtherName)
         } else if self.selection.numbers.as_ref().is_some_and(|numbers| number > *numbers.end()) {
             Some(Decision::PastRange)
-        } else if name.matched.load(Relaxed) >= self.end_position() {
+        } else if name.matched.load(Relaxed) >= self.end_position() && !self.extras.varied {
             Some(Decision::CountReached)
         } else {
             None
@@ -167,41 +202,18 @@ impl Selector {
         }
     }
 
-    /// Notes a dispatch for `--unique`, and says whether it is the first with its program, kernel and range.
-    fn claim_first_of_its_kind(
-        &self,
-        claim: &mut Claim,
-        kernel: &mut KernelRecord,
-        lineage: &[Handle],
-        range: NdRange,
-    ) -> bool {
-        if lineage.is_empty() && !kernel.ranges_seen.insert(range) {
-            claim.never_again = Some(PassedOver::WithRange(range));
-            return false;
-        }
-
-        let key = Combination::of(kernel, lineage, &range);
-        let is_first = lock(&self.seen).insert(key);
-        if is_first {
-            claim.unique_key = Some(Box::new(key));
-        }
-        is_first
-    }
-
-    /// Undoes the claim of a dispatch that the driver rejected. `kernel` is its record, if that is still live.
-    pub fn give_back(&self, claim: &Claim, kernel: Option<&mut KernelRecord>) {
+    /// Undoes the claim of a dispatch that the driver rejected.
+    pub fn give_back(&self, claim: &Claim) {
         self.numbering.give_back(claim.number);
+        claim.name.dispatches.fetch_sub(1, Relaxed);
         if claim.counted {
             claim.name.matched.fetch_sub(1, Relaxed);
         }
         if let (Some(quota), Some(combination)) = (&self.list_quota, &claim.listed_as) {
             quota.give_back(**combination);
         }
-        if let Some(key) = &claim.unique_key {
-            lock(&self.seen).remove(key);
-            if let Some(kernel) = kernel {
-                kernel.ranges_seen.remove(&key.range);
-            }
+        if let Some(candidate) = &claim.candidate {
+            candidate.withdraw();
         }
     }
 }

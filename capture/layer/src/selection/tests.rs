@@ -5,7 +5,7 @@ use super::numbering::Numbering;
 use super::passed_over::{self, PassedOver};
 use super::selector::{Claim, Selector};
 use crate::objects::build::Build;
-use crate::objects::kernels::KernelRecord;
+use crate::objects::kernels::{KernelName, KernelRecord, RawArg};
 use crate::objects::nd_range::NdRange;
 use crate::own_process::in_own_process;
 use clreplay_format::{Code, Program, Source};
@@ -62,6 +62,12 @@ fn range(size: usize) -> NdRange {
 
 fn with_offset(range: NdRange) -> NdRange {
     NdRange { offset: Some([4, 0, 0]), ..range }
+}
+
+static BLUR: KernelName = KernelName::new(String::new(), true);
+
+fn is_passed_over(kernel: usize, range: impl FnOnce() -> Option<NdRange>) -> bool {
+    passed_over::find(kernel, range).is_some()
 }
 
 fn unique() -> Selection {
@@ -135,11 +141,24 @@ fn unique_tells_programs_apart_and_not_kernel_objects() {
 }
 
 #[test]
+fn a_settled_kernel_is_looked_at_again_only_when_a_value_changes() {
+    let fixture = Fixture::new(unique());
+    let mut kernel = fixture.kernel("blur");
+    kernel.args.push(RawArg::Bytes(vec![0]));
+    assert_eq!([8, 8].map(|size| fixture.dispatch(&mut kernel, range(size)).decision), [Selected, Repeated]);
+
+    assert!(!kernel.unsettle_for(0, &[0]));
+    assert!(kernel.unsettle_for(0, &[1]));
+    kernel.set_bytes(0, &[1]);
+    assert_eq!(fixture.dispatch(&mut kernel, range(8)).decision, OtherValues);
+}
+
+#[test]
 fn a_rejected_call_gives_back_all_but_intels_number() {
     let fixture = Fixture::new(Selection { count: Some(1), ..unique() });
     let mut kernel = fixture.kernel("blur");
     let rejected = fixture.dispatch(&mut kernel, range(8));
-    fixture.selector.give_back(&rejected, Some(&mut kernel));
+    fixture.selector.give_back(&rejected);
 
     let claim = fixture.dispatch(&mut kernel, range(8));
     assert_eq!((claim.decision, claim.number, claim.intel_number), (Selected, 0, 1));
@@ -178,20 +197,20 @@ fn many_threads_select_each_size_once() {
 #[test]
 fn the_fast_path_knows_one_kernel_and_range_at_any_offset() {
     in_own_process(|| {
-        passed_over::remember(1, PassedOver::WithRange(range(8)));
-        assert!(passed_over::contains(1, || Some(with_offset(range(8)))));
-        assert!(!passed_over::contains(1, || Some(range(16))));
-        assert!(!(2..100).any(|other| passed_over::contains(other, || Some(range(8)))));
+        passed_over::remember(1, &BLUR, PassedOver::WithRange(range(8)));
+        assert!(is_passed_over(1, || Some(with_offset(range(8)))));
+        assert!(!is_passed_over(1, || Some(range(16))));
+        assert!(!(2..100).any(|other| is_passed_over(other, || Some(range(8)))));
     });
 }
 
 #[test]
 fn another_thread_can_void_the_fast_path() {
     in_own_process(|| {
-        passed_over::remember(1, PassedOver::All);
-        assert!(passed_over::contains(1, || None));
+        passed_over::remember(1, &BLUR, PassedOver::All);
+        assert!(is_passed_over(1, || None));
 
         thread::spawn(passed_over::forget_all).join().unwrap();
-        assert!(!passed_over::contains(1, || None));
+        assert!(!is_passed_over(1, || None));
     });
 }

@@ -1,13 +1,14 @@
 //! The run itself, and what it returns.
 
 use super::layer_report::LayerReport;
+use super::notes;
 use super::omissions::Omissions;
 use crate::basics::error::{Error, Miss, Result};
 use crate::basics::status::Status;
 use crate::basics::warning::Warning;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
-use crate::suite::output_folder::{Extent, IfNotEmpty, OutputFolder};
+use crate::suite::output_folder::{Coverage, Extent, IfNotEmpty, OutputFolder};
 use clreplay_launcher::{self as launcher, Ended, Exit, LaunchOptions};
 use clreplay_protocol::{Extras, NameFilter, Rank, Selection, Settings};
 use std::ffi::OsString;
@@ -18,15 +19,22 @@ use std::process::{Command, ExitStatus};
 #[derive(Debug, Clone)]
 pub struct CaptureOptions {
     pub selection: Selection,
+    /// Let a unique selection also take a few dispatches with other by-value arguments, and prefer those that change
+    /// memory.
+    pub varied: bool,
     /// The folder for the captures. The default is a fresh one under `captures/`.
     pub output: Option<PathBuf>,
     /// Replace the captures in a folder that is not empty, after the run. If that is cut short, only those go that
     /// have a whole successor of the same name. Other files stay.
     pub force: bool,
+    /// Replace only the captures in `output` that the new ones stand for, and keep the rest. It excludes `force`.
+    pub update: bool,
     /// Fill new buffers with zeros.
     pub zero_fill: bool,
     /// Stop capturing at this many bytes on disk.
     pub max_size: Option<u64>,
+    /// Tell the application that a group can have no more work-items than this.
+    pub max_group_size: Option<u64>,
     pub launch: LaunchOptions,
     pub interceptor: Interceptor,
 }
@@ -35,12 +43,42 @@ impl Default for CaptureOptions {
     fn default() -> Self {
         Self {
             selection: Selection { unique: true, ..Selection::default() },
+            varied: false,
             output: None,
             force: false,
+            update: false,
             zero_fill: true,
             max_size: None,
+            max_group_size: None,
             launch: LaunchOptions::default(),
             interceptor: Interceptor::Ours,
+        }
+    }
+}
+
+impl CaptureOptions {
+    fn check(&self) -> Result<()> {
+        let misuse = if self.varied && !self.selection.unique {
+            "--varied needs a unique selection"
+        } else if self.max_group_size == Some(0) {
+            "--max-group-size must be above 0"
+        } else if self.update && (self.force || self.output.is_none()) {
+            "--update needs -o, and excludes --force"
+        } else if self.update && self.interceptor != Interceptor::Ours {
+            "--update cannot tell which dumps of Intel's layer stand for which\nchoose another folder"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(misuse.into()))
+    }
+
+    fn if_not_empty(&self) -> IfNotEmpty {
+        if self.update {
+            IfNotEmpty::Update(Coverage::of(&self.selection, self.varied))
+        } else if self.force || self.interceptor != Interceptor::Ours {
+            IfNotEmpty::with_force(self.force)
+        } else {
+            IfNotEmpty::SuggestUpdate
         }
     }
 }
@@ -69,7 +107,7 @@ pub struct Captured {
     pub removed: usize,
     /// Where the edited sources of those have gone.
     pub rescued: Vec<PathBuf>,
-    /// What else `force` has left in the folder, and why.
+    /// What `update` has done, what `force` has left in the folder, and what the selection has passed over.
     pub notes: Vec<String>,
     pub application: ExitStatus,
     pub warnings: Vec<Warning>,
@@ -118,6 +156,7 @@ impl Captured {
 ///
 /// The application keeps this process's standard streams, and while it runs it gets the signals that are sent here.
 pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Captured> {
+    options.check()?;
     let selection = &options.selection;
     let filter = NameFilter::new(&selection.globs, selection.regex.as_deref()).map_err(Error::Usage)?;
     let command = command(application, &options.interceptor)?;
@@ -128,12 +167,13 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
         caches_disabled: !options.launch.keep_caches,
         max_size: options.max_size,
     };
+    let extras = Extras { varied: options.varied, max_group_size: options.max_group_size, ..Extras::default() };
     let is_intels = options.interceptor != Interceptor::Ours;
     if is_intels {
-        launcher::intel::check(&settings)?;
+        launcher::intel::check(&settings, &extras)?;
     }
 
-    let if_not_empty = IfNotEmpty::with_force(options.force);
+    let if_not_empty = options.if_not_empty();
     let mut output = OutputFolder::prepare_as(Rank::of_this_process(), options.output.as_deref(), if_not_empty)?;
     settings.output = Some(output.absolute()?.into_os_string().into_encoded_bytes());
 
@@ -141,7 +181,7 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
     let ended = if is_intels {
         Ended::from(output.let_intel_dump(|folder| Ok(launcher::intel::launch(command, &settings, folder)?))?)
     } else {
-        launcher::launch(command, options.launch, &settings, &Extras::default(), |event| report.hear(event))?
+        launcher::launch(command, options.launch, &settings, &extras, |event| report.hear(event))?
     };
     let status = ended.exit.status;
     let omissions = Omissions::of(&ended);
@@ -161,6 +201,10 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
     warnings.extend(report.warnings());
     warnings.extend(omissions.warnings);
 
+    let mut notes = replacement.notes;
+    notes.extend(options.max_group_size.and_then(|limit| notes::on_large_groups(&dispatches, limit)));
+    notes.extend(notes::on_other_values(&ended.kernels_with_other_values));
+
     let mut errors = if is_intels { missing_dumps(&dispatches) } else { report.errors(&filter, dispatches.is_empty()) };
     errors.extend(omissions.errors);
     errors.extend(replacement.error);
@@ -170,7 +214,7 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
         keeps_earlier_captures: replacement.kept > 0,
         removed: replacement.removed,
         rescued: replacement.rescued,
-        notes: replacement.notes,
+        notes,
         application: status,
         warnings,
         errors,

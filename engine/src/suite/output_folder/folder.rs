@@ -5,6 +5,8 @@ use super::intel_dumps;
 use super::paths::{MadeFolders, move_to_a_free_name, name_of};
 use super::replacement::{Extent, Replacement};
 use super::staging::Staging;
+use super::succession::Coverage;
+use super::update;
 use crate::basics::error::{Error, Result};
 use clreplay_format::{Found, discover};
 use clreplay_protocol::Rank;
@@ -18,7 +20,11 @@ pub(crate) enum IfNotEmpty {
     Refuse,
     /// Refuse, and mention `--force`.
     SuggestForce,
+    /// Refuse, and mention `--update` and `--force`.
+    SuggestUpdate,
     ReplaceCaptures,
+    /// Replace those captures that the new ones stand for.
+    Update(Coverage),
     /// Take it as it is.
     Add,
 }
@@ -60,9 +66,13 @@ impl OutputFolder {
         let refusal = match if_not_empty {
             IfNotEmpty::Refuse => Some("is not empty\nchoose another folder"),
             IfNotEmpty::SuggestForce => {
-                Some("is not empty\nchoose another folder, or add --force to replace its captures")
+                Some("is not empty\nchoose another folder, or add --force, which removes all its captures")
             }
-            IfNotEmpty::ReplaceCaptures | IfNotEmpty::Add => None,
+            IfNotEmpty::SuggestUpdate => Some(
+                "is not empty\nchoose another folder, or add --update to replace only the selected dispatches; \
+                 --force removes all its captures",
+            ),
+            IfNotEmpty::ReplaceCaptures | IfNotEmpty::Update(_) | IfNotEmpty::Add => None,
         };
         if let Some(refusal) = refusal
             && !folder.is_unused()?
@@ -116,6 +126,9 @@ impl OutputFolder {
                 replacement.notes.extend(self.notes_on_what_stays(&skipped_links, &foreign));
             }
             return Ok(replacement);
+        }
+        if let IfNotEmpty::Update(coverage) = self.if_not_empty {
+            return Ok(update::perform(&self.path, &earlier, new, coverage, extent));
         }
         let mut outcome = Replacement { dispatches: new, ..Replacement::default() };
         // They were taken for the work of other launchers, until their ranks turned up in this run.

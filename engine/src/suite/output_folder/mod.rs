@@ -8,8 +8,11 @@ mod leftovers;
 mod paths;
 mod replacement;
 mod staging;
+mod succession;
+mod update;
 
 pub(crate) use adoption::{add_capture, put_in_place_of};
 pub(crate) use folder::{IfNotEmpty, OutputFolder};
 pub(crate) use replacement::Extent;
 pub(crate) use staging::Staging;
+pub(crate) use succession::Coverage;

@@ -58,8 +58,13 @@ impl Replacement {
     }
 
     fn take_freed_names(&mut self) -> Result<()> {
+        self.take_names(&BTreeMap::new())
+    }
+
+    /// Gives each new capture the best name that is free. Those in `wanted` are to have another than their own.
+    pub(super) fn take_names(&mut self, wanted: &BTreeMap<PathBuf, PathBuf>) -> Result<()> {
         for dispatch in &mut self.dispatches {
-            let best = clear_the_best_name(dispatch, &mut self.notes)?;
+            let best = clear_the_best_name(dispatch, wanted.get(dispatch).unwrap_or(dispatch), &mut self.notes)?;
             if best == *dispatch {
                 continue;
             }
@@ -78,26 +83,33 @@ impl Replacement {
 }
 
 /// The first name that a new capture can have. Files that were left under it, such as a `clreplay.toml`, join it.
-fn clear_the_best_name(dispatch: &Path, notes: &mut Vec<String>) -> Result<PathBuf> {
-    for name in names_for(dispatch) {
+fn clear_the_best_name(dispatch: &Path, wanted: &Path, notes: &mut Vec<String>) -> Result<PathBuf> {
+    for name in names_for(wanted) {
         if name == dispatch || !is_taken(&name) {
             return Ok(name);
         }
-        if !leftovers::are_all_that_is_in(&name) {
-            continue;
+        if leftovers::are_all_that_is_in(&name) && hand_over_leftovers(&name, dispatch, notes)? {
+            return Ok(name);
         }
-
-        if let Some(obstacle) = leftovers::first_in_the_way(&name, dispatch).map_err(Error::at(&name))? {
-            let (obstacle, folder) = (obstacle.display(), name.display());
-            notes.push(format!("{obstacle} is in the way, so the files in {folder} do not apply to the new capture"));
-            continue;
-        }
-        leftovers::hand_over(&name, dispatch).map_err(|error| {
-            Error::file(&name, format!("not all its files could join the new capture {}: {error}", name_of(dispatch)))
-        })?;
-        return Ok(name);
     }
     unreachable!("the names do not end")
+}
+
+/// Lets the files in a folder join a new capture, unless one is in the way. Returns whether they did.
+pub(super) fn hand_over_leftovers(folder: &Path, dispatch: &Path, notes: &mut Vec<String>) -> Result<bool> {
+    if let Some(obstacle) = leftovers::first_in_the_way(folder, dispatch).map_err(Error::at(folder))? {
+        let (obstacle, folder) = (obstacle.display(), folder.display());
+        let note = format!("{obstacle} is in the way, so the files in {folder} do not apply to the new capture");
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+        return Ok(false);
+    }
+
+    leftovers::hand_over(folder, dispatch).map_err(|error| {
+        Error::file(folder, format!("not all its files could join the new capture {}: {error}", name_of(dispatch)))
+    })?;
+    Ok(true)
 }
 
 fn is_whole(dispatch: &Path) -> bool {

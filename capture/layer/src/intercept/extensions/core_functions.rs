@@ -7,12 +7,14 @@ use crate::panics::lock;
 use std::sync::{Mutex, OnceLock};
 
 /// Extension functions that take and do the same as a core one.
-const ALIASES: [(&str, &str); 5] = [
+const ALIASES: [(&str, &str); 7] = [
     ("clCreateBufferWithPropertiesINTEL", "clCreateBufferWithProperties"),
     ("clCreateCommandQueueWithPropertiesKHR", "clCreateCommandQueueWithProperties"),
     ("clCreateImageWithPropertiesINTEL", "clCreateImageWithProperties"),
     ("clCreateProgramWithILKHR", "clCreateProgramWithIL"),
     ("clEnqueueMigrateMemObjectEXT", "clEnqueueMigrateMemObjects"),
+    ("clGetKernelSuggestedLocalWorkSizeINTEL", "clGetKernelSuggestedLocalWorkSize"),
+    ("clGetKernelSuggestedLocalWorkSizeKHR", "clGetKernelSuggestedLocalWorkSize"),
 ];
 
 static HOOKS: OnceLock<[usize; ENTRIES]> = OnceLock::new();

@@ -14,6 +14,7 @@ use crate::recording::submit::submit;
 use crate::selection::numbering::NUMBERING;
 use crate::selection::passed_over;
 use opencl_sys::CL_SUCCESS;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The last three arguments of an enqueue.
 #[derive(Clone, Copy)]
@@ -72,9 +73,9 @@ pub unsafe fn dispatch(
     events: EventArgs,
     enqueue: impl FnOnce(EventArgs) -> i32,
 ) -> i32 {
-    if !passed_over::contains(kernel, &range) {
+    let Some(name) = passed_over::find(kernel, &range) else {
         return plan_and_submit(queue, kernel, range(), events, enqueue);
-    }
+    };
 
     // Nearly every dispatch comes this way, so it takes no lock, allocates nothing and logs nothing.
     let number = NUMBERING.count_enqueue_and_dispatch();
@@ -82,6 +83,8 @@ pub unsafe fn dispatch(
     let status = enqueue(events);
     if status != CL_SUCCESS {
         NUMBERING.give_back(number);
+    } else if name.wanted {
+        name.dispatches.fetch_add(1, Relaxed);
     }
     status
 }

@@ -6,7 +6,7 @@ use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
 use crate::objects::fresh;
 use crate::objects::kernel_writes::may_reach_fresh_memory;
-use crate::objects::kernels::{self, KERNELS, RawArg};
+use crate::objects::kernels::{self, KERNELS, KernelRecord, RawArg};
 use crate::panics::catch_panic;
 use crate::recording::new_kernels;
 use crate::recording::recorder::with_recorder;
@@ -61,6 +61,7 @@ pub unsafe extern "C" fn clSetKernelArg(kernel: Handle, index: u32, size: usize,
     if_accepted(next::clSetKernelArg(kernel, index, size, value), || {
         let bytes = slice(value.cast(), size);
         KERNELS.with(kernel, |record| {
+            look_again_if_changed(record, index, bytes);
             if value.is_null() {
                 record.set(index, RawArg::Size(size));
             } else {
@@ -84,11 +85,20 @@ fn look_again_if_fresh(value: &[u8]) {
     }
 }
 
+/// Sends the next dispatch the slow way if the selection waits for this argument to change, and it is about to.
+#[inline]
+fn look_again_if_changed(kernel: &mut KernelRecord, index: u32, value: &[u8]) {
+    if kernel.unsettle_for(index, value) {
+        passed_over::forget_all();
+    }
+}
+
 /// Notes an argument if the call that set it succeeded, and returns that call's status.
 pub fn track_argument(status: i32, kernel: Handle, index: u32, value: RawArg) -> i32 {
     if_accepted(status, || {
         if let RawArg::Pointer(pointer) = value {
             look_again_if_fresh(&pointer.to_ne_bytes());
+            KERNELS.with(kernel, |record| look_again_if_changed(record, index, &pointer.to_ne_bytes()));
         }
         KERNELS.with(kernel, |record| record.set(index, value));
     })

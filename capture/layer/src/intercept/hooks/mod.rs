@@ -11,6 +11,7 @@ pub mod commands;
 pub mod contexts;
 pub mod dispatches;
 pub mod events;
+pub mod group_sizes;
 pub mod images;
 pub mod kernels;
 pub mod linking;

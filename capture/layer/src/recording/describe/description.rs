@@ -14,6 +14,8 @@ use crate::objects::kernels::KernelRecord;
 use crate::objects::unmodelled;
 use crate::recording::plan::Plan;
 use crate::recording::recorder::Recorder;
+use crate::selection::uniqueness::Candidate;
+use crate::selection::values::Mask;
 use clreplay_format::{Binding, Code, Dispatch, Launch, Origin, Program};
 use clreplay_reflect::Reflection;
 use std::sync::Arc;
@@ -29,6 +31,7 @@ pub struct Description {
     pub build: Arc<Build>,
     /// Whether it gets a capture. Otherwise it only goes into its program's history.
     pub selected: bool,
+    pub candidate: Option<Candidate>,
 }
 
 /// Describes a dispatch without its arguments.
@@ -60,6 +63,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         dispatch.unsupported.push(cause.into());
     }
     dispatch.unwritten = Some(Vec::new());
+    dispatch.occurrence = Some(plan.claim.occurrence);
     dispatch.max_group_size = recorder.extras.max_group_size;
     Description {
         dispatch,
@@ -67,6 +71,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         unwritten: Unwritten::default(),
         build,
         selected: plan.claim.is_selected(),
+        candidate: plan.claim.candidate.clone(),
     }
 }
 
@@ -93,6 +98,9 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
             dispatch.unsupported.push(format!("argument {index} is {what}"));
         }
         dispatch.launch.args.push(arg);
+    }
+    if let Some(candidate) = &plan.claim.candidate {
+        candidate.learn_mask(Mask::of(&dispatch.launch, &reflection));
     }
 
     let mut footprint = binder.footprint;
