@@ -119,5 +119,6 @@ pub use operations::run::{Ran, run};
 pub use operations::run_kernel::{KernelOutput, KernelRun, RunKernelOptions, run_kernel};
 pub use operations::serve::serve_worker;
 pub use operations::times::Times;
+pub use operations::today::TodaysPrograms;
 pub use operations::tune::{Candidate, Trial, TuneOptions, Tuned, Tuning, Winner, tune};
 pub use operations::validate::{Shard, ValidateOptions, validate};

@@ -1,15 +1,18 @@
 //! `clreplay accept`.
 
 use crate::flags::common::{DeviceFlag, KernelFilter, WorkerFlags};
-use crate::flags::rules::{ConfigFlags, SourceFlags};
+use crate::flags::rules::{ConfigFlags, SourceFlags, ValueFlags};
+use crate::flags::today::TodayFlags;
 use crate::render::live::Live;
-use crate::render::terminal::print_accepted;
-use clreplay_engine::{AcceptOptions, Result, Status, Suite, accept};
+use crate::render::{acceptance, warnings::WarningTally};
+use clreplay_engine::{AcceptOptions, AcceptResult, Result, Status, Suite, accept};
 use std::path::PathBuf;
 
 /// Replay captures, and keep the outputs and the source that made them as the new baseline
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  clreplay accept captures -k blur --source kernels/blur.cl")]
+#[command(after_help = "Examples:
+  clreplay accept baseline --app python3 tests.py
+  clreplay accept captures -k blur --source kernels/blur.cl")]
 pub struct Args {
     /// A dispatch's folder, or any folder above some
     #[arg(required = true, value_name = "PATH")]
@@ -24,6 +27,10 @@ pub struct Args {
     config: ConfigFlags,
     #[command(flatten)]
     source: SourceFlags,
+    #[command(flatten)]
+    values: ValueFlags,
+    #[command(flatten)]
+    today: TodayFlags,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -31,9 +38,15 @@ pub fn run(args: Args) -> Result<Status> {
     let options = AcceptOptions {
         kernels: args.kernels.patterns,
         device: args.device.selector,
+        today: args.today.programs(),
         source: args.source.rule(),
+        values: args.values.values,
         config: args.config.choice(),
     };
-    let accepted = accept(&mut args.worker.worker(), &suite, &options, &mut Live(print_accepted))?;
+    let mut tally = WarningTally::default();
+    let print = |result: &AcceptResult| acceptance::print(result, &mut tally);
+    let accepted = accept(&mut args.worker.worker(), &suite, &options, &mut Live(print))?;
+
+    acceptance::print_summary(&accepted, &tally);
     Ok(accepted.status())
 }

@@ -3,15 +3,17 @@
 use crate::console::Stream;
 use crate::flags::common::{KernelFilter, WorkerFlags};
 use crate::flags::report::ReportFlags;
-use crate::flags::rules::{RuleFlags, SourceFlags};
+use crate::flags::rules::{RuleFlags, SourceFlags, ValueFlags};
+use crate::flags::today::TodayFlags;
 use crate::render::reporter::report;
-use clreplay_engine::{Result, Shard, Status, Suite, ValidateOptions, Worker, validate};
+use clreplay_engine::{Result, RuleOptions, Shard, Status, Suite, ValidateOptions, Worker, validate};
 use std::path::PathBuf;
 
 /// Replay captures, and compare all their memory with what was recorded
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   clreplay validate captures
+  clreplay validate baseline --strict --tolerance auto --app python3 tests.py
   clreplay validate captures --device all --tolerance auto --html report.html
   clreplay validate captures -k blur --source kernels/blur.cl --strict")]
 pub struct Args {
@@ -39,6 +41,10 @@ pub struct Args {
     #[command(flatten)]
     source: SourceFlags,
     #[command(flatten)]
+    values: ValueFlags,
+    #[command(flatten)]
+    today: TodayFlags,
+    #[command(flatten)]
     report: ReportFlags,
 }
 
@@ -47,10 +53,11 @@ pub fn run(args: Args) -> Result<Status> {
         kernels: args.kernels.patterns,
         shard: args.shard,
         devices: args.devices,
+        today: args.today.programs(),
         repeat: args.repeat,
         guard: args.guard,
         strict: args.report.strict,
-        rules: args.rules.options(args.source.rule()),
+        rules: RuleOptions { values: args.values.values, ..args.rules.options(args.source.rule()) },
         reporting: args.report.reporting(),
     };
     report(&args.report, Stream::Out, |reporter| {

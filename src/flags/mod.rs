@@ -6,4 +6,5 @@ pub mod launch;
 pub mod report;
 pub mod rules;
 pub mod selection;
+pub mod today;
 pub mod values;

@@ -61,7 +61,7 @@ pub(super) fn program_line(context: &Context) -> Option<String> {
     };
     let state = match context.program_changed {
         Some(true) => " (changed)",
-        Some(false) => " (unchanged)",
+        Some(false) => " (as in the baseline)",
         None => "",
     };
     Some(format!("program: from {}{state}", one_line(origin)))

@@ -1,5 +1,6 @@
 //! The engine's results, for people and for CI services.
 
+pub mod acceptance;
 pub mod bench;
 mod conclusions;
 mod device_names;

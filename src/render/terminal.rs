@@ -6,7 +6,7 @@ use super::explanation::{Explanation, device_table};
 use super::warnings::WarningTally;
 use crate::console::{self, Colour, Stream};
 use clreplay_engine::wording::one_line;
-use clreplay_engine::{AcceptOutcome, AcceptResult, Context, DispatchResult, Report, Verdict, Warning};
+use clreplay_engine::{Context, DispatchResult, Report, Verdict, Warning};
 
 pub(super) fn colour(verdict: Verdict) -> Colour {
     match verdict {
@@ -36,17 +36,6 @@ pub(super) fn print_with_warnings(stream: Stream, result: &DispatchResult, warni
     let label = format!("{:16}", result.verdict.words());
     let explanation = Explanation { warnings, ..Explanation::of(result) };
     stream.labelled(colour(result.verdict), &label, &explanation.with_title());
-}
-
-pub fn print_accepted(result: &AcceptResult) {
-    let (colour, label, error) = match &result.outcome {
-        AcceptOutcome::Replaced => (Colour::Yellow, "accepted", None),
-        AcceptOutcome::Unchanged => (Colour::Green, "unchanged", None),
-        AcceptOutcome::Failed(error) => (Colour::Red, "error", Some(error)),
-    };
-    let AcceptResult { context, notes, warnings, .. } = result;
-    let explanation = Explanation { context, error, args: &[], notes, warnings };
-    Stream::Out.labelled(colour, &format!("{label:9}"), &explanation.with_title());
 }
 
 pub(super) fn print_summary(stream: Stream, report: &Report, tally: &WarningTally) {

@@ -66,6 +66,8 @@ pub enum Error {
     /// No program of today's stands for a dispatch of the baseline.
     #[error("{cause}\nif that is meant, remove this dispatch's folder")]
     NoPartner { cause: String },
+    #[error("the kernel writes out of bounds")]
+    WritesOutOfBounds,
     #[error("{path} was not captured in full: {cause}")]
     NotCapturedInFull { path: String, cause: String },
     #[error(
@@ -95,6 +97,8 @@ pub enum Error {
     /// The application could not be started.
     #[error("{0}")]
     Launch(String),
+    #[error("the application ended with {status}, so its programs were not used")]
+    ApplicationFailed { status: String },
     #[error("the layer failed, and the application ran on\n{cause}")]
     LayerFailed { cause: String },
     #[error(
@@ -198,6 +202,7 @@ impl Error {
             | Self::NoSourceToChange
             | Self::SignatureChanged { .. }
             | Self::NoPartner { .. }
+            | Self::WritesOutOfBounds
             | Self::NotCapturedInFull { .. }
             | Self::CannotMeasure { .. }
             | Self::Device(_)
@@ -213,6 +218,7 @@ impl Error {
             | Self::Missed(_) => Status::NothingFound,
 
             Self::NotValidToTune | Self::NoRightCandidate => Status::Different,
+            Self::ApplicationFailed { .. } => Status::ApplicationFailed,
         }
     }
 

@@ -13,7 +13,7 @@ pub enum Status {
     CannotReplay,
     /// Bad usage, a damaged or incomplete capture, or a failure of the layer.
     BadInput,
-    /// The application failed, and its captures were validated too.
+    /// The application failed, in a run that also validates or accepts.
     ApplicationFailed,
     /// The application's own exit status.
     Application(u8),

@@ -1,5 +1,6 @@
 //! One dispatch on its way to a worker, and its result on the way back.
 
+use super::today::Partner;
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
 use crate::results::dispatch::{Context, Findings, Whose};
@@ -7,6 +8,7 @@ use crate::rules::book::RuleBook;
 use crate::rules::criteria::Rules;
 use crate::rules::source::SourceRule;
 use crate::run::device::DeviceChoice;
+use crate::run::variant::Variant;
 use crate::suite::entry::{Entry, SentEntry};
 use crate::worker::client::Answer;
 use crate::worker::devices::{Devices, ReadyDevice};
@@ -45,6 +47,25 @@ impl Assignment<'_> {
 
     pub(super) fn source(&self) -> SourceRule {
         self.book.source_for(self.entry)
+    }
+
+    /// Has `run` do something with the variant that the rules and any partner ask for, and concludes from its answer.
+    pub(super) fn perform(
+        &self,
+        partner: Option<&Partner>,
+        run: impl FnOnce(Variant) -> Answer<Findings>,
+    ) -> (Context, Findings) {
+        let source = self.source();
+        let answer = match partner.map(|partner| partner.substitute.clone()).transpose() {
+            Ok(substitute) => run(Variant { substitute, ..source.clone().into() }),
+            Err(error) => Answer { device: None, outcome: Err(error) },
+        };
+
+        let (mut context, mut findings) = self.conclude(&source, answer);
+        if let Some(partner) = partner {
+            partner.describe(&mut context, &mut findings);
+        }
+        (context, findings)
     }
 
     /// Turns a worker's answer for a run with `source` into all that a result is made of.

@@ -20,4 +20,5 @@ pub(crate) mod batch;
 mod measure;
 pub(crate) mod serve;
 pub(crate) mod times;
+pub(crate) mod today;
 mod verify;

@@ -2,6 +2,7 @@
 
 use super::assignment::{Assignment, SentAssignment};
 use super::devices::devices;
+use super::today::{Partner, Survey, TodaysPrograms, warning_about};
 use super::verify::{Subject, verify};
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
@@ -30,6 +31,8 @@ pub struct ValidateOptions {
     /// The devices to run on: each an index, `cpu`, `gpu`, a part of a name, or `all`. With none, each dispatch runs
     /// on its own device, or else on the first.
     pub devices: Vec<String>,
+    /// Replay today's programs in place of the captured ones.
+    pub today: Option<TodaysPrograms>,
     /// Run each dispatch this often, and fail if the runs disagree.
     pub repeat: Option<u32>,
     /// Surround buffers with guard zones, and fail on writes into them.
@@ -65,15 +68,27 @@ impl FromStr for Shard {
 /// Replays each dispatch of a suite on each device, and compares all its memory with what was recorded.
 ///
 /// A dispatch that cannot be replayed has that as its verdict. An error means that the options or a `clreplay.toml`
-/// are at fault, and that nothing ran.
+/// are at fault, or that today's programs cannot be had, and that nothing was replayed.
 pub fn validate(
     worker: &mut Worker,
     suite: &Suite,
     options: &ValidateOptions,
     progress: &mut dyn Progress<DispatchResult>,
 ) -> Result<Report> {
-    let (book, warnings) = RuleBook::open_reporting(&options.rules, suite, progress)?;
-    let mut entries = suite.select(&options.kernels)?;
+    let (book, mut warnings) = RuleBook::open_reporting_for(&options.rules, suite, options.today.is_some(), progress)?;
+    let entries = suite.select(&options.kernels)?;
+
+    // All are paired, so that a shard changes no dispatch's partner.
+    let mut survey = None;
+    if let Some(today) = &options.today {
+        let taken = Survey::take(today, &entries, &options.kernels, &book, None)?;
+        let mut about_today = taken.warnings().to_vec();
+        about_today.extend(warning_about(&taken.additions(&book)));
+        warnings.extend(book.report_unless_allowed(about_today, progress));
+        survey = Some(taken);
+    }
+
+    let mut entries: Vec<_> = entries.into_iter().enumerate().collect();
     if let Some(shard) = options.shard {
         entries = entries.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
     }
@@ -82,10 +97,11 @@ pub fn validate(
 
     let mut results = Vec::new();
     for selector in &selectors {
-        for entry in &entries {
+        for &(index, entry) in &entries {
             progress.starting(&entry.path().display().to_string());
             let assignment = Assignment { entry, device: selector.as_deref(), book: &book };
-            let result = validate_one(worker, &assignment, options)?;
+            let partner = survey.as_ref().map(|survey| survey.partner(index));
+            let result = validate_one(worker, &assignment, partner.as_ref(), options)?;
             progress.finished(&result);
             results.push(result);
         }
@@ -93,20 +109,26 @@ pub fn validate(
     Ok(Report::new("validate", options.strict, warnings, results))
 }
 
-fn validate_one(worker: &mut Worker, assignment: &Assignment, options: &ValidateOptions) -> Result<DispatchResult> {
+fn validate_one(
+    worker: &mut Worker,
+    assignment: &Assignment,
+    partner: Option<&Partner>,
+    options: &ValidateOptions,
+) -> Result<DispatchResult> {
     log::debug!("validating {}", assignment.entry.path().display());
     let start = Instant::now();
-    let task = ValidateTask {
-        assignment: assignment.to_sent()?,
-        variant: Variant { source: assignment.source(), guard: options.guard, ..Variant::default() },
-        reporting: options.reporting,
-        runs: options.repeat.unwrap_or(1),
-        is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
-    };
-    let answer = worker.perform(&task);
-    let seconds = start.elapsed().as_secs_f64();
+    let sent = assignment.to_sent()?;
+    let (context, findings) = assignment.perform(partner, |variant| {
+        worker.perform(&ValidateTask {
+            assignment: sent,
+            variant: Variant { guard: options.guard, ..variant },
+            reporting: options.reporting,
+            runs: options.repeat.unwrap_or(1),
+            is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
+        })
+    });
 
-    let (context, findings) = assignment.conclude(&task.variant.source, answer);
+    let seconds = start.elapsed().as_secs_f64();
     Ok(DispatchResult::new(Context { seconds, ..context }, findings))
 }
 

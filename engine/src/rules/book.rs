@@ -14,6 +14,7 @@ use crate::basics::warning::Warning;
 use crate::basics::warning_name::WarningName;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
+use clreplay_format::Dispatch;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -104,12 +105,26 @@ impl RuleBook {
         let book =
             Self::open_for(options, suite, has_todays_programs).inspect_err(|_| suite.report_warnings(progress))?;
 
-        let mut warnings = [&suite.warnings[..], &book.warnings[..]].concat();
-        warnings.retain(|warning| !book.allows_everywhere(warning));
+        let warnings = book.report_unless_allowed([&suite.warnings[..], &book.warnings[..]].concat(), progress);
+        Ok((book, warnings))
+    }
+
+    /// Tells and returns those of some warnings about the whole run that are not acknowledged.
+    pub(crate) fn report_unless_allowed<T: ?Sized>(
+        &self,
+        mut warnings: Vec<Warning>,
+        progress: &mut dyn Progress<T>,
+    ) -> Vec<Warning> {
+        warnings.retain(|warning| !self.allows_everywhere(warning));
         for warning in &warnings {
             progress.warning(warning);
         }
-        Ok((book, warnings))
+        warnings
+    }
+
+    /// Refuses options that take away a build option which none of these dispatches has.
+    pub(crate) fn check_without(&self, dispatches: &[Dispatch]) -> Result<()> {
+        self.given.iter().try_for_each(|section| unmatched::check_without(&section.source, dispatches))
     }
 
     fn use_nearest(&mut self, entry: &Entry, nearest: Option<Nearest>) -> Result<()> {
@@ -187,7 +202,7 @@ impl RuleBook {
     }
 
     /// Whether a warning about the whole run is acknowledged: by the options, or at the top of every file in use.
-    pub(crate) fn allows_everywhere(&self, warning: &Warning) -> bool {
+    fn allows_everywhere(&self, warning: &Warning) -> bool {
         let is_in = |allow: &[WarningName]| allow.iter().any(|name| name.is_of(warning));
         let is_in_every_file = !self.configs.is_empty() && self.configs.values().all(|config| is_in(&config.allow));
         is_in_every_file || self.given.iter().any(|section| is_in(&section.allow))

@@ -9,7 +9,7 @@ use crate::basics::warning::Warning;
 use crate::basics::warning_name::WarningName;
 use crate::basics::wording::nearest_first;
 use crate::suite::entry::Entry;
-use clreplay_format::{Launch, Program, Search};
+use clreplay_format::{Dispatch, Launch, Search};
 use clreplay_reflect::{Reflection, options};
 use std::cell::LazyCell;
 use std::path::Path;
@@ -25,10 +25,13 @@ pub(super) fn check_options(sections: &[Section], entries: &[Entry]) -> Result<(
 }
 
 /// Refuses to take away a build option that none of the programs has.
-pub(crate) fn check_without(rule: &SourceRule, programs: &[&Program]) -> Result<()> {
+pub(super) fn check_without(rule: &SourceRule, dispatches: &[Dispatch]) -> Result<()> {
+    if rule.without.is_empty() {
+        return Ok(());
+    }
     let mut present = Vec::new();
-    for program in programs {
-        for step in program.units().into_iter().chain([*program]) {
+    for Dispatch { program, .. } in dispatches {
+        for step in program.units().into_iter().chain([program]) {
             present.extend(options::parse(&step.options));
         }
     }
@@ -50,7 +53,7 @@ pub(crate) fn check_without_in(rule: &SourceRule, entries: &[Entry]) -> Result<(
         return Ok(());
     }
     let Ok(dispatches) = entries.iter().map(Entry::manifest).collect::<Result<Vec<_>>>() else { return Ok(()) };
-    check_without(rule, &dispatches.iter().map(|dispatch| &dispatch.program).collect::<Vec<_>>())
+    check_without(rule, &dispatches)
 }
 
 /// Warns of a file's rules that match nothing. Such a rule with a source is an error.

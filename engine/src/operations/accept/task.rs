@@ -1,0 +1,107 @@
+//! Makes a replay's outputs, and the source that made them, a capture's new baseline.
+
+use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::operations::assignment::SentAssignment;
+use crate::results::dispatch::Findings;
+use crate::run::prepared::Prepared;
+use crate::run::variant::Variant;
+use crate::worker::devices::Devices;
+use crate::worker::server::uninterrupted;
+use crate::worker::task::Task;
+use clreplay_format::{Capture, Compiler, Data, DeviceRecord, Dispatch, Hash, replace_capture};
+use clreplay_replay::Replay;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AcceptTask {
+    pub(super) assignment: SentAssignment,
+    pub(super) variant: Variant,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Change {
+    pub(super) replaced: bool,
+    pub(super) findings: Findings,
+}
+
+impl Task for AcceptTask {
+    const NAME: &str = "accept";
+    type Output = Change;
+
+    fn perform(self, devices: &mut Devices) -> Result<Change> {
+        let old = self.assignment.entry.open()?;
+        if old.intel_layout {
+            let cause = "is in Intel's layout, which is never written to\nconvert it first: clreplay import";
+            return Err(Error::file(&old.folder, cause));
+        }
+        let device = devices.open(self.assignment.device.as_deref(), &old.dispatch.device)?;
+        device.replayer.reader().verify_all(&old)?;
+
+        let mut prepared = device.prepare(&old, &self.variant)?;
+        let mut findings = Findings::before_running(&prepared);
+        findings.program_changed = Some(has_other_program(&old, prepared.dispatch()));
+        let is_steady = run_for_hashes(&mut prepared)? == run_for_hashes(&mut prepared)?;
+        if !is_steady && !self.assignment.rules.is_nondeterministic() {
+            findings.warnings.push(Warning::UnstableBaseline);
+        }
+
+        let replay = prepared.replay();
+        let mut new = new_baseline(replay, &device.replayer.device().record);
+        if is_same_setting(&old, &new) && replay.differing_allocations().is_ok_and(|differing| differing.is_empty()) {
+            return Ok(Change { replaced: false, findings });
+        }
+
+        // The recorded answers may be another compiler's, or about another program.
+        new.compiler = Compiler::default();
+        new.compiler = device.comparer.types.reflection(&new).compiler().clone();
+        uninterrupted(|| replace(&old, new, replay))?;
+        Ok(Change { replaced: true, findings })
+    }
+}
+
+fn run_for_hashes(prepared: &mut Prepared) -> Result<Vec<Hash>> {
+    let outputs = prepared.run()?;
+    if !outputs.overruns.is_empty() {
+        return Err(Error::WritesOutOfBounds);
+    }
+    Ok(outputs.memory.iter().flat_map(|memory| memory.hashes()).copied().collect())
+}
+
+/// The dispatch as it ran, still with the old outputs.
+fn new_baseline(replay: &Replay, device: &DeviceRecord) -> Dispatch {
+    let mut new = replay.capture().dispatch.clone();
+    for (arg, param) in new.launch.args.iter_mut().zip(replay.params()) {
+        if let Some(param) = param {
+            arg.describe(param);
+        }
+    }
+    new.device = device.clone();
+    new.original = None;
+    new.outputs_recorded = true;
+    new.origin.accepted = true;
+    new
+}
+
+fn has_other_program(old: &Capture, new: &Dispatch) -> bool {
+    !old.edited.is_empty() || new.program.identity() != old.dispatch.program.identity()
+}
+
+fn is_same_setting(old: &Capture, new: &Dispatch) -> bool {
+    let [old_bindings, new_bindings] = [&old.dispatch, new].map(|side| side.launch.args.iter().map(|arg| &arg.binding));
+    !has_other_program(old, new)
+        && !old.is_partly_replaced()
+        && new.device == old.dispatch.device
+        && new.launch.work == old.dispatch.launch.work
+        && old_bindings.eq(new_bindings)
+}
+
+fn replace(old: &Capture, mut new: Dispatch, replay: &Replay) -> Result<()> {
+    log::debug!("replacing {}", old.folder.display());
+    replace_capture(old, |writer| {
+        for (index, allocation) in new.launch.allocations.iter_mut().enumerate() {
+            allocation.after = Some(Data::Chunks(writer.store(replay.memory(index))?));
+        }
+        Ok(new)
+    })
+}

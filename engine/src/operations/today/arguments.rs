@@ -1,0 +1,51 @@
+//! How the arguments of a baseline's launch stand to those of one of today's.
+
+use clreplay_format::{Arg, Binding, Launch};
+
+/// Whether today's launch takes arguments of the same kinds, apart from by-value ones that it has gained.
+pub(super) fn have_one_signature(old: &Launch, new: &Launch) -> bool {
+    side_by_side(old, new).is_some_and(|mut pairs| pairs.all(|(old, new)| old.binding.kind() == new.binding.kind()))
+}
+
+/// Whether those arguments also have the same sizes and values.
+pub(super) fn agree(old: &Launch, new: &Launch) -> bool {
+    side_by_side(old, new).is_some_and(|mut pairs| pairs.all(|(old, new)| is_alike(&old.binding, &new.binding)))
+}
+
+/// The names of the old arguments whose namesakes have other sizes or values.
+pub(super) fn differing(old: &Launch, new: &Launch) -> Vec<String> {
+    let mut names = Vec::new();
+    for (index, arg) in old.args.iter().enumerate() {
+        let namesake = new.args.iter().find(|other| other.name.is_some() && other.name == arg.name);
+        if namesake.or(new.args.get(index)).is_none_or(|other| !is_alike(&arg.binding, &other.binding)) {
+            names.push(arg.name.clone().unwrap_or(index.to_string()));
+        }
+    }
+    names
+}
+
+/// None if they have other numbers of arguments, even without the new by-value ones.
+fn side_by_side<'a>(old: &'a Launch, new: &'a Launch) -> Option<impl Iterator<Item = (&'a Arg, &'a Arg)>> {
+    let has_more = new.args.len() > old.args.len();
+    let is_gained = move |arg: &Arg| {
+        has_more && matches!(arg.binding, Binding::Value(_)) && old.args.iter().all(|other| other.name != arg.name)
+    };
+    let kept = new.args.iter().filter(move |arg| !is_gained(arg));
+
+    if kept.clone().count() != old.args.len() {
+        return None;
+    }
+    Some(old.args.iter().zip(kept))
+}
+
+fn is_alike(old: &Binding, new: &Binding) -> bool {
+    match (old, new) {
+        // Its size goes with the work sizes.
+        (Binding::Local(_), Binding::Local(_)) => true,
+        (Binding::Buffer(old) | Binding::Pointer(old), Binding::Buffer(new) | Binding::Pointer(new)) => {
+            old.size == new.size
+        }
+        (Binding::Image { image: old, .. }, Binding::Image { image: new, .. }) => old == new,
+        _ => old == new,
+    }
+}
