@@ -72,7 +72,11 @@ impl<'a> Prepared<'a> {
 
         // This device's compiler may see variables where the captured one saw none, and a dump does not say.
         capture.dispatch.program_variables |= types.reflection_on_device(&capture.dispatch).has_variables;
-        let replay = replayer.prepare(capture, Options { guard: variant.guard })?;
+        let mut replay = replayer.prepare(capture, Options { guard: variant.guard })?;
+        if variant.local.is_some() {
+            replay.keep_local_size();
+        }
+        notes.extend(replay.regroupings().iter().map(ToString::to_string));
         warnings.extend(replay.build_warnings().iter().cloned().map(Warning::Build));
         warnings.append(&mut new_arguments.warnings);
         notes.append(&mut new_arguments.notes);
