@@ -1,5 +1,7 @@
 //! Lining up two runs.
 
+mod signatures;
+
 use crate::support::{Scene, check_each};
 use serde_json::json;
 

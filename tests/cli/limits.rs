@@ -1,5 +1,7 @@
 //! A device's limits explain a failure, and never cause one.
 
+mod regrouping;
+
 use crate::support::{ROOT, Runtime, Scene};
 
 #[test]

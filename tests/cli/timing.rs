@@ -111,3 +111,24 @@ fn tune_searches_local_sizes_and_keeps_only_right_ones() {
         assert_eq!(candidate["verdict"], verdict);
     });
 }
+
+#[test]
+fn tune_holds_another_source_against_the_capture() {
+    let scene = slow_kernel();
+    scene.edit("k.cl", "step < STEPS", "step < 1");
+    scene.write("today.toml", "[[kernel]]\nname = \"k\"\nsource = \"k.cl\"\n");
+
+    check_each(["--source k.cl", "--config today.toml"], |flags| {
+        let result = scene.ok(&format!("clreplay tune c {flags} --local 2 --json")).json();
+        assert_eq!(result["best"]["changed_source"], true);
+        let [original, best] = ["original", "best"].map(|row| result[row]["median_ns"].as_f64().unwrap());
+        assert!(original > 10.0 * best, "{result}");
+    });
+}
+
+#[test]
+fn the_capture_does_not_win_for_a_source_that_is_never_right() {
+    let scene = slow_kernel();
+    scene.edit("k.cl", "* 3", "* 4");
+    scene.exits(1, "clreplay tune c --source k.cl -D STEPS=1,2 --local 2").says("the original").omits("best:");
+}

@@ -2,8 +2,10 @@
 
 mod casts;
 mod doubts;
+mod groups;
 mod headers;
 mod hostile;
 mod kernels;
 mod layouts;
+mod reads;
 mod support;
