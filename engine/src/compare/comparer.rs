@@ -5,18 +5,16 @@ use super::digests::{Digests, HashKind};
 use super::measurement::Measurement;
 use super::ordering::{check_pairing, sort_unordered};
 use super::padding::{GapFinder, Gaps, has_gaps};
-use super::pairing::Pairing;
+use super::pairing::{Pairing, translate};
 use super::spans::{Span, SpanPair};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::results::arg::ArgResult;
 use crate::rules::criteria::Rules;
 use crate::rules::type_spec::TypeSpec;
-use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use crate::types::resolver::{Authority, TypeResolver};
 use clreplay_compare::{Layout, Type};
-use clreplay_format::pointers::Translation;
 use clreplay_format::{Dispatch, Region};
 
 const UNTYPED_BY_MACROS: &str = "its type depends on macros that are not known, or that differ between the devices";
@@ -280,22 +278,4 @@ fn untyped_pair<'a>(expected: &'a Outputs, region: &Region, actual: Span<'a>, ru
         actual,
         noise: None,
     }
-}
-
-/// The allocation behind a region, with its pointers turned into the expected side's. None if that is not needed.
-fn translate(
-    actual: &Outputs,
-    region: &Region,
-    expected: &Memory,
-    translation: &Translation,
-) -> Result<Option<Memory<'static>>> {
-    let allocation = region.view.allocation;
-    let memory = &actual.memory[allocation];
-    let may_hold_pointers = !translation.is_empty() && actual.dispatch.launch.may_hold_pointers(allocation);
-    if !may_hold_pointers || memory.hashes() == expected.hashes() {
-        return Ok(None);
-    }
-    let mut bytes = memory.read_all()?.into_owned();
-    translation.apply_unless_equal(&mut bytes, &expected.read_all()?);
-    Ok(Some(Memory::owned(bytes)))
 }

@@ -31,7 +31,8 @@ fn may_be_the_same(one: &Arg, other: &Arg) -> bool {
         return true;
     }
     let size = |arg: &Arg| arg.binding.view().map(|view| view.size);
-    one.type_name == other.type_name && size(one) == size(other)
+    let may_have_one_type = one.type_name == other.type_name || one.type_name.is_none() || other.type_name.is_none();
+    may_have_one_type && size(one) == size(other)
 }
 
 /// An application may use images on one device, and buffers on another.

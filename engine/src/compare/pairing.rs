@@ -92,32 +92,46 @@ pub(crate) fn with_regions_of(
     Ok(ours.with_memory(allocations.into_iter().map(Memory::owned).collect()))
 }
 
+/// The allocation behind a region, with its pointers turned into the expected side's. None if that is not needed.
+pub(super) fn translate(
+    actual: &Outputs,
+    region: &Region,
+    expected: &Memory,
+    translation: &Translation,
+) -> Result<Option<Memory<'static>>> {
+    let allocation = region.view.allocation;
+    let memory = &actual.memory[allocation];
+    let may_hold_pointers = !translation.is_empty() && actual.dispatch.launch.may_hold_pointers(allocation);
+    if !may_hold_pointers || memory.hashes() == expected.hashes() {
+        return Ok(None);
+    }
+    let mut bytes = memory.read_all()?.into_owned();
+    translation.apply_unless_equal(&mut bytes, &expected.read_all()?);
+    Ok(Some(Memory::owned(bytes)))
+}
+
 /// Whether two regions stand for each other and can be compared, given the pairs of arguments.
 fn belong_together(args: &[[usize; 2]], ours: (&Launch, &Region), theirs: (&Launch, &Region)) -> bool {
     let sides = [ours, theirs];
     let have_one_size = ours.1.view.size == theirs.1.view.size;
     match sides.map(|(_, region)| region.arg) {
-        [Some(one), Some(other)] if args.contains(&[one, other]) => {}
-        // The memory around arguments has no start to line up.
-        [None, None] => {
-            let [our_launch, their_launch] = sides.map(|(launch, _)| launch);
-            let lies_in = |launch: &Launch, arg: usize, region: &Region| {
-                launch.args[arg].binding.view().is_some_and(|view| view.allocation == region.view.allocation)
-            };
-            let surround_a_pair = args
-                .iter()
-                .any(|pair| lies_in(our_launch, pair[0], ours.1) && lies_in(their_launch, pair[1], theirs.1));
-            let surround_nothing = sides.iter().all(|(launch, region)| launch.owner_of(region).is_none());
-            return surround_nothing || (surround_a_pair && have_one_size);
+        [Some(one), Some(other)] if args.contains(&[one, other]) => {
+            match sides.map(|(launch, region)| image_format(launch, region)) {
+                [None, None] => true,
+                [Some(one), Some(other)] => one == other && have_one_size,
+                _ => have_one_size,
+            }
         }
-        _ => return false,
+        [None, None] if sides.iter().all(|(launch, region)| launch.owner_of(region).is_none()) => true,
+        // The memory around arguments has no start to line up, so only all of it will do.
+        [None, None] => have_one_size && args.iter().any(|pair| surrounds(ours, pair[0]) && surrounds(theirs, pair[1])),
+        _ => false,
     }
+}
 
-    match sides.map(|(launch, region)| image_format(launch, region)) {
-        [None, None] => true,
-        [Some(one), Some(other)] => one == other && have_one_size,
-        _ => have_one_size,
-    }
+/// Whether a region lies in the allocation of an argument.
+fn surrounds((launch, region): (&Launch, &Region), arg: usize) -> bool {
+    launch.args[arg].binding.view().is_some_and(|view| view.allocation == region.view.allocation)
 }
 
 fn image_format(launch: &Launch, region: &Region) -> Option<impl PartialEq + use<>> {
