@@ -2,8 +2,8 @@
 
 use super::application::BUFFER_SIZE;
 use crate::own_process::{assert_ran, command_for};
-use clreplay_format::{Capture, Reader, Side};
-use clreplay_protocol::{Event, SESSION_VARIABLE, Session, Settings};
+use clreplay_format::{Capture, Dispatch, Reader, Side};
+use clreplay_protocol::{Event, Extras, LaunchList, SESSION_VARIABLE, Session, Settings};
 use std::thread;
 use tempfile::TempDir;
 
@@ -11,16 +11,31 @@ use tempfile::TempDir;
 pub struct Launched {
     pub events: Vec<Event>,
     pub output: TempDir,
+    pub list: LaunchList,
 }
 
 /// Runs `application` with these settings, and with these variables set.
-pub fn launch(mut settings: Settings, variables: &[&str], application: impl FnOnce()) -> Launched {
+pub fn launch(settings: Settings, variables: &[&str], application: impl FnOnce()) -> Launched {
+    launch_with(settings, &Extras::default(), true, variables, application)
+}
+
+/// The same with extras, and with a folder for captures only if it `captures`.
+pub fn launch_with(
+    mut settings: Settings,
+    extras: &Extras,
+    captures: bool,
+    variables: &[&str],
+    application: impl FnOnce(),
+) -> Launched {
     let mut command = command_for(application);
     let folder = TempDir::new().unwrap();
     let output = TempDir::new().unwrap();
-    settings.output = Some(output.path().as_os_str().as_encoded_bytes().into());
+    if captures {
+        settings.output = Some(output.path().as_os_str().as_encoded_bytes().into());
+    }
 
     let (session, listener) = Session::start(folder.path(), &settings).unwrap();
+    session.set_extras(extras).unwrap();
     listener.grant_room();
     command.env(SESSION_VARIABLE, folder.path());
     for variable in variables {
@@ -36,7 +51,7 @@ pub fn launch(mut settings: Settings, variables: &[&str], application: impl FnOn
         assert_ran(&ended.unwrap(), &format!("{events:#?}"));
         events
     });
-    Launched { events, output }
+    Launched { events, output, list: LaunchList::read(&session).unwrap() }
 }
 
 impl Launched {
@@ -53,6 +68,11 @@ impl Launched {
 
     pub fn captured_numbers(&self) -> Vec<u64> {
         self.captures().iter().map(|capture| capture.dispatch.origin.dispatch).collect()
+    }
+
+    pub fn listed_numbers(&self) -> Vec<u64> {
+        let dispatches: Vec<Dispatch> = self.list.dispatches().unwrap();
+        dispatches.iter().map(|dispatch| dispatch.origin.dispatch).collect()
     }
 
     /// For each capture, the value of its buffer's bytes before and after the kernel.

@@ -6,6 +6,7 @@ mod binaries;
 mod blocking;
 mod capturing;
 mod launcher;
+mod listing;
 mod logging;
 mod mock_device;
 mod mock_driver;
