@@ -62,3 +62,12 @@ fn the_default_is_silent_about_mere_repeats() {
         Scene::new().ok(&format!("clreplay capture -- launches {case}")).omits("--varied");
     });
 }
+
+#[test]
+fn repeats_need_no_decision_while_their_values_stay() {
+    check_each(["", "--varied"], |flag| {
+        let log = Scene::new().ok(&format!("clreplay -v capture {flag} -- launches late_value")).err;
+        let decisions = log.matches("is passed over").count();
+        assert!((1..10).contains(&decisions), "{decisions} of 2001 dispatches");
+    });
+}

@@ -7,4 +7,4 @@ mod operation;
 mod watch;
 
 pub use operation::{CaptureOptions, Captured, Interceptor, capture};
-pub(crate) use watch::{WatchOptions, Watched, watch};
+pub(crate) use watch::{WatchOptions, watch};
