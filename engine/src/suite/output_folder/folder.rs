@@ -120,29 +120,27 @@ impl OutputFolder {
             self.claim.sign(&self.path, ranks);
         }
 
-        if self.if_not_empty == IfNotEmpty::ReplaceCaptures {
-            let mut replacement = Replacement::perform(&self.path, &earlier, new, extent);
-            if !replacement.dispatches.is_empty() {
-                replacement.notes.extend(self.notes_on_what_stays(&skipped_links, &foreign));
+        let mut replacement = match self.if_not_empty {
+            IfNotEmpty::ReplaceCaptures => Replacement::perform(&self.path, &earlier, new, extent),
+            IfNotEmpty::Update(coverage) => update::perform(&self.path, &earlier, new, coverage, extent),
+            _ => {
+                // They were taken for the work of other launchers, until their ranks turned up in this run.
+                let cause = "is of another run, and lies among the captures of this one";
+                let error = earlier.first().map(|old| Error::file(old, cause));
+                return Ok(Replacement { dispatches: new, error, ..Replacement::default() });
             }
-            return Ok(replacement);
+        };
+        if !replacement.dispatches.is_empty() {
+            replacement.notes.extend(self.notes_on_what_stays(&skipped_links, &foreign));
         }
-        if let IfNotEmpty::Update(coverage) = self.if_not_empty {
-            return Ok(update::perform(&self.path, &earlier, new, coverage, extent));
-        }
-        let mut outcome = Replacement { dispatches: new, ..Replacement::default() };
-        // They were taken for the work of other launchers, until their ranks turned up in this run.
-        if let Some(old) = earlier.first() {
-            outcome.error = Some(Error::file(old, "is of another run, and lies among the captures of this one"));
-        }
-        Ok(outcome)
+        Ok(replacement)
     }
 
     fn could_have_written(&self, dispatch: &Path) -> bool {
         !self.is_flat || dispatch.parent() == Some(&self.path)
     }
 
-    /// Names the captures that `--force` does not touch, since a validation of the folder still takes them.
+    /// Names the captures that no replacement touches, since a validation of the folder still takes them.
     fn notes_on_what_stays(&self, links: &[PathBuf], foreign: &[PathBuf]) -> Vec<String> {
         let mut notes = Vec::new();
         for link in links.iter().filter(|link| self.leads_to_other_captures(link)) {
