@@ -161,15 +161,25 @@ fn code_for_an_operating_system_is_in_one_module_a_crate() {
     }
 }
 
+/// The names that the code gives to warnings.
+fn warning_names() -> BTreeSet<String> {
+    let code = &modules_of("engine")[&vec!["basics".to_owned(), "warning".to_owned()]];
+    let named: BTreeSet<_> = code.split("=> \"").skip(1).map(|rest| rest.split('"').next().unwrap().into()).collect();
+    assert!(named.contains("no_change"));
+    named
+}
+
 #[test]
 fn the_manual_lists_exactly_the_names_of_the_warnings() {
-    let code = &modules_of("engine")[&vec!["basics".to_owned(), "warning".to_owned()]];
-    let named: BTreeSet<_> = code.split("=> \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
-
     let manual = fs::read_to_string(Path::new(ROOT).join("docs/validating.md")).unwrap();
     let section = manual.split("\n## Warnings\n").nth(1).unwrap().split("\n## ").next().unwrap();
-    let listed: BTreeSet<_> = section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    let listed = section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+    assert_eq!(BTreeSet::from_iter(listed.map(String::from)), warning_names());
+}
 
-    assert!(named.contains("no_change"));
-    assert_eq!(listed, named);
+#[test]
+fn every_warning_can_be_allowed() {
+    for name in warning_names() {
+        assert!(name.parse::<clreplay_engine::WarningName>().is_ok(), "{name}");
+    }
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod accept;
+mod allowing;
 mod applications;
 mod builds;
 mod capture;
@@ -22,6 +23,7 @@ mod extensions;
 mod faults;
 mod fills;
 mod gate;
+mod generated;
 mod guards;
 mod harness;
 mod headers;

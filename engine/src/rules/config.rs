@@ -34,8 +34,8 @@ impl Config {
         let file: TopTable = toml::from_str(&text).map_err(Error::at(path))?;
 
         let folder = path.with_file_name("");
-        if file.kernel.iter().any(|table| table.name.is_none() && table.folder.is_none()) {
-            return Err(Error::file(path, "a [[kernel]] needs a `name` or a `folder`"));
+        for table in &file.kernel {
+            table.check().map_err(Error::at(path))?;
         }
 
         let sections = file.kernel.iter().rev().map(|table| table.section(&folder)).collect();
@@ -116,6 +116,18 @@ table_with_tolerance!(ArgTable {
 });
 
 impl KernelTable {
+    fn check(&self) -> Result<(), String> {
+        if self.name.is_none() && self.folder.is_none() {
+            return Err("a [[kernel]] needs a `name` or a `folder`".into());
+        }
+        for (arg, table) in &self.args {
+            if table.value.is_some() && table.rule(arg).criteria != Criteria::default() {
+                return Err(format!("`{arg}` has a `value`, so it is no memory, and takes no rules for comparing"));
+            }
+        }
+        Ok(())
+    }
+
     /// Its paths are relative to `folder`.
     fn section(&self, folder: &Path) -> Section {
         let mut section = self.name.clone().map_or_else(Section::for_all_kernels, Section::for_kernels);

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) const PRINTED: &str = "printf";
 
 /// How one region of memory is compared.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Criteria {
     pub ty: Option<TypeSpec>,
     pub allowance: Allowance,

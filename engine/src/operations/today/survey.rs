@@ -177,11 +177,19 @@ fn notes_on(old: &Dispatch, new: &Dispatch, has_same_arguments: bool) -> Vec<Str
     }
 
     let (was, is) = (&old.launch.work, &new.launch.work);
-    if was != is && has_same_arguments {
-        notes.push(format!("today's work sizes are {is}, and were {was}"));
-    } else if was != is {
-        let names = listed(&differing(&old.launch, &new.launch));
-        notes.push(format!("it keeps its work sizes, {was}: today's, {is}, go with other arguments ({names})"));
+    if has_same_arguments {
+        if was != is {
+            notes.push(format!("today's work sizes are {is}, and were {was}"));
+        }
+        return notes;
+    }
+
+    let names = differing(&old.launch, &new.launch);
+    if !names.is_empty() {
+        notes.push(format!("today's launch has other arguments ({}), and the stored ones are used", listed(&names)));
+    }
+    if was != is {
+        notes.push(format!("it keeps its work sizes, {was}, as today's, {is}, go with other arguments"));
     }
     notes
 }
