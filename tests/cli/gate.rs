@@ -29,8 +29,8 @@ pub fn changed_project() -> Scene {
 /// The exit codes of the two jobs of the project's workflow.
 pub fn workflow_exits(scene: &Scene) -> [i32; 2] {
     let workflow = scene.read(".github/workflows/kernels.yml");
-    let (_, step) = workflow.lines().find_map(|line| line.split_once("run: ")).unwrap();
-    ["1", "2"].map(|shard| scene.attempt(&step.replace("${{ matrix.shard }}", shard)).code)
+    let steps: Vec<_> = workflow.lines().filter_map(|line| Some(line.split_once("run: ")?.1)).collect();
+    ["1", "2"].map(|shard| scene.attempt(&steps.join(" && ").replace("${{ matrix.shard }}", shard)).code)
 }
 
 #[test]

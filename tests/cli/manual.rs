@@ -68,6 +68,11 @@ fn demo() {
 }
 
 #[test]
+fn gate_in_ci() {
+    follow("docs/ci.md", "## An example");
+}
+
+#[test]
 fn multiply_and_accumulate() {
     follow("docs/kernels.md", "## Example: multiply and accumulate");
 }

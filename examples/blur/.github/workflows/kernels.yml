@@ -2,7 +2,7 @@ name: kernels
 on: [push, pull_request]
 jobs:
   validate:
-    # The runner needs clreplay, clang and an OpenCL device.
+    # The runner needs clreplay, a C compiler, clang and an OpenCL device.
     runs-on: self-hosted
     strategy:
       fail-fast: false
@@ -10,7 +10,8 @@ jobs:
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v4
-      - run: clreplay validate baseline --device cpu --strict --shard ${{ matrix.shard }}/2 --junit report.xml --html report.html
+      - run: cc app.c -o app -lOpenCL
+      - run: clreplay validate baseline --device cpu --strict --shard ${{ matrix.shard }}/2 --junit report.xml --html report.html --app ./app
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
