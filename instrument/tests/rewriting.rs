@@ -15,7 +15,8 @@ fn noisy_text(source: &str) -> String {
 
     let work = WorkSizes { global: vec![1], local: None, offset: None };
     let launch = Launch { kernel: "k".into(), work, args: Vec::new(), allocations: Vec::new() };
-    let noisy = add_noise(&parsed, &NoiseOptions { launch: &launch, assumed_ulp: None }).unwrap();
+    let options = NoiseOptions { launch: &launch, assumed_ulp: None, spans_devices: false };
+    let noisy = add_noise(&parsed, &options).unwrap();
     String::from_utf8_lossy(&noisy.program.source().unwrap().file.bytes).into()
 }
 

@@ -37,18 +37,18 @@ impl Instrumenter {
         Self { replayer, scratch, macros: RefCell::default(), kept: RefCell::default() }
     }
 
-    pub(crate) fn instrument(&self, dispatch: &Dispatch, native_ulp: Option<u32>) -> Result<Rc<Instrumented>> {
+    pub(crate) fn instrument(&self, dispatch: &Dispatch, options: &NoiseOptions) -> Result<Rc<Instrumented>> {
         let kernels: Vec<_> = dispatch.launches().map(|launch| launch.kernel.as_str()).collect();
         let args = dispatch.launch.args.iter().map(|arg| &arg.binding);
         let samplers: Vec<_> = args.filter(|binding| matches!(binding, Binding::Sampler(_))).collect();
-        let key = (dispatch.program.identity(), format!("{kernels:?} {samplers:?} {native_ulp:?}"));
+        let NoiseOptions { assumed_ulp, spans_devices, .. } = options;
+        let key = (dispatch.program.identity(), format!("{kernels:?} {samplers:?} {assumed_ulp:?} {spans_devices}"));
         if let Some(known) = self.kept.borrow().get(&key) {
             return Ok(Rc::clone(known));
         }
 
         // A dump's source may lack a header, and then its SPIR-V serves.
-        let options = NoiseOptions { launch: &dispatch.launch, assumed_ulp: native_ulp };
-        let attempt = |program| stacker::grow(STACK, || self.instrument_form(program, &kernels, &options));
+        let attempt = |program| stacker::grow(STACK, || self.instrument_form(program, &kernels, options));
         let mut outcome = attempt(&dispatch.program);
         for program in &dispatch.alternatives {
             outcome = outcome.or_else(|error| attempt(program).map_err(|_| error));

@@ -9,14 +9,20 @@ const HALF_PRECISION_ULP: u32 = 8192;
 /// How far an approximate logarithm is off near 1, where its result is next to nothing.
 const LOGARITHM_NEAR_ONE: f64 = 1.0 / (1 << 21) as f64;
 
+/// How fast the bound of an approximate `exp` grows as its result leaves 1. A series is that good, and a table is not:
+/// Intel's CPU runtime has one under AVX-512, whose error is 2% of a small argument.
+const SERIES_SLOPE: f64 = 4.0;
+const TABLE_SLOPE: f64 = 64.0;
+
 /// What a unit's options and the user say about precision.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Precision {
     /// Whether fast-math options are on. Drivers then take their `native_*` functions, whatever later versions of the
-    /// specification ask: Intel's `exp` is off by 1,771 ULP.
+    /// specification ask: Intel's `exp` is off by up to 3,900 ULP.
     pub is_relaxed: bool,
     pub has_correct_division: bool,
     pub assumed_ulp: Option<u32>,
+    pub spans_devices: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -28,8 +34,8 @@ pub(super) struct Bound {
     pub absolute: f64,
     /// Whether no result is larger than 1.
     pub is_at_most_one: bool,
-    /// Whether it shrinks as the result nears 1, as the error of a series for `exp` does.
-    pub shrinks_near_one: bool,
+    /// If it shrinks as the result nears 1: the share of it that applies, for each unit of that distance.
+    pub slope_from_one: Option<f64>,
     /// Whether the user may replace it, and is told of it.
     pub is_assumed: bool,
 }
@@ -82,7 +88,9 @@ impl Precision {
             "log" | "log2" | "log10" => LOGARITHM_NEAR_ONE,
             _ => 0.0,
         };
-        Bound { ulp, absolute, shrinks_near_one: plain_name == "exp", is_assumed: true, ..Bound::default() }
+        let slope = if self.spans_devices { TABLE_SLOPE } else { SERIES_SLOPE };
+        let slope_from_one = if plain_name == "exp" { Some(slope) } else { None };
+        Bound { ulp, absolute, slope_from_one, is_assumed: true, ..Bound::default() }
     }
 }
 

@@ -109,8 +109,8 @@ CLREPLAY_STATIC NUMBER clreplay_lane_result_NUMBER(
 }
 
 // Products of many such factors near 1 are common, and the whole bound on each would add up to several percent.
-CLREPLAY_STATIC NUMBER clreplay_lane_rough_exponential_NUMBER(NUMBER result, float ulps, uint seed) {
-    float share = fmin(4 * fabs((float)result - 1), 1.0f);
+CLREPLAY_STATIC NUMBER clreplay_lane_rough_exponential_NUMBER(NUMBER result, float ulps, float slope, uint seed) {
+    float share = fmin(slope * fmax(fabs((float)result - 1), 0x1p-12f), 1.0f);
     return clreplay_lane_result_NUMBER(result, result == 1 ? 0 : fmax(share * ulps, 3.0f), 0.5f, 0, false, 2, seed);
 }
 

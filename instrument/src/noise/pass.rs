@@ -21,6 +21,8 @@ pub struct NoiseOptions<'a> {
     pub launch: &'a Launch,
     /// Replaces the default bounds of `native_*`, `half_*` and `fast_*` functions, and of fast math.
     pub assumed_ulp: Option<u32>,
+    /// Whether the noise must also cover outputs from another device than the one that runs it.
+    pub spans_devices: bool,
 }
 
 /// A program whose kernels take a [`Seed`](super::Seed) after their own arguments.
@@ -38,6 +40,7 @@ pub fn add_noise(parsed: &Parsed, options: &NoiseOptions) -> Result<Noisy> {
         is_relaxed: RELAXING.into_iter().any(has) || relaxes_spirv,
         has_correct_division: has("-cl-fp32-correctly-rounded-divide-sqrt"),
         assumed_ulp: options.assumed_ulp,
+        spans_devices: options.spans_devices,
     };
     let flushes_doubles = has(FLUSHING) || precision.is_relaxed;
 

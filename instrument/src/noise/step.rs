@@ -132,8 +132,8 @@ impl Step {
             Self::Mix => ("mix", all),
             Self::Determinant => ("determinant", all),
             Self::Flush => ("flush", all),
-            Self::Result(_, bound) if bound.shrinks_near_one => {
-                ("rough_exponential", format!("{all}, {}", literal(bound.ulp)))
+            Self::Result(_, Bound { ulp, slope_from_one: Some(slope), .. }) => {
+                ("rough_exponential", format!("{all}, {}, {}", literal(*ulp), literal(*slope)))
             }
             Self::Result(function, bound) => ("result", format!("{all}, {}", arguments_for(function, bound))),
             Self::AsSingle => ("as_single", all),

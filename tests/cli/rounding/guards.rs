@@ -107,6 +107,37 @@ fn a_capture_that_this_device_does_not_reproduce_is_no_noise() {
     scene.exits(1, AUTO).says("times this kernel's rounding noise");
 }
 
+/// What Intel's CPU runtime does for `native_exp` of a small argument, under AVX-512.
+const BY_TABLE: [&str; 2] = ["native_exp(x)", "exp(x) + 0.02f * fabs(x)"];
+
+#[test]
+fn an_exponential_from_a_table_passes_only_across_devices() {
+    let source = "kernel void k(global float *out) {
+        float x = (get_global_id(0) - 127.5f) * 5e-5f;
+        out[get_global_id(0)] = native_exp(x);
+    }";
+    let scene = Scene::with_kernel(source, "--global 256 --arg out=zeros:256");
+    is_a_bug(&scene, BY_TABLE, "");
+
+    scene.switch_to(&[need!(Runtime::intel(), "Intel's runtime")]);
+    is_rounding(&scene, BY_TABLE, "--device 0");
+    is_a_bug(&scene, ["native_exp(x)", "exp(1.2f * x)"], "--device 0");
+}
+
+#[test]
+fn a_long_product_of_exponentials_hides_no_bug_in_silence_across_devices() {
+    let source = "kernel void k(global float *out) {
+        float price = 100;
+        for (int day = 0; day < 252; day++) price *= native_exp(0.014f * sin((float)get_global_id(0) + day) - 0.0001f);
+        out[get_global_id(0)] = price;
+    }";
+    let scene = Scene::with_kernel(source, "--global 64 --arg out=zeros:64");
+    write_edited(&scene, [" - 0.0001f", ""]);
+
+    scene.switch_to(&[need!(Runtime::intel(), "Intel's runtime")]);
+    scene.exits(1, &format!("{AUTO} --source edited.cl --device 0 --strict"));
+}
+
 #[test]
 fn noise_that_hides_everything_is_a_warning_with_the_arguments_name() {
     let source = "kernel void k(global float *chaos, global float *calm) {

@@ -58,8 +58,10 @@ impl Task for RoundingTask {
 
     fn perform(self, devices: &mut Devices) -> Result<Findings> {
         let (stored, device, rules) = self.assignment.open(devices)?;
-        let captured = Rounding { device, stored: &stored, rules: &rules }.captured()?;
         let partner = self.partner.open()?;
+        let rounding =
+            Rounding { device, stored: &stored, rules: &rules, other_device: Some(&partner.dispatch.device) };
+        let captured = rounding.captured()?;
 
         let reader = device.replayer.reader();
         let dispatch = Arc::new(captured.dispatch.clone());
@@ -81,7 +83,7 @@ impl Task for RoundingTask {
             notes.push(ON_OTHER_INPUTS.into());
         }
 
-        let rounding = Rounding { device, stored: &on_their_inputs, rules: &rules };
+        let rounding = Rounding { stored: &on_their_inputs, ..rounding };
         let actual = with_regions_of(&expected, &theirs(Side::After)?, |_| true)?;
         let mut comparison = rounding.compare(&expected, &actual, self.reporting)?;
         // Each run has recorded its own program.

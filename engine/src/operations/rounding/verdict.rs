@@ -15,8 +15,8 @@ use crate::run::variant::Variant;
 use crate::types::resolver::Authority;
 use crate::worker::devices::ReadyDevice;
 use clreplay_compare::Type;
-use clreplay_format::{Capture, Dispatch, Hash, Side};
-use clreplay_instrument::FILTER_STEPS;
+use clreplay_format::{Capture, DeviceRecord, Dispatch, Hash, Side};
+use clreplay_instrument::{FILTER_STEPS, NoiseOptions};
 use std::sync::Arc;
 
 /// A capture, with the device to measure its noise on. What is being tested has no say in the noise.
@@ -25,6 +25,8 @@ pub(crate) struct Rounding<'a> {
     pub device: &'a ReadyDevice,
     pub stored: &'a Capture,
     pub rules: &'a Rules,
+    /// The device that made the actual outputs, if they are another run's.
+    pub other_device: Option<&'a DeviceRecord>,
 }
 
 impl Rounding<'_> {
@@ -37,14 +39,17 @@ impl Rounding<'_> {
         }
 
         let captured = self.captured()?;
-        let instrumented = self.device.instrumenter.instrument(&captured.dispatch, self.rules.native_ulp())?;
+        let spans_devices = self.spans_devices();
+        let options =
+            NoiseOptions { launch: &captured.dispatch.launch, assumed_ulp: self.rules.native_ulp(), spans_devices };
+        let instrumented = self.device.instrumenter.instrument(&captured.dispatch, &options)?;
         let rules = self.with_stored_types(&instrumented, &expected.dispatch);
         let judge = Judge { comparer, rules: &rules.for_measuring() };
         let reader = self.device.replayer.reader();
         let inputs =
             Outputs::stored(&captured, Side::Before, reader, Arc::clone(&expected.dispatch))?.described_as(expected);
 
-        let key = key_of(&captured.dispatch, &inputs, &rules);
+        let key = key_of(&captured.dispatch, &inputs, &rules, spans_devices);
         let mut runner = Runner::new(self.device, &captured, &instrumented);
         let measurement = match self.device.last_measurement.take() {
             Some((known, measurement)) if known == key => measurement,
@@ -68,6 +73,12 @@ impl Rounding<'_> {
         }
         self.device.last_measurement.set(Some((key, meter.measurement)));
         Ok(comparison)
+    }
+
+    /// Whether any of the outputs are from another device than the one that measures.
+    fn spans_devices(self) -> bool {
+        let own = &self.device.replayer.device().record;
+        self.stored.dispatch.device != *own || self.other_device.is_some_and(|other| other != own)
     }
 
     /// The dispatch as it was captured, ready to be instrumented.
@@ -140,10 +151,11 @@ fn have_same_files(one: &Dispatch, other: &Dispatch) -> bool {
 }
 
 /// A hash of all that a measurement depends on. `tune` needs the same one for each of its candidates.
-fn key_of(dispatch: &Dispatch, inputs: &Outputs, rules: &Rules) -> Hash {
+fn key_of(dispatch: &Dispatch, inputs: &Outputs, rules: &Rules, spans_devices: bool) -> Hash {
     let Dispatch { program, launch, earlier, .. } = dispatch;
     let mut hasher = blake3::Hasher::new();
     hasher.update(program.identity().as_bytes());
+    hasher.update(&[u8::from(spans_devices)]);
     hasher.update(format!("{} {:?} {:?} {earlier:?} {rules:?}", launch.kernel, launch.work, launch.args).as_bytes());
     for hash in inputs.memory.iter().flat_map(|memory| memory.hashes()) {
         hasher.update(hash.as_bytes());

@@ -20,7 +20,7 @@ pub(crate) struct Subject<'a> {
 impl Subject<'_> {
     /// Compares with the recorded outputs.
     pub(super) fn compare(&self, expected: &Outputs, actual: &Outputs) -> Result<Comparison> {
-        Rounding { device: self.device, stored: self.stored, rules: self.rules }.compare(
+        Rounding { device: self.device, stored: self.stored, rules: self.rules, other_device: None }.compare(
             expected,
             actual,
             self.reporting,
