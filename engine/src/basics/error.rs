@@ -66,6 +66,9 @@ pub enum Error {
     /// No program of today's stands for a dispatch of the baseline.
     #[error("{cause}\nif that is meant, remove this dispatch's folder")]
     NoPartner { cause: String },
+    /// The same, but perhaps only because today's run broke off.
+    #[error("the application failed, and had not launched this kernel's program by then")]
+    NotReached,
     #[error("the kernel writes out of bounds")]
     WritesOutOfBounds,
     #[error("{path} was not captured in full: {cause}")]
@@ -202,6 +205,7 @@ impl Error {
             | Self::NoSourceToChange
             | Self::SignatureChanged { .. }
             | Self::NoPartner { .. }
+            | Self::NotReached
             | Self::WritesOutOfBounds
             | Self::NotCapturedInFull { .. }
             | Self::CannotMeasure { .. }

@@ -1,6 +1,7 @@
 //! The results of a whole run.
 
 use super::dispatch::{DispatchResult, Divergence};
+use super::verdict::Verdict;
 use crate::basics::status::Status;
 use crate::basics::warning::{Warning, texts_and_names};
 use crate::basics::wording::count;
@@ -51,8 +52,13 @@ impl Report {
     pub fn status(&self) -> Status {
         let of_dispatches = Status::worst(self.dispatches.iter().map(|result| result.status(self.strict)));
         let of_warnings = if self.fails_by_own_warnings() { Status::Different } else { Status::Success };
-        let of_application = if self.application_failed() { Status::ApplicationFailed } else { Status::Success };
-        Status::worst([of_dispatches, of_warnings, of_application])
+
+        // An application that checks its results fails because of a difference, which says more.
+        let has_a_difference = self.dispatches.iter().any(|result| result.verdict == Verdict::Different);
+        if self.application_failed() && !has_a_difference {
+            return Status::ApplicationFailed;
+        }
+        Status::worst([of_dispatches, of_warnings])
     }
 
     pub fn passed(&self) -> bool {
@@ -106,7 +112,6 @@ mod tests {
     use crate::basics::error::{Error, WorkerError};
     use crate::results::arg::ArgResult;
     use crate::results::dispatch::{Context, Findings};
-    use crate::results::verdict::Verdict;
     use serde_json::json;
 
     fn report(strict: bool, warnings: Vec<Warning>, findings: Vec<Findings>) -> Report {

@@ -36,7 +36,7 @@ fn the_stored_inputs_stay() {
     scene.edit("plan", "[8],1", "[8],5");
 
     scene.ok(&format!("{ACCEPT} {APP}"));
-    scene.ok("clreplay inspect base -k shift").says("by = 1").says("after   0, 1, 2");
+    scene.ok("clreplay inspect base -k shift").says("by = 1").says("after   0.0, 1.0, 2.0");
 }
 
 #[test]

@@ -204,11 +204,13 @@ fn the_rest_of_the_line_is_the_applications() {
 }
 
 #[test]
-fn an_application_that_fails_is_a_warning_once_it_has_launched() {
+fn an_application_that_fails_never_passes() {
     let scene = project();
-    let failing = "--app sh -c 'generator; exit 7'";
-    scene.ok(&format!("clreplay validate base {failing}")).says("status 7").says("3 identical");
-    scene.exits(1, &format!("{GATE} {failing}"));
+    let gate = "clreplay validate base --app sh -c 'generator; exit 7'";
+    scene.exits(5, gate).says("status 7").says("3 identical");
+
+    scene.edit("shift.cl", "+= by", "-= by");
+    scene.exits(1, gate).says("status 7").says("1 different");
 }
 
 #[test]
@@ -224,7 +226,8 @@ fn an_application_that_launches_nothing_never_passes() {
 fn a_program_that_no_longer_builds_never_passes() {
     let scene = project();
     scene.edit("shift.cl", "+= by", "+= bye");
-    scene.exits(3, &format!("clreplay validate base {APP}")).says("bye");
+    let outcome = scene.exits(5, &format!("clreplay validate base {APP}"));
+    outcome.says("bye").says("had not launched this kernel").omits("remove");
 }
 
 #[test]

@@ -101,6 +101,10 @@ impl Survey {
     }
 
     fn no_partner(&self, old: &Dispatch) -> Error {
+        if self.warnings().iter().any(|warning| matches!(warning, Warning::ApplicationFailed { .. })) {
+            return Error::NotReached;
+        }
+
         let run = if self.today.whose == Whose::Application { "the application" } else { "the other captured run" };
         if self.today.launches.iter().any(|new| new.launch.kernel == old.launch.kernel) {
             let cause =
