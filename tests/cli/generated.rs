@@ -1,11 +1,12 @@
 //! The gate for a project that makes its programs at run time.
 
 mod keeping;
+mod launches;
 mod pieces;
 mod programs;
 mod values;
 
-use crate::support::Scene;
+use crate::support::{Outcome, Scene, check_each};
 
 const GATE: &str = "clreplay validate base --strict";
 const APP: &str = "--app generator";
@@ -34,6 +35,16 @@ fn project_with(plan: &str) -> Scene {
     scene.write("plan", plan);
     scene.ok("clreplay capture --varied -o base -- generator");
     scene
+}
+
+/// Runs the gate with today's programs from the application, and from its captures, and checks each outcome.
+fn in_both_ways(scene: &Scene, code: i32, check: impl Fn(&Outcome)) {
+    scene.ok("clreplay capture --varied -o today --force -- generator");
+    check_each([APP, "--programs-from today"], |way| check(&scene.exits(code, &format!("{GATE} --json {way}"))));
+}
+
+fn assert_verdicts(scene: &Scene, code: i32, verdicts: &[&str]) {
+    in_both_ways(scene, code, |outcome| assert_eq!(outcome.each("verdict"), verdicts));
 }
 
 /// Adds a launch of a further kernel, in front of the others.

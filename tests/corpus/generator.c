@@ -1,6 +1,6 @@
 /* An application that makes its programs at run time, as the file `plan` says. Each line is one launch:
  *
- *   FILE[+FILE...] KERNEL GLOBAL[/LOCAL] ARG[,ARG...] [BUILD OPTIONS]
+ *   FILE[+FILE...] KERNEL GLOBAL[/LOCAL[+OFFSET]] ARG[,ARG...] [BUILD OPTIONS]
  *
  * An argument is a uint, `[N]` for a new buffer of the floats 1 to N, or `<N>` for N floats of local memory.
  * With $RELOAD, each program is loaded from its binary.
@@ -53,9 +53,9 @@ static void follow(char *line) {
     cl_uint index = 0;
     for (char *arg; (arg = strsep(&args, ","));) set_argument(k, index++, arg);
 
-    size_t global, local;
-    int has_local = sscanf(sizes, "%zu/%zu", &global, &local) == 2;
-    OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &global, has_local ? &local : NULL, 0, NULL, NULL));
+    size_t global, local, offset = 0;
+    int has_local = sscanf(sizes, "%zu/%zu+%zu", &global, &local, &offset) >= 2;
+    OK(clEnqueueNDRangeKernel(queue, k, 1, offset ? &offset : NULL, &global, has_local ? &local : NULL, 0, NULL, NULL));
     OK(clFinish(queue));
 }
 

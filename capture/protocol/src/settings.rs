@@ -1,7 +1,7 @@
 //! What the launcher asks of the layer.
 
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 /// Names the session's private folder. Without it, the layer only forwards calls.
@@ -31,8 +31,8 @@ pub struct Extras {
     pub varied: bool,
     /// Asks for a list with this many launches of each combination of program, kernel and work sizes.
     pub listed_repeats: Option<u64>,
-    /// The numbers of the dispatches that are listed and captured in any case, if their names match.
-    pub pinned_numbers: BTreeSet<u64>,
+    /// For some kernels' names: which of their dispatches, counted from 0, are listed and captured in any case.
+    pub pinned: BTreeMap<String, BTreeSet<u64>>,
     /// The most work-items in a group that the application is told of.
     pub max_group_size: Option<u64>,
 }

@@ -36,6 +36,8 @@ pub enum Warning {
     NewKernels {
         kernels: Vec<String>,
     },
+    /// Today's run has a dispatch's program, and no launch that stands for the dispatch.
+    LaunchMissing,
     /// A value was given for an argument that the capture has.
     ValueUnused {
         arg: String,
@@ -155,6 +157,7 @@ impl Warning {
             Self::UnmatchedKernelRule { .. } => "unmatched_kernel_rule",
             Self::UnmatchedArgumentRule { .. } => "unmatched_argument_rule",
             Self::NewKernels { .. } => "new_kernel",
+            Self::LaunchMissing => "launch_missing",
             Self::ValueUnused { .. } => "value_unused",
             Self::OtherDevice { .. } | Self::OwnDeviceMissing { .. } => "other_device",
             Self::Build(BuildWarning::OptionDropped { .. }) => "option_dropped",
@@ -210,6 +213,7 @@ impl fmt::Display for Warning {
             Self::NewKernels { kernels } => {
                 write!(f, "the baseline lacks {}; `accept` with today's programs adds what it lacks", listed(kernels))
             }
+            Self::LaunchMissing => f.write_str("today's run has its program, but no longer has this launch of it"),
             Self::ValueUnused { arg } => {
                 write!(f, "`{arg}` keeps its captured value, since a given one is only for an argument that is new")
             }

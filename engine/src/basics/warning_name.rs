@@ -12,6 +12,7 @@ const NAMES: &[&str] = &[
     "compiled_form_used",
     "headers_left_out",
     "inputs_only",
+    "launch_missing",
     "new_kernel",
     "no_change",
     "option_dropped",

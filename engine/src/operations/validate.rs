@@ -81,7 +81,7 @@ pub fn validate(
     // All are paired, so that a shard changes no dispatch's partner.
     let mut survey = None;
     if let Some(today) = &options.today {
-        let taken = Survey::take(today, &entries, &options.kernels, &book, None)?;
+        let taken = Survey::take(today, suite, &entries, &options.kernels, &book, None)?;
         let mut about_today = taken.warnings().to_vec();
         about_today.extend(warning_about(&taken.additions(&book)));
         warnings.extend(book.report_unless_allowed(about_today, progress));
@@ -121,7 +121,10 @@ fn validate_one(
     let (context, findings) = assignment.perform(partner, |variant| {
         worker.perform(&ValidateTask {
             assignment: sent,
-            variant: Variant { guard: options.guard, ..variant },
+            variant: Variant {
+                guard: options.guard || partner.is_some_and(|partner| partner.has_other_work),
+                ..variant
+            },
             reporting: options.reporting,
             runs: options.repeat.unwrap_or(1),
             is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),

@@ -122,9 +122,30 @@ impl RuleBook {
         warnings
     }
 
-    /// Refuses options that take away a build option which none of these dispatches has.
-    pub(crate) fn check_without(&self, dispatches: &[Dispatch]) -> Result<()> {
-        self.given.iter().try_for_each(|section| unmatched::check_without(&section.source, dispatches))
+    /// Checks the rules that are about today's programs. A flag that matches none is an error.
+    pub(crate) fn check_against(&self, today: &[Dispatch]) -> Result<Vec<Warning>> {
+        for section in &self.given {
+            unmatched::check_without(&section.source, today)?;
+            if let Some(arg) = unmatched::unmatched_values(section, today).pop() {
+                return Err(Error::UnknownArgument { kernels: section.kernels.to_string(), arg });
+            }
+        }
+
+        let mut warnings = Vec::new();
+        for config in self.configs.values() {
+            // Today's launches may be those of a few kernels.
+            let in_use = config
+                .sections
+                .iter()
+                .filter(|section| today.iter().any(|dispatch| section.kernels.matches(&dispatch.launch.kernel)));
+            for section in in_use {
+                for arg in unmatched::unmatched_values(section, today) {
+                    let config = config.path.display().to_string();
+                    warnings.push(Warning::UnmatchedArgumentRule { config, kernels: section.to_string(), arg });
+                }
+            }
+        }
+        Ok(warnings)
     }
 
     fn use_nearest(&mut self, entry: &Entry, nearest: Option<Nearest>) -> Result<()> {
@@ -188,9 +209,9 @@ impl RuleBook {
             matching.fold(SourceRule::default(), |source, section| source.or(&section.source))
         };
         let mut configured = self.config_for(entry).map(|config| merged(&config.sections)).unwrap_or_default();
-        if self.has_todays_programs && !configured.files.is_empty() {
-            // Its folders and macros go with its source.
-            configured = configured.only_values();
+        if self.has_todays_programs {
+            // Its source, folders and macros would hide the application's own.
+            configured = SourceRule { without: configured.without.clone(), ..configured.only_values() };
         }
         merged(&self.given).or(&configured).absolute()
     }
@@ -203,6 +224,11 @@ impl RuleBook {
 
     /// Whether a warning about the whole run is acknowledged: by the options, or at the top of every file in use.
     fn allows_everywhere(&self, warning: &Warning) -> bool {
+        // A run that broke off has not shown today's programs.
+        if matches!(warning, Warning::ApplicationFailed { .. }) {
+            return false;
+        }
+
         let is_in = |allow: &[WarningName]| allow.iter().any(|name| name.is_of(warning));
         let is_in_every_file = !self.configs.is_empty() && self.configs.values().all(|config| is_in(&config.allow));
         is_in_every_file || self.given.iter().any(|section| is_in(&section.allow))

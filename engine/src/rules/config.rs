@@ -120,6 +120,9 @@ impl KernelTable {
         if self.name.is_none() && self.folder.is_none() {
             return Err("a [[kernel]] needs a `name` or a `folder`".into());
         }
+        if self.folder.is_some() && self.allow.contains(&WarningName::NEW_KERNEL) {
+            return Err("a new kernel has no folder, so allow `new_kernel` in a [[kernel]] with only a `name`".into());
+        }
         for (arg, table) in &self.args {
             if table.value.is_some() && table.rule(arg).criteria != Criteria::default() {
                 return Err(format!("`{arg}` has a `value`, so it is no memory, and takes no rules for comparing"));

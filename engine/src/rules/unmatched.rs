@@ -56,6 +56,14 @@ pub(crate) fn check_without_in(rule: &SourceRule, entries: &[Entry]) -> Result<(
     check_without(rule, &dispatches)
 }
 
+/// The names that a section gives values to, and that none of its kernels has, as far as their names are known.
+pub(super) fn unmatched_values(section: &Section, dispatches: &[Dispatch]) -> Vec<String> {
+    let launches = dispatches.iter().map(|dispatch| &dispatch.launch);
+    let args = launches.filter(|launch| section.kernels.matches(&launch.kernel)).flat_map(|launch| &launch.args);
+    let may_exist = |name: &String| args.clone().any(|arg| arg.name.as_ref().is_none_or(|known| known == name));
+    section.source.values.iter().map(|value| value.name.clone()).filter(|name| !may_exist(name)).collect()
+}
+
 /// Warns of a file's rules that match nothing. Such a rule with a source is an error.
 pub(super) fn check_config(config: &Config, given: &[Entry]) -> Result<Vec<Warning>> {
     // Someone who validates one capture of a project has not made its other rules wrong.

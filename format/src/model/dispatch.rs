@@ -42,6 +42,9 @@ pub struct Dispatch {
     /// Its number among the dispatches of its kernel's name in the process, from 0. Other kernels do not shift it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrence: Option<u64>,
+    /// Whether it was selected by number or count, so that its kernel may have run with work sizes that no capture has.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub narrow_selection: bool,
     /// The most work-items in a group that the application was told of, if `--max-group-size` set that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_group_size: Option<u64>,
@@ -74,6 +77,7 @@ impl Dispatch {
             unwritten: None,
             compiler: Compiler::default(),
             occurrence: None,
+            narrow_selection: false,
             max_group_size: None,
             original: None,
         }

@@ -1,6 +1,6 @@
 //! `accept --app` and `--programs-from`.
 
-use super::{APP, GATE, add_a_kernel, add_a_value, project};
+use super::{APP, GATE, add_a_kernel, add_a_value, project, project_with};
 use crate::support::{Running, Scene, TEMPORARY};
 
 const ACCEPT: &str = "clreplay accept base";
@@ -137,4 +137,29 @@ fn ctrl_c_in_the_application_leaves_nothing_behind() {
     assert!(!accept.finish().success());
     assert_eq!(scene.names_in("base"), AS_CAPTURED);
     assert_eq!(scene.names_in(TEMPORARY), [""; 0]);
+}
+
+#[test]
+fn the_repeats_of_a_new_kernel_are_not_added() {
+    let scene = project();
+    for _ in 0..3 {
+        add_a_kernel(&scene);
+    }
+    scene.ok(&format!("{ACCEPT} {APP}")).says("1 added, 3 unchanged");
+}
+
+#[test]
+fn an_update_leaves_another_applications_kernel_of_that_name() {
+    let scene = project();
+    let before = checksums(&scene, "base/0000-scale base/0001-scale base/0002-shift");
+    scene.edit("scale.cl", "*= GAIN", "+= GAIN");
+    scene.ok("cp $(command -v generator) other && clreplay capture --update --all -o base -- ./other");
+    assert_eq!(checksums(&scene, "base/0000-scale base/0001-scale base/0002-shift"), before);
+}
+
+#[test]
+fn an_update_does_not_take_a_namesake_for_a_leftover() {
+    let scene = project_with("shift.cl shift 8 [8],1\nshift.cl shift 8 [8],2\nshift.cl shift 4 [8],1\n");
+    scene.ok("sed -i 2d plan && clreplay capture --update --varied -o base -- generator").says("kept 0001-shift");
+    assert_eq!(scene.names_in("base").len(), 3);
 }

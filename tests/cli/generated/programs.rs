@@ -1,17 +1,7 @@
 //! `validate --app` and `--programs-from`.
 
-use super::{APP, GATE, add_a_kernel, project, project_with};
-use crate::support::{Outcome, Runtime, Scene, check_each};
-
-/// Runs the gate with today's programs from the application, and from its captures, and checks each outcome.
-fn in_both_ways(scene: &Scene, code: i32, check: impl Fn(&Outcome)) {
-    scene.ok("clreplay capture -o today --force -- generator");
-    check_each([APP, "--programs-from today"], |way| check(&scene.exits(code, &format!("{GATE} --json {way}"))));
-}
-
-fn assert_verdicts(scene: &Scene, code: i32, verdicts: &[&str]) {
-    in_both_ways(scene, code, |outcome| assert_eq!(outcome.each("verdict"), verdicts));
-}
+use super::{APP, GATE, add_a_kernel, assert_verdicts, in_both_ways, project, project_with};
+use crate::support::{Runtime, Scene, check_each};
 
 #[test]
 fn the_report_says_whose_programs_ran() {
@@ -88,44 +78,6 @@ fn a_program_that_is_loaded_from_its_binary_is_todays_source() {
 }
 
 #[test]
-fn work_sizes_are_todays_where_the_arguments_agree() {
-    let scene = project();
-    scene.edit("plan", "shift 8", "shift 7");
-    assert_verdicts(&scene, 1, &["identical", "identical", "different"]);
-    scene.exits(1, &format!("{GATE} {APP}")).says("today's work sizes are global 7");
-}
-
-#[test]
-fn local_memory_goes_with_todays_work_sizes() {
-    let scene = Scene::new();
-    scene.write(
-        "k.cl",
-        "kernel void k(global float *x, local float *tile) {
-            tile[get_local_id(0)] = x[get_global_id(0)];
-            barrier(CLK_LOCAL_MEM_FENCE);
-            x[get_global_id(0)] = tile[get_local_id(0) ^ 1];
-        }",
-    );
-    scene.write("plan", "k.cl k 64/2 [64],<2>\n");
-    scene.ok("clreplay capture -o base -- generator");
-
-    scene.write("plan", "k.cl k 64/64 [64],<64>\n");
-    scene.ok(&format!("clreplay accept base {APP}"));
-    scene.ok("clreplay inspect base").says("256 bytes");
-    scene.ok(GATE);
-}
-
-#[test]
-fn other_arguments_keep_the_stored_work_sizes_and_are_named() {
-    let scene = project();
-    scene.edit("plan", "shift 8 [8],1", "shift 64 [64],1");
-    scene.ok(&format!("{GATE} {APP}")).says("it keeps its work sizes, global 8").says("(x)");
-
-    scene.edit("plan", "shift 64 [64],1", "shift 8 [8],5");
-    scene.ok(&format!("{GATE} {APP}")).says("today's launch has other arguments (by)");
-}
-
-#[test]
 fn a_kernel_that_is_gone_never_passes() {
     let scene = project();
     scene.ok("sed -i /shift/d plan");
@@ -159,6 +111,9 @@ fn a_new_kernel_can_be_allowed_by_its_name() {
 
     scene.edit("clreplay.toml", "shift", "negate");
     scene.ok(&format!("{GATE} {APP}")).omits("warning");
+
+    scene.edit("clreplay.toml", "name = 'negate'", "folder = '0000-scale'");
+    scene.exits(2, &format!("{GATE} {APP}")).says("a new kernel has no folder");
 }
 
 #[test]
@@ -188,6 +143,14 @@ fn the_application_wins_over_a_files_source() {
 }
 
 #[test]
+fn a_files_macros_do_not_hide_the_applications() {
+    let scene = project_with("scale.cl scale 8 [8],8 -DGAIN=2\n");
+    scene.write("clreplay.toml", "[[kernel]]\nname = 'scale'\ndefine = ['GAIN=2']");
+    scene.edit("plan", "-DGAIN=2", "-DGAIN=9");
+    assert_verdicts(&scene, 1, &["different"]);
+}
+
+#[test]
 fn an_edit_inside_the_baseline_does_not_stand_in_for_todays_program() {
     let scene = project();
     scene.edit("shift.cl", "+= by", "-= by");
@@ -207,6 +170,7 @@ fn the_rest_of_the_line_is_the_applications() {
 fn an_application_that_fails_never_passes() {
     let scene = project();
     let gate = "clreplay validate base --app sh -c 'generator; exit 7'";
+    scene.write("clreplay.toml", "allow = ['application_failed']");
     scene.exits(5, gate).says("status 7").says("3 identical");
 
     scene.edit("shift.cl", "+= by", "-= by");

@@ -62,3 +62,12 @@ fn a_captured_value_is_never_replaced() {
 fn a_value_of_another_type_is_an_error() {
     project_with_a_new_value().exits(2, &format!("{GATE} --arg times=1.5 {APP}")).says("times");
 }
+
+#[test]
+fn a_mistyped_name_does_not_cost_the_old_outputs() {
+    let scene = project_with_a_new_value();
+    scene.exits(2, &format!("clreplay accept base --arg shift:time=1 {APP}")).says("has an argument `time`");
+
+    scene.write("clreplay.toml", "[[kernel]]\nname = 'shift'\nargs.time.value = 1");
+    scene.exits(1, &format!("{GATE} --arg times=1 {APP}")).says("has an argument `time`");
+}

@@ -4,7 +4,10 @@ use crate::support::{Scene, check_each};
 
 fn numbers_taken(flags: &str, case: &str) -> Vec<u32> {
     let scene = Scene::new();
-    scene.ok(&format!("clreplay capture --varied {flags} -o c -- launches {case}")).omits("warning").omits("--varied");
+    scene
+        .ok(&format!("clreplay capture --varied {flags} -o c -- launches {case}"))
+        .omits("warning")
+        .omits("takes a few");
     scene.names_in("c").iter().map(|name| name.trim_end_matches("-target").parse().unwrap()).collect()
 }
 

@@ -93,11 +93,18 @@ impl<'a> CaptureWriter<'a> {
 
     /// Removes the captures that `--varied` no longer wants now that this one is whole. It may be among them.
     fn remove_unwanted(&self, writer: &Writer) -> Result<()> {
-        let Description { dispatch, candidate: Some(candidate), .. } = &self.description else { return Ok(()) };
-        let own = Folder { path: writer.folder().into(), number: dispatch.origin.dispatch, process: process::id() };
+        let Description { dispatch, candidate: Some(candidate), is_pinned, .. } = &self.description else {
+            return Ok(());
+        };
+        let own = Folder {
+            path: writer.folder().into(),
+            number: dispatch.origin.dispatch,
+            process: process::id(),
+            is_pinned: *is_pinned,
+        };
 
         for unwanted in candidate.finish(own.clone(), changed_memory(&dispatch.launch)) {
-            if unwanted.process != own.process || self.recorder.extras.pinned_numbers.contains(&unwanted.number) {
+            if unwanted.process != own.process || unwanted.is_pinned {
                 continue;
             }
             remove_capture(&unwanted.path)?;

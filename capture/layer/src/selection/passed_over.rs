@@ -15,6 +15,7 @@ pub enum PassedOver {
     All,
     /// Those with this range, whatever their offset.
     WithRange(NdRange),
+    WithRangeAndOffset(NdRange),
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +56,7 @@ pub fn find(kernel: Handle, range: impl FnOnce() -> Option<NdRange>) -> Option<&
         let is_passed_over = match &slot.dispatches {
             PassedOver::All => true,
             PassedOver::WithRange(seen) => range().is_some_and(|range| range.without_offset() == *seen),
+            PassedOver::WithRangeAndOffset(seen) => range() == Some(*seen),
         };
         if is_passed_over { slot.name } else { None }
     })

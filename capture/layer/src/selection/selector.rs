@@ -35,6 +35,8 @@ pub struct Claim {
     pub name: &'static KernelName,
     pub decision: Decision,
     pub is_listed: bool,
+    /// Whether its capture stays, whatever `--varied` makes of it.
+    pub is_pinned: bool,
     /// The later dispatches of this kernel object that need no decision.
     pub never_again: Option<PassedOver>,
     /// Whether it counts towards `--skip` and `--count`.
@@ -63,6 +65,11 @@ impl Selector {
         self.filter.matches(name)
     }
 
+    /// Whether it may pass over all the dispatches that a wanted kernel has with some program or work sizes.
+    pub fn is_narrow(&self) -> bool {
+        self.selection.skip > 0 || self.selection.count.is_some() || self.selection.numbers.is_some()
+    }
+
     /// The state that all kernels of this name share.
     pub fn kernel_name(&self, text: String) -> &'static KernelName {
         let new = |text: &String| &*Box::leak(Box::new(KernelName::new(text.clone(), self.wants(text))));
@@ -78,6 +85,7 @@ impl Selector {
             name: kernel.name,
             decision: Decision::Selected,
             is_listed: false,
+            is_pinned: false,
             never_again: None,
             counted: false,
             candidate: None,
@@ -92,12 +100,13 @@ impl Selector {
     }
 
     fn apply_pins(&self, claim: &mut Claim) {
-        let pinned = &self.extras.pinned_numbers;
-        if pinned.contains(&claim.number) {
+        let Some(pinned) = self.extras.pinned.get(&claim.name.text) else { return };
+        if pinned.contains(&claim.occurrence) {
+            claim.is_pinned = true;
             claim.decision = Decision::Selected;
             claim.is_listed = true;
         }
-        if pinned.last().is_some_and(|&last| claim.number < last) {
+        if pinned.last().is_some_and(|&last| claim.occurrence < last) {
             claim.never_again = None;
         }
     }
@@ -129,7 +138,7 @@ impl Selector {
             return Decision::NoWorkItems;
         }
         if self.selection.unique {
-            return self.decide_on_unique(claim, kernel, lineage, range.without_offset());
+            return self.decide_on_unique(claim, kernel, lineage, range);
         }
         self.count(claim)
     }
@@ -139,14 +148,21 @@ impl Selector {
         claim: &mut Claim,
         kernel: &mut KernelRecord,
         lineage: &[Handle],
-        range: NdRange,
+        range: &NdRange,
     ) -> Decision {
+        // To `--varied`, an offset is one more value.
+        let (range, repeats) = if self.extras.varied {
+            (*range, PassedOver::WithRangeAndOffset(*range))
+        } else {
+            (range.without_offset(), PassedOver::WithRange(range.without_offset()))
+        };
+
         let (candidate, replaces) = match self.uniqueness.examine(kernel, lineage, range, claim.number) {
             Finding::New { candidate, replaces } => (candidate, replaces),
             Finding::OtherValues => return Decision::OtherValues,
             Finding::Repeated { is_settled } => {
                 if is_settled {
-                    claim.never_again = Some(PassedOver::WithRange(range));
+                    claim.never_again = Some(repeats);
                 }
                 return Decision::Repeated;
             }

@@ -14,6 +14,8 @@ use std::sync::{Arc, Mutex};
 /// How often the values of one combination are looked at. A look is needed only after an argument has changed.
 const MOST_LOOKS_TO_ADVISE: u32 = 1 << 10;
 const MOST_LOOKS_TO_VARY: u32 = 1 << 16;
+/// An application may never use an offset twice.
+const MOST_SETTLED: usize = 1 << 12;
 
 pub struct Uniqueness {
     is_varied: bool,
@@ -34,7 +36,7 @@ struct History {
 pub enum Finding {
     /// If it `replaces`, it will not add to the number of captures.
     New { candidate: Candidate, replaces: bool },
-    /// Only its by-value arguments are new, and `--varied` was not asked for.
+    /// Only its by-value arguments are new, and `--varied` was not asked for, or has no room for them.
     OtherValues,
     /// If it `is_settled`, so are the next ones of the kernel object with this range, until that is unsettled.
     Repeated { is_settled: bool },
@@ -63,7 +65,7 @@ impl Uniqueness {
         let history = Arc::clone(lock(&self.histories).entry(combination).or_default());
         let candidate = Candidate { history: Arc::clone(&history), name: kernel.name, number };
         let finding = if self.is_varied {
-            lock(&history).examine_varied(kernel, candidate)
+            lock(&history).examine_varied(kernel, &range, candidate)
         } else {
             lock(&history).examine_unique(kernel, candidate)
         };
@@ -71,7 +73,7 @@ impl Uniqueness {
         match finding {
             // On another device, the kernel object may run another program.
             Finding::Repeated { .. } if !lineage.is_empty() => Finding::Repeated { is_settled: false },
-            Finding::Repeated { is_settled: true } => {
+            Finding::Repeated { is_settled: true } if kernel.settled_ranges.len() < MOST_SETTLED => {
                 kernel.settled_ranges.insert(range);
                 finding
             }
@@ -97,16 +99,18 @@ impl History {
         Finding::Repeated { is_settled: true }
     }
 
-    fn examine_varied(&mut self, kernel: &mut KernelRecord, candidate: Candidate) -> Finding {
+    fn examine_varied(&mut self, kernel: &mut KernelRecord, range: &NdRange, candidate: Candidate) -> Finding {
         if self.looks >= MOST_LOOKS_TO_VARY {
             return Finding::Repeated { is_settled: true };
         }
 
-        let values = self.look_at(kernel);
+        let values = self.look_at(kernel).with_offset(range);
+        let is_news = !kernel.name.has_other_values.load(Relaxed) && !self.variety.has_tried(&values);
         match self.variety.choose(candidate.number, values) {
             Choice::Add => Finding::New { candidate, replaces: false },
             Choice::Try => Finding::New { candidate, replaces: true },
             Choice::NotNow => Finding::Repeated { is_settled: false },
+            Choice::Never if is_news => Finding::OtherValues,
             Choice::Never => {
                 watch_args(kernel, |arg| !self.variety.only_counts(arg));
                 Finding::Repeated { is_settled: true }

@@ -3,6 +3,7 @@
 use crate::boundary::types::Handle;
 use crate::objects::kernels::{ArgWatch, KernelRecord, RawArg};
 use crate::objects::memory::{self, MEMORY_OBJECTS, SAMPLERS, SamplerRecord};
+use crate::objects::nd_range::NdRange;
 use clreplay_format::{Arg, Binding, Launch};
 use clreplay_reflect::Reflection;
 use std::collections::BTreeMap;
@@ -32,6 +33,12 @@ impl Values {
             values.insert(arg, &plain_bytes(raw));
         }
         values
+    }
+
+    /// Adds the offset of a range, as if it were an argument after all others.
+    pub fn with_offset(mut self, range: &NdRange) -> Self {
+        self.insert(usize::MAX, &range.offset.unwrap_or_default().map(usize::to_ne_bytes).concat());
+        self
     }
 
     fn insert(&mut self, arg: usize, bytes: &[u8]) {

@@ -33,6 +33,7 @@ pub struct Folder {
     pub number: u64,
     /// The process that wrote it. A forked child must leave its parent's alone.
     pub process: u32,
+    pub is_pinned: bool,
 }
 
 struct Sample {
@@ -67,6 +68,11 @@ impl Variety {
             self.kept.push(Sample { number, values, folder: None });
         }
         choice
+    }
+
+    /// Whether a dispatch with these values was kept, was skipped, or changed nothing.
+    pub fn has_tried(&self, values: &Values) -> bool {
+        self.skipped.contains_key(values) || self.kept_values().chain(&self.idle).any(|tried| tried == values)
     }
 
     fn see(&mut self, values: &Values) {
@@ -202,7 +208,7 @@ mod tests {
             let values = Values((0..).zip(args).map(|(arg, bits)| (Slot { arg, word: 0 }, bits)).collect());
             if matches!(variety.choose(number, values), Choice::Add | Choice::Try) {
                 made += 1;
-                folders.push(Folder { path: PathBuf::new(), number, process: 0 });
+                folders.push(Folder { path: PathBuf::new(), number, process: 0, is_pinned: false });
                 let unwanted = variety.finish(folders[folders.len() - 1].clone(), changes_memory);
                 folders.retain(|folder| !unwanted.contains(folder));
             }

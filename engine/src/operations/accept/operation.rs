@@ -49,7 +49,8 @@ pub fn accept(
     let mut survey = None;
     if let Some(today) = &options.today {
         let beside_the_first = entries[0].path().join("..");
-        let taken = Survey::take(today, &entries, &options.kernels, &book, Some(folder.unwrap_or(&beside_the_first)))?;
+        let taken =
+            Survey::take(today, suite, &entries, &options.kernels, &book, Some(folder.unwrap_or(&beside_the_first)))?;
         warnings.extend(book.report_unless_allowed(taken.warnings().to_vec(), progress));
         refuse_a_failed_run(&warnings)?;
         survey = Some(taken);
@@ -94,7 +95,7 @@ fn accept_one(worker: &mut Worker, assignment: &Assignment, partner: Option<&Par
     let mut replaced = false;
     let (context, findings) = assignment.perform(partner, |mut variant| {
         // A program that is made for other sizes may run past the stored buffers.
-        variant.guard = partner.is_some_and(|partner| !partner.has_same_arguments);
+        variant.guard = partner.is_some_and(|partner| !partner.has_same_arguments || partner.has_other_work);
         let answer = worker.perform(&AcceptTask { assignment: sent, variant });
         replaced = answer.outcome.as_ref().is_ok_and(|change| change.replaced);
         answer.map(|change| change.findings)

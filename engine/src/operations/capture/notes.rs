@@ -5,11 +5,14 @@ use clreplay_format::Capture;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-pub(super) fn on_other_values(kernels: &BTreeSet<String>) -> Option<String> {
+pub(super) fn on_other_values(kernels: &BTreeSet<String>, is_varied: bool) -> Option<String> {
     if kernels.is_empty() {
         return None;
     }
     let kernels = quoted(kernels);
+    if is_varied {
+        return Some(format!("{kernels} ran with more values than --varied takes; --update -n adds any that matter"));
+    }
     Some(format!("{kernels} ran again with other by-value arguments, which were passed over; --varied takes a few"))
 }
 

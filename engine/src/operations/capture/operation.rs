@@ -203,7 +203,7 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
 
     let mut notes = replacement.notes;
     notes.extend(options.max_group_size.and_then(|limit| notes::on_large_groups(&dispatches, limit)));
-    notes.extend(notes::on_other_values(&ended.kernels_with_other_values));
+    notes.extend(notes::on_other_values(&ended.kernels_with_other_values, options.varied));
 
     let mut errors = if is_intels { missing_dumps(&dispatches) } else { report.errors(&filter, dispatches.is_empty()) };
     errors.extend(omissions.errors);

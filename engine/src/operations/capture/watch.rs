@@ -20,10 +20,10 @@ pub(crate) struct WatchOptions {
     pub kernels: Vec<String>,
     /// How many launches to list of each combination of program, kernel and work sizes, in each process.
     pub repeats: u64,
-    /// Dispatch numbers that are listed, and with `memory` captured, whatever `repeats` says, if the name matches.
-    pub numbers: BTreeSet<u64>,
+    /// For some kernels' names: the occurrences that are listed, and with `memory` captured, whatever `repeats` says.
+    pub pinned: BTreeMap<String, BTreeSet<u64>>,
     pub max_group_size: Option<u64>,
-    /// A folder without captures. The same run captures into it what `--varied` selects, and `numbers`.
+    /// A folder without captures. The same run captures into it what `--varied` selects, and `pinned`.
     pub memory: Option<PathBuf>,
 }
 
@@ -100,7 +100,7 @@ impl WatchOptions {
         let extras = Extras {
             varied: self.memory.is_some(),
             listed_repeats: Some(self.repeats),
-            pinned_numbers: self.numbers.clone(),
+            pinned: self.pinned.clone(),
             max_group_size: self.max_group_size,
         };
         Ok((settings, extras))

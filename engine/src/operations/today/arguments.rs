@@ -1,6 +1,7 @@
 //! How the arguments of a baseline's launch stand to those of one of today's.
 
 use clreplay_format::{Arg, Binding, Launch};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Whether today's launch takes arguments of the same kinds, apart from by-value ones that it has gained.
 pub(super) fn have_one_signature(old: &Launch, new: &Launch) -> bool {
@@ -10,6 +11,38 @@ pub(super) fn have_one_signature(old: &Launch, new: &Launch) -> bool {
 /// Whether those arguments also have the same sizes and values.
 pub(super) fn agree(old: &Launch, new: &Launch) -> bool {
     side_by_side(old, new).is_some_and(|mut pairs| pairs.all(|(old, new)| is_alike(&old.binding, &new.binding)))
+}
+
+/// Whether they have memory of the same sizes, whatever their values.
+pub(super) fn same_memory(old: &Launch, new: &Launch) -> bool {
+    let is_same = |(old, new): (&Arg, &Arg)| old.binding.view().is_none() || is_alike(&old.binding, &new.binding);
+    side_by_side(old, new).is_some_and(|mut pairs| pairs.all(is_same))
+}
+
+/// A hash of the arguments of `new` that `old` has too. It is that of `old` itself if the two [`agree`].
+pub(super) fn key(old: &Launch, new: &Launch) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    for (_, arg) in side_by_side(old, new)? {
+        match &arg.binding {
+            Binding::Local(_) => 0.hash(&mut hasher),
+            Binding::Buffer(view) | Binding::Pointer(view) => view.size.hash(&mut hasher),
+            Binding::Value(bytes) => bytes.hash(&mut hasher),
+            Binding::Image { image, .. } => format!("{image:?}").hash(&mut hasher),
+            other => format!("{other:?}").hash(&mut hasher),
+        }
+    }
+    Some(hasher.finish())
+}
+
+/// The sizes of its local memory.
+pub(super) fn local_sizes(launch: &Launch) -> Vec<u64> {
+    let mut sizes = Vec::new();
+    for arg in &launch.args {
+        if let Binding::Local(size) = arg.binding {
+            sizes.push(size);
+        }
+    }
+    sizes
 }
 
 /// The names of the old arguments whose namesakes have other sizes or values.

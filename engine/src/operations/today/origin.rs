@@ -1,6 +1,7 @@
 //! Gets today's launches: from the application, or from the captures of another run.
 
-use super::pairing::Repeats;
+use super::baseline::SharedPrograms;
+use super::claims::Repeats;
 use super::sighting::place_of;
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
@@ -11,7 +12,7 @@ use crate::suite::output_folder::Staging;
 use clreplay_format::{Capture, Dispatch};
 use clreplay_launcher::{LaunchOptions, describe_status};
 use clreplay_protocol::NameFilter;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -58,7 +59,7 @@ impl TodaysRun {
                     launch: *launch,
                     kernels: kernels.into(),
                     repeats: most_of_one_kernel(baseline).max(LEAST_REPEATS),
-                    numbers: baseline.iter().map(|dispatch| dispatch.origin.dispatch).collect(),
+                    pinned: occurrences(baseline),
                     max_group_size: baseline.iter().filter_map(|dispatch| dispatch.max_group_size).min(),
                     memory: staging.as_ref().map(|staging| staging.path().into()),
                 };
@@ -71,10 +72,13 @@ impl TodaysRun {
         let suite = Suite::find(paths)?;
         let filter = NameFilter::new(kernels, None).map_err(Error::Usage)?;
 
-        let mut run = Self::empty(Whose::OtherCaptures, Repeats::Unknown, suite.warnings);
+        let mut run = Self::empty(Whose::OtherCaptures, Repeats::OnePerSize, suite.warnings);
         let mut programs = SharedPrograms::default();
         for entry in suite.entries.iter().filter(|entry| entry.may_match(&filter)) {
             let capture = entry.open()?;
+            if capture.dispatch.narrow_selection {
+                run.repeats = Repeats::Unknown;
+            }
             run.captures.push(if can_be_baseline(&capture) { Some(capture.folder) } else { None });
             run.names.push(entry.path().display().to_string());
             run.launches.push(programs.share(capture.dispatch));
@@ -118,19 +122,16 @@ impl TodaysRun {
     }
 }
 
-/// Keeps one copy of the files of each program, however many dispatches have it.
-#[derive(Default)]
-pub(super) struct SharedPrograms(HashMap<clreplay_format::Hash, clreplay_format::Program>);
-
-impl SharedPrograms {
-    pub(super) fn share(&mut self, dispatch: Dispatch) -> Dispatch {
-        let program = self.0.entry(dispatch.program.identity()).or_insert(dispatch.program).clone();
-        Dispatch { program, ..dispatch }
-    }
-}
-
 fn can_be_baseline(capture: &Capture) -> bool {
     capture.dispatch.outputs_recorded && capture.dispatch.unsupported.is_empty()
+}
+
+fn occurrences(baseline: &[&Dispatch]) -> BTreeMap<String, BTreeSet<u64>> {
+    let mut by_kernel = BTreeMap::<_, BTreeSet<_>>::new();
+    for dispatch in baseline {
+        by_kernel.entry(dispatch.launch.kernel.clone()).or_default().extend(dispatch.occurrence);
+    }
+    by_kernel
 }
 
 fn most_of_one_kernel(baseline: &[&Dispatch]) -> u64 {

@@ -1,8 +1,11 @@
 //! A baseline set against today's run, as `validate` and `accept` need it.
 
-use super::arguments::differing;
-use super::origin::{SharedPrograms, TodaysPrograms, TodaysRun};
-use super::pairing::{Match, Novelty, Pairing};
+use super::arguments::{differing, local_sizes};
+use super::baseline;
+use super::claims::Fit;
+use super::novelty::Novelty;
+use super::origin::{TodaysPrograms, TodaysRun};
+use super::pairing::Pairs;
 use super::sighting::{Sighting, place_of};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
@@ -11,15 +14,18 @@ use crate::results::dispatch::{Context, Findings, Whose};
 use crate::rules::book::RuleBook;
 use crate::run::substitute::Substitute;
 use crate::suite::entry::Entry;
-use clreplay_format::Dispatch;
+use crate::suite::find::Suite;
+use clreplay_format::{Dispatch, Hash, WorkSizes};
 use std::collections::HashSet;
 use std::path::Path;
 
 pub(crate) struct Survey {
-    /// For each entry. One that cannot be opened has no partner, and that error.
+    /// For each entry, and then its neighbours. One that cannot be opened has no partner, and that error.
     baseline: Vec<Result<Dispatch>>,
     today: TodaysRun,
-    pairing: Pairing,
+    /// The identity of the program of each of today's launches.
+    programs: Vec<Hash>,
+    pairs: Pairs,
 }
 
 /// What of today's stands for one dispatch of the baseline.
@@ -28,9 +34,12 @@ pub(crate) struct Partner {
     pub substitute: Result<Substitute>,
     /// Whether the application still gives the kernel arguments of the stored sizes and values.
     pub has_same_arguments: bool,
+    /// Whether it runs with other work sizes, which may lead past the stored memory.
+    pub has_other_work: bool,
     whose: Whose,
     name: Option<String>,
     notes: Vec<String>,
+    warning: Option<Warning>,
 }
 
 impl Partner {
@@ -39,6 +48,7 @@ impl Partner {
         context.program = Some(self.whose);
         context.partner.clone_from(&self.name);
         findings.notes.splice(0..0, self.notes.iter().cloned());
+        findings.warnings.extend(self.warning.clone());
     }
 }
 
@@ -52,25 +62,25 @@ pub(crate) struct Addition<'a> {
 }
 
 impl Survey {
-    /// `entries` are all that `kernels` select. `memory_under` is where the application's dispatches may be captured.
+    /// `entries` are all that `kernels` select of the suite. `memory_under` is where today's dispatches may be captured.
     pub(crate) fn take(
         from: &TodaysPrograms,
+        suite: &Suite,
         entries: &[&Entry],
         kernels: &[String],
         book: &RuleBook,
         memory_under: Option<&Path>,
     ) -> Result<Self> {
-        let mut programs = SharedPrograms::default();
-        let baseline: Vec<_> = entries.iter().map(|entry| Ok(programs.share(entry.open()?.dispatch))).collect();
-
+        let baseline = baseline::read(entries, &suite.paths);
         let opened: Vec<_> = baseline.iter().flatten().collect();
-        let today = TodaysRun::get(from, &opened, kernels, memory_under)?;
-        book.check_without(&today.launches)?;
+        let mut today = TodaysRun::get(from, &opened, kernels, memory_under)?;
+        today.warnings.extend(book.check_against(&today.launches)?);
 
-        let sightings =
-            baseline.iter().enumerate().filter_map(|(index, old)| Some(Sighting::new(index, old.as_ref().ok()?)));
-        let pairing = Pairing::of(&sightings.collect::<Vec<_>>(), &today.launches, today.repeats);
-        Ok(Self { baseline, today, pairing })
+        let old = baseline.iter().enumerate().filter_map(|(index, old)| Some(Sighting::new(index, old.as_ref().ok()?)));
+        let new: Vec<_> = today.launches.iter().enumerate().map(|(index, new)| Sighting::new(index, new)).collect();
+        let pairs = Pairs::of(&old.collect::<Vec<_>>(), &new, today.repeats);
+        let programs = new.iter().map(|new| new.program).collect();
+        Ok(Self { baseline, today, programs, pairs })
     }
 
     /// The warnings about today's run.
@@ -80,24 +90,37 @@ impl Survey {
 
     /// The partner of the entry of this index.
     pub(crate) fn partner(&self, index: usize) -> Partner {
-        let whose = self.today.whose;
-        let without =
-            |error| Partner { substitute: Err(error), has_same_arguments: false, whose, name: None, notes: Vec::new() };
+        let without = |error| Partner {
+            substitute: Err(error),
+            has_same_arguments: false,
+            has_other_work: false,
+            whose: self.today.whose,
+            name: None,
+            notes: Vec::new(),
+            warning: None,
+        };
         let old = match &self.baseline[index] {
             Ok(old) => old,
             Err(error) => return without(error.clone()),
         };
-        let Some(&found) = self.pairing.matches.get(&index) else { return without(self.no_partner(old)) };
+        let Some(&found) = self.pairs.matches.get(&index) else { return without(self.no_partner(old)) };
 
-        let new = &self.today.launches[found.index()];
-        let has_same_arguments = matches!(found, Match::Launch(_));
+        let new = &self.today.launches[found.launch];
+        let has_same_arguments = found.fit == Fit::Launch;
         let mut substitute = Substitute::program_of(new);
         if has_same_arguments {
             substitute = substitute.map(Substitute::with_work_sizes);
         }
 
-        let name = Some(self.today.names[found.index()].clone());
-        Partner { substitute, has_same_arguments, whose, name, notes: notes_on(old, new, has_same_arguments) }
+        Partner {
+            substitute,
+            has_same_arguments,
+            has_other_work: has_same_arguments && old.launch.work != new.launch.work,
+            whose: self.today.whose,
+            name: Some(self.today.names[found.launch].clone()),
+            notes: notes_on(old, new, found.fit),
+            warning: if found.fit == Fit::Borrowed { Some(Warning::LaunchMissing) } else { None },
+        }
     }
 
     fn no_partner(&self, old: &Dispatch) -> Error {
@@ -116,24 +139,21 @@ impl Survey {
 
     /// The captures of the program that stands for an entry, those first that are most like the entry.
     pub(crate) fn captures_for(&self, index: usize) -> Vec<&Path> {
-        let (Ok(old), Some(found)) = (&self.baseline[index], self.pairing.matches.get(&index)) else {
+        let (Ok(old), Some(found)) = (&self.baseline[index], self.pairs.matches.get(&index)) else {
             return Vec::new();
         };
-        let mut captured = self.captured_like(found.index());
+        let mut captured = self.captured_like(found.launch);
         captured.sort_by_key(|(new, _)| (differing(&old.launch, &new.launch).len(), place_of(new) != place_of(old)));
         captured.into_iter().map(|(_, folder)| folder).collect()
     }
 
     /// The launches that have a capture, and the kernel and the program of this one.
     fn captured_like(&self, launch: usize) -> Vec<(&Dispatch, &Path)> {
-        let model = &self.today.launches[launch];
-        let program = model.program.identity();
-
         let mut captured = Vec::new();
-        for (new, capture) in self.today.launches.iter().zip(&self.today.captures) {
-            if let Some(folder) = capture
-                && new.launch.kernel == model.launch.kernel
-                && new.program.identity() == program
+        for (index, new) in self.today.launches.iter().enumerate() {
+            if let Some(folder) = &self.today.captures[index]
+                && self.programs[index] == self.programs[launch]
+                && new.launch.kernel == self.today.launches[launch].launch.kernel
             {
                 captured.push((new, folder.as_path()));
             }
@@ -144,7 +164,7 @@ impl Survey {
     /// What the baseline lacks, apart from the kernels for which that is acknowledged.
     pub(crate) fn additions(&self, book: &RuleBook) -> Vec<Addition<'_>> {
         let mut additions = Vec::new();
-        for (&index, &novelty) in &self.pairing.novelties {
+        for (&index, &novelty) in &self.pairs.novelties {
             let launch = &self.today.launches[index].launch;
             let kernel = launch.kernel.as_str();
             if book.allows_new_kernel(kernel) {
@@ -156,10 +176,13 @@ impl Survey {
                 Novelty::Program => format!("another program of `{kernel}`"),
                 Novelty::WorkSizes => format!("`{kernel}` with {}", launch.work),
             };
-            let captures = match novelty {
-                Novelty::WorkSizes => self.today.captures[index].as_deref().into_iter().collect(),
-                _ => self.captured_like(index).into_iter().map(|(_, folder)| folder).collect(),
-            };
+            let mut captured = self.captured_like(index);
+            if novelty == Novelty::WorkSizes {
+                let work = &launch.work;
+                captured
+                    .retain(|(new, _)| new.launch.work.global == work.global && new.launch.work.local == work.local);
+            }
+            let captures = captured.into_iter().map(|(_, folder)| folder).collect();
             additions.push(Addition { kernel, description, captures });
         }
         additions
@@ -174,16 +197,24 @@ pub(crate) fn warning_about(additions: &[Addition]) -> Option<Warning> {
     if kernels.is_empty() { None } else { Some(Warning::NewKernels { kernels }) }
 }
 
-fn notes_on(old: &Dispatch, new: &Dispatch, has_same_arguments: bool) -> Vec<String> {
+fn notes_on(old: &Dispatch, new: &Dispatch, fit: Fit) -> Vec<String> {
     let mut notes = Vec::new();
     if old.program.options != new.program.options {
         notes.push(format!("today's build options are `{}`, and were `{}`", new.program.options, old.program.options));
     }
 
+    if fit == Fit::Borrowed {
+        return notes;
+    }
+
     let (was, is) = (&old.launch.work, &new.launch.work);
-    if has_same_arguments {
+    if fit == Fit::Launch {
         if was != is {
             notes.push(format!("today's work sizes are {is}, and were {was}"));
+        }
+        let [had, has] = [old, new].map(|dispatch| WorkSizes::list(&local_sizes(&dispatch.launch)));
+        if had != has {
+            notes.push(format!("today's local memory has {has} bytes, and had {had}"));
         }
         return notes;
     }

@@ -1,7 +1,8 @@
 //! Pairing, on dispatches that are written as `kernel program value work-items`.
 
-use super::pairing::Match::{Launch as Whole, Program as OnlyProgram};
-use super::pairing::{Match, Novelty, Pairing, Repeats};
+use super::claims::{Fit, Match, Repeats};
+use super::novelty::Novelty;
+use super::pairing::Pairs;
 use super::sighting::Sighting;
 use clreplay_format::{Arg, Binding, Code, DeviceRecord, Dispatch, Launch, Origin, Program, Source, WorkSizes};
 
@@ -25,10 +26,25 @@ fn dispatch(number: u64, line: &str) -> Dispatch {
     Dispatch::new(Origin { dispatch: number, ..Origin::default() }, DeviceRecord::default(), program, launch)
 }
 
+fn sightings(run: &[Dispatch]) -> Vec<Sighting<'_>> {
+    run.iter().enumerate().map(|(index, dispatch)| Sighting::new(index, dispatch)).collect()
+}
+
+fn whole(launch: usize) -> Option<Match> {
+    Some(Match { launch, fit: Fit::Launch })
+}
+
+fn only_program(launch: usize) -> Option<Match> {
+    Some(Match { launch, fit: Fit::Program })
+}
+
+fn borrowed(launch: usize) -> Option<Match> {
+    Some(Match { launch, fit: Fit::Borrowed })
+}
+
 fn pair_with(repeats: Repeats, baseline: &[&str], today: &[&str]) -> (Vec<Option<Match>>, Vec<(usize, Novelty)>) {
     let (baseline, today) = (run(baseline), run(today));
-    let sightings: Vec<_> = baseline.iter().enumerate().map(|(index, old)| Sighting::new(index, old)).collect();
-    let pairing = Pairing::of(&sightings, &today, repeats);
+    let pairing = Pairs::of(&sightings(&baseline), &sightings(&today), repeats);
 
     let matches = (0..baseline.len()).map(|index| pairing.matches.get(&index).copied()).collect();
     (matches, pairing.novelties.into_iter().collect())
@@ -45,40 +61,40 @@ fn novelties(baseline: &[&str], today: &[&str]) -> Vec<(usize, Novelty)> {
 #[test]
 fn edited_programs_of_one_name_are_told_apart_by_their_code_in_any_order() {
     let found = matches(&["k forward(x) 1 8", "k inverse(x) 1 8"], &["k inverse(y) 1 8", "k forward(y) 1 8"]);
-    assert_eq!(found, [Some(Whole(1)), Some(Whole(0))]);
+    assert_eq!(found, [whole(1), whole(0)]);
 }
 
 #[test]
 fn programs_that_are_equally_alike_go_by_their_order() {
-    assert_eq!(matches(&["k a 1 8", "k b 1 8"], &["k c 1 8", "k d 1 8"]), [Some(Whole(0)), Some(Whole(1))]);
+    assert_eq!(matches(&["k a 1 8", "k b 1 8"], &["k c 1 8", "k d 1 8"]), [whole(0), whole(1)]);
 }
 
 #[test]
 fn the_signature_outweighs_the_code() {
     let found = matches(&["k forward(x) a=1,b=1 8"], &["k forward(y) a=1 8", "k rewritten a=1,b=1 8"]);
-    assert_eq!(found, [Some(Whole(1))]);
+    assert_eq!(found, [whole(1)]);
 }
 
 #[test]
 fn a_kernel_that_is_gone_has_no_partner() {
-    assert_eq!(matches(&["k a 1 8", "gone a 1 8"], &["k a 1 8"]), [Some(Whole(0)), None]);
+    assert_eq!(matches(&["k a 1 8", "gone a 1 8"], &["k a 1 8"]), [whole(0), None]);
 }
 
 #[test]
 fn a_program_that_is_gone_does_not_borrow_the_repeats_of_another() {
     let found = matches(&["k a 1 8", "-", "-", "k b 1 8"], &["k a 1 8", "k a 1 8"]);
-    assert_eq!(found, [Some(Whole(0)), None]);
+    assert_eq!(found, [whole(0), None]);
 }
 
 #[test]
 fn two_programs_that_have_become_one_both_have_it() {
-    assert_eq!(matches(&["k a 1 8", "k b 1 8"], &["k a 1 8", "k a 1 8"]), [Some(Whole(0)), Some(Whole(1))]);
+    assert_eq!(matches(&["k a 1 8", "k b 1 8"], &["k a 1 8", "k a 1 8"]), [whole(0), whole(1)]);
 }
 
 #[test]
 fn a_program_that_has_split_off_gets_the_dispatch_that_it_took_over() {
     let (baseline, today) = (["k a 0 8", "k a 1 8"], ["new a 0 8", "k a 0 8", "k b 1 8"]);
-    assert_eq!(matches(&baseline, &today), [Some(Whole(1)), Some(Whole(2))]);
+    assert_eq!(matches(&baseline, &today), [whole(1), whole(2)]);
     assert_eq!(novelties(&baseline, &today), [(0, Novelty::Kernel)]);
 }
 
@@ -89,30 +105,30 @@ fn a_further_program_of_a_known_kernel_is_new_once() {
 
 #[test]
 fn work_sizes_go_only_with_the_same_arguments() {
-    assert_eq!(matches(&["k a 1 8", "k a 2 8"], &["k b 1 4", "k b 3 4"]), [Some(Whole(0)), Some(OnlyProgram(1))]);
+    assert_eq!(matches(&["k a 1 8", "k a 2 8"], &["k b 1 4", "k b 3 4"]), [whole(0), only_program(1)]);
 }
 
 #[test]
 fn a_gained_value_leaves_the_other_arguments_in_agreement() {
-    assert_eq!(matches(&["k a n=1 8"], &["k b gain=2,n=1 4"]), [Some(Whole(0))]);
+    assert_eq!(matches(&["k a n=1 8"], &["k b gain=2,n=1 4"]), [whole(0)]);
 }
 
 #[test]
 fn one_repeat_with_other_work_sizes_is_found_when_the_numbers_have_shifted() {
     let found = matches(&["k a 1 8", "k a 1 8"], &["-", "-", "k a 1 8", "k a 1 7"]);
-    assert_eq!(found, [Some(Whole(0)), Some(Whole(1))]);
+    assert_eq!(found, [whole(0), whole(1)]);
 }
 
 #[test]
 fn in_a_selection_a_repeat_shares_its_launch_and_takes_no_other() {
-    let (found, _) = pair_with(Repeats::Unknown, &["k a 1 8", "k a 1 8"], &["k a 1 8", "-", "k a 1 64"]);
-    assert_eq!(found, [Some(Whole(0)), Some(Whole(0))]);
+    let (found, _) = pair_with(Repeats::OnePerSize, &["k a 1 8", "k a 1 8"], &["k a 1 8", "-", "k a 1 64"]);
+    assert_eq!(found, [whole(0), whole(0)]);
 }
 
 #[test]
 fn repeats_follow_their_twin_to_new_work_sizes() {
-    let (found, _) = pair_with(Repeats::Unknown, &["k a 1 8", "k a 1 8"], &["k b 1 4"]);
-    assert_eq!(found, [Some(Whole(0)), Some(Whole(0))]);
+    let (found, _) = pair_with(Repeats::OnePerSize, &["k a 1 8", "k a 1 8"], &["k b 1 4"]);
+    assert_eq!(found, [whole(0), whole(0)]);
 }
 
 #[test]
@@ -121,6 +137,43 @@ fn other_work_sizes_in_the_place_of_a_dispatch_are_not_hidden_by_a_later_launch(
 }
 
 #[test]
-fn launches_that_the_baseline_merely_passed_over_are_not_new() {
-    assert_eq!(novelties(&["k a 1 8"], &["k a 1 8", "k a 2 8", "k a 1 64"]), []);
+fn other_values_are_not_new_and_other_work_sizes_are_new_once() {
+    assert_eq!(novelties(&["k a 1 8"], &["k a 1 8", "k a 2 8", "k a 1 4", "k a 2 4"]), [(2, Novelty::WorkSizes)]);
+}
+
+#[test]
+fn a_changing_seed_does_not_hide_other_work_sizes() {
+    assert_eq!(novelties(&["k a 17 8"], &["k a 42 8"]), []);
+    assert_eq!(novelties(&["k a 17 8"], &["k a 42 4"]), [(0, Novelty::WorkSizes)]);
+}
+
+#[test]
+fn a_launch_with_the_wrong_one_of_its_kernels_programs_stands_for_the_dispatch() {
+    assert_eq!(matches(&["k a 1 8", "k b 2 8"], &["k b 1 8", "k a 2 8"]), [whole(0), whole(1)]);
+    assert_eq!(matches(&["k a 1 8", "k b 2 4"], &["-", "-", "k b 1 8", "k a 2 4"]), [whole(0), whole(1)]);
+    assert_eq!(matches(&["k a 1 8", "k b 2 4", "k a 2 4"], &["k a 1 8", "k b 2 4", "k b 2 4"])[2], whole(2));
+}
+
+#[test]
+fn a_launch_that_is_gone_is_not_made_up_for_by_repeats() {
+    let baseline = ["k a 0 8", "k a 1 8"];
+    assert_eq!(matches(&baseline, &["k a 0 8"]), [whole(0), borrowed(0)]);
+    assert_eq!(matches(&baseline, &["k a 0 8", "k a 0 8"]), [whole(0), borrowed(0)]);
+}
+
+#[test]
+fn a_selection_misses_a_launch_only_if_it_would_have_taken_it() {
+    let baseline = ["k a 0 8", "k a 1 8", "k a 2 4"];
+    assert_eq!(pair_with(Repeats::OnePerSize, &baseline, &["k a 0 8"]).0, [whole(0), only_program(0), borrowed(0)]);
+    assert_eq!(pair_with(Repeats::Unknown, &baseline, &["k a 0 8"]).0, [whole(0), only_program(0), only_program(0)]);
+}
+
+#[test]
+fn repeats_with_a_new_seed_are_not_missed() {
+    assert_eq!(matches(&["k a 17 8", "k a 17 8"], &["k a 42 8", "k a 42 8"]), [only_program(0), only_program(0)]);
+}
+
+#[test]
+fn in_a_selection_two_launches_that_have_become_equal_both_have_it() {
+    assert_eq!(pair_with(Repeats::OnePerSize, &["k a 1 8", "k a 1 4"], &["k a 1 4"]).0, [whole(0), whole(0)]);
 }

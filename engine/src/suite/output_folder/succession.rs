@@ -79,7 +79,7 @@ impl Traits {
         self.program == other.program && self.work == other.work
     }
 
-    fn is_launched_like(&self, other: &Self) -> bool {
+    pub(super) fn is_launched_like(&self, other: &Self) -> bool {
         self.work == other.work && self.values == other.values
     }
 }
@@ -106,6 +106,10 @@ struct Pairs<'a> {
 
 impl Pairs<'_> {
     fn join_by_place(&mut self, coverage: Coverage) {
+        self.join(|old, new| old.has_the_place_of(new) && old.is_launched_like(new));
+        // Where another launch had its place, a dispatch has more likely moved than changed.
+        let places: BTreeSet<_> = self.old.iter().filter_map(|old| old.occurrence).collect();
+        self.join(|old, new| old.is_launched_like(new) && new.occurrence.is_some_and(|place| places.contains(&place)));
         self.join(Traits::has_the_place_of);
         // A capture of format version 1 does not know its place.
         self.join(|old, new| old.occurrence.is_none() && (coverage.starts_at_the_first || old.number == new.number));
@@ -198,6 +202,14 @@ mod tests {
         let old = [dispatch(0, "a", 8, 0), dispatch(1, "a", 8, 0)];
         let new = [dispatch(0, "a", 8, 0), dispatch(5, "a", 8, 1)];
         assert_eq!(paired(&old, &new, unique(true)), [Some(0), None]);
+    }
+
+    #[test]
+    fn a_dispatch_that_has_moved_replaces_itself_and_not_what_was_there() {
+        let old = [dispatch(0, "a", 64, 0), dispatch(1, "a", 32, 0)];
+        let numbered = Coverage::of(&Selection { numbers: Some(1..=1), ..Selection::default() }, false);
+        assert_eq!(paired(&old, &[dispatch(1, "a", 64, 0)], numbered), [Some(0)]);
+        assert_eq!(paired(&old, &[dispatch(2, "a", 64, 0)], numbered), [None]);
     }
 
     #[test]

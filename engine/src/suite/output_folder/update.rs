@@ -42,6 +42,7 @@ impl Known {
     fn is_twin_of(&self, other: &Self) -> bool {
         without_suffix(&self.folder) == without_suffix(&other.folder)
             && self.traits.occurrence == other.traits.occurrence
+            && (!self.is_whole || self.traits.is_launched_like(&other.traits))
     }
 }
 
@@ -116,11 +117,8 @@ fn by_process<'a>(captures: &[&'a Known]) -> Vec<Vec<&'a Known>> {
 
 impl Update {
     fn add_kernel(&mut self, mut old: Vec<&Known>, new: Vec<&Known>, coverage: Coverage) {
-        // Applications may share a folder, but one may also have been renamed.
-        let is_of_this_run = |old: &&Known| new.iter().any(|new| new.origin.application == old.origin.application);
-        if old.iter().any(is_of_this_run) {
-            old.retain(is_of_this_run);
-        }
+        // Applications may share a folder, and the names of kernels.
+        old.retain(|old| new.iter().any(|new| new.origin.application == old.origin.application));
 
         // Other than ranks, processes are numbered by their first capture, and so by the selection.
         let has_ranks = old.iter().chain(&new).any(|known| known.origin.process.starts_with("rank"));

@@ -8,7 +8,8 @@ use clreplay_protocol::{Extras, Selection, Settings};
 /// Lists two launches of each combination, and dispatch 7.
 fn list(captures: bool, application: impl FnOnce()) -> Launched {
     let settings = Settings { selection: Selection { unique: true, ..Selection::default() }, ..Settings::default() };
-    let extras = Extras { varied: captures, listed_repeats: Some(2), pinned_numbers: [7].into(), ..Extras::default() };
+    let pinned = [("add".into(), [7].into())].into();
+    let extras = Extras { varied: captures, listed_repeats: Some(2), pinned, ..Extras::default() };
     launch_with(settings, &extras, captures, &[], application)
 }
 

@@ -31,6 +31,7 @@ pub struct Description {
     pub build: Arc<Build>,
     /// Whether it gets a capture. Otherwise it only goes into its program's history.
     pub selected: bool,
+    pub is_pinned: bool,
     pub candidate: Option<Candidate>,
 }
 
@@ -64,6 +65,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
     }
     dispatch.unwritten = Some(Vec::new());
     dispatch.occurrence = Some(plan.claim.occurrence);
+    dispatch.narrow_selection = recorder.selector.is_narrow();
     dispatch.max_group_size = recorder.extras.max_group_size;
     Description {
         dispatch,
@@ -71,6 +73,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         unwritten: Unwritten::default(),
         build,
         selected: plan.claim.is_selected(),
+        is_pinned: plan.claim.is_pinned,
         candidate: plan.claim.candidate.clone(),
     }
 }

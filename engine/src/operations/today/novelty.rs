@@ -1,0 +1,45 @@
+//! What today's run does with a kernel that the baseline does not test.
+
+use super::claims::{Claims, Fit};
+use std::collections::HashSet;
+
+/// What is new about a launch that no dispatch of the baseline stands for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Novelty {
+    Kernel,
+    Program,
+    WorkSizes,
+}
+
+/// By the index of today's launch.
+pub(super) fn novelties(claims: &Claims) -> Vec<(usize, Novelty)> {
+    let mut tested_programs = HashSet::new();
+    let mut known_sizes = HashSet::new();
+    for (old, found) in claims.old.iter().zip(&claims.matches) {
+        let Some(found) = found else { continue };
+        let new = &claims.new[found.launch];
+        tested_programs.insert(new.program);
+
+        // Other memory explains other work sizes. Other values may be a mere seed.
+        if found.fit == Fit::Launch || old.sizes() == new.sizes() || !old.has_the_memory_of(new) {
+            known_sizes.insert((new.program, new.sizes()));
+        }
+    }
+
+    // A baseline that was meant to have only some dispatches lacks nothing elsewhere.
+    let is_narrow = claims.old.iter().all(|old| old.dispatch.narrow_selection);
+    let places: HashSet<_> = claims.in_place.iter().flatten().collect();
+
+    let mut novelties = Vec::new();
+    let mut named_programs = HashSet::new();
+    for (position, new) in claims.new.iter().enumerate() {
+        if !tested_programs.contains(&new.program) {
+            if named_programs.insert(new.program) {
+                novelties.push((new.index, if claims.old.is_empty() { Novelty::Kernel } else { Novelty::Program }));
+            }
+        } else if (!is_narrow || places.contains(&position)) && known_sizes.insert((new.program, new.sizes())) {
+            novelties.push((new.index, Novelty::WorkSizes));
+        }
+    }
+    novelties
+}
