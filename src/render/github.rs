@@ -104,7 +104,7 @@ fn summary(report: &Report) -> String {
 fn summary_row(result: &DispatchResult, devices: &DeviceNames) -> String {
     let mut what = Vec::new();
     if let Some(error) = &result.error {
-        what.push(error.to_string());
+        what.extend(error.to_string().lines().map(String::from));
     }
     if result.verdict > Verdict::Identical {
         for arg in result.args.iter().filter(|arg| arg.verdict == result.verdict) {

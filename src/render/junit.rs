@@ -2,7 +2,7 @@
 
 use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
-use super::explanation::{Explanation, title};
+use super::explanation::{Explanation, program_line, title};
 use clreplay_engine::wording::{one_line, printable};
 use clreplay_engine::{DispatchResult, Report, Verdict, Warning};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -67,7 +67,7 @@ fn test_case(name: String, result: &DispatchResult, fails: bool) -> TestCase {
 
     let mut status = status(result.verdict, fails);
     status.set_type(result.verdict.words());
-    status.set_message(one_line(lines.first().map_or("", String::as_str)));
+    status.set_message(one_line(cause(result, &lines)));
     status.set_description(text.as_str());
 
     let mut case = TestCase::new(name, status);
@@ -76,6 +76,17 @@ fn test_case(name: String, result: &DispatchResult, fails: bool) -> TestCase {
         case.set_system_out(text);
     }
     case
+}
+
+/// The first line that says what is wrong, as opposed to whose program ran.
+fn cause(result: &DispatchResult, lines: &[String]) -> String {
+    if result.verdict.passes()
+        && let Some(warning) = result.warnings.first()
+    {
+        return format!("warning: {warning}");
+    }
+    let program = program_line(&result.context);
+    lines.iter().find(|&line| Some(line) != program.as_ref()).cloned().unwrap_or_default()
 }
 
 fn status(verdict: Verdict, fails: bool) -> TestCaseStatus {

@@ -78,3 +78,14 @@ fn each_run_of_a_nondeterministic_kernel_is_judged_by_the_tolerance() {
         scene.exits(code, &format!("{validate} {flags}")).says(words);
     });
 }
+
+#[test]
+fn accept_keeps_the_outputs_of_a_nondeterministic_kernel_while_they_pass() {
+    let scene = Scene::with_kernel(DRIFTING, "--global 1 --arg x=0,0");
+    let accept = "POCL_MAX_PTHREAD_COUNT=1 clreplay accept c";
+    scene.write("clreplay.toml", "[[kernel]]\nname = 'k'\nnondeterministic = true\natol = 100");
+    scene.ok(accept).says("1 unchanged").omits("warning");
+
+    scene.edit("clreplay.toml", "100", "0");
+    scene.ok(accept).says("1 accepted");
+}

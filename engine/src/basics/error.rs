@@ -67,7 +67,7 @@ pub enum Error {
     #[error("{cause}\nif that is meant, remove this dispatch's folder")]
     NoPartner { cause: String },
     /// The same, but perhaps only because today's run broke off.
-    #[error("the application failed, and had not launched this kernel's program by then")]
+    #[error("the application failed, and had not made this launch by then")]
     NotReached,
     #[error("the kernel writes out of bounds")]
     WritesOutOfBounds,

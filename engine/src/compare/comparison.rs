@@ -97,6 +97,7 @@ impl Comparison {
             if let Some(first) = again.places.first() {
                 note += &format!(", first at {}: {}, then {}", first.at, first.expected, first.actual);
             }
+            note += "; if that is meant, say `nondeterministic = true` in clreplay.toml";
             arg.fail_beyond_tolerance(Verdict::Nondeterministic, note);
         }
     }

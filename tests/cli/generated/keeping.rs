@@ -163,3 +163,23 @@ fn an_update_does_not_take_a_namesake_for_a_leftover() {
     scene.ok("sed -i 2d plan && clreplay capture --update --varied -o base -- generator").says("kept 0001-shift");
     assert_eq!(scene.names_in("base").len(), 3);
 }
+
+#[test]
+fn a_dispatch_is_captured_again_with_its_own_work_sizes() {
+    let scene = project_with("shift.cl shift 8 [8],1\nshift.cl shift 4 [8],1\n");
+    scene.edit("shift.cl", "uint by", "global float *more, uint by");
+    scene.write("plan", "shift.cl shift 2 [8],[1],1\nshift.cl shift 8 [8],[1],2\nshift.cl shift 4 [8],[1],3\n");
+
+    scene.ok(&format!("{ACCEPT} {APP}")).says("1 added, 2 recaptured");
+    scene.ok("clreplay inspect base/0001-shift").says("global 4");
+    assert_up_to_date(&scene);
+}
+
+#[test]
+fn one_accept_completes_a_baseline_of_first_dispatches() {
+    let scene = project();
+    scene
+        .ok("echo 'scale.cl scale 4 [8],8 -DGAIN=2' >> plan && clreplay capture -k scale --force -o base -- generator");
+    scene.ok(&format!("{ACCEPT} {APP}")).says("2 added");
+    assert_up_to_date(&scene);
+}

@@ -22,6 +22,14 @@ fn every_report_says_so() {
 }
 
 #[test]
+fn a_junit_message_names_the_difference_and_not_the_pairing() {
+    let scene = project();
+    scene.edit("shift.cl", "+= by", "-= by");
+    scene.exits(1, &format!("{GATE} --junit r.xml {APP}"));
+    assert!(scene.read("r.xml").contains("<failure message=\"x (argument 0, float): 8 of 8 elements differ"));
+}
+
+#[test]
 fn json_has_the_pairing_and_not_the_applications_output() {
     let scene = project();
     add_a_kernel(&scene);
@@ -191,7 +199,7 @@ fn a_program_that_no_longer_builds_never_passes() {
     let scene = project();
     scene.edit("shift.cl", "+= by", "+= bye");
     let outcome = scene.exits(5, &format!("clreplay validate base {APP}"));
-    outcome.says("bye").says("had not launched this kernel").omits("remove");
+    outcome.says("bye").says("had not made this launch").omits("remove");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
+use crate::compare::comparison::Reporting;
 use crate::operations::assignment::SentAssignment;
+use crate::operations::verify::{Subject, verify};
 use crate::results::dispatch::Findings;
 use crate::run::prepared::Prepared;
 use crate::run::variant::Variant;
@@ -46,16 +48,16 @@ impl Task for AcceptTask {
             findings.warnings.push(Warning::UnstableBaseline);
         }
 
-        let replay = prepared.replay();
-        let mut new = new_baseline(replay, &device.replayer.device().record);
-        if is_same_setting(&old, &new) && replay.differing_allocations().is_ok_and(|differing| differing.is_empty()) {
+        let mut new = new_baseline(prepared.replay(), &device.replayer.device().record);
+        let subject = Subject { device, stored: &old, rules: &self.assignment.rules, reporting: Reporting::default() };
+        if is_same_setting(&old, &new) && has_the_old_outputs(subject, &mut prepared)? {
             return Ok(Change { replaced: false, findings });
         }
 
         // The recorded answers may be another compiler's, or about another program.
         new.compiler = Compiler::default();
         new.compiler = device.comparer.types.reflection(&new).compiler().clone();
-        uninterrupted(|| replace(&old, new, replay))?;
+        uninterrupted(|| replace(&old, new, prepared.replay()))?;
         Ok(Change { replaced: true, findings })
     }
 }
@@ -66,6 +68,18 @@ fn run_for_hashes(prepared: &mut Prepared) -> Result<Vec<Hash>> {
         return Err(Error::WritesOutOfBounds);
     }
     Ok(outputs.memory.iter().flat_map(|memory| memory.hashes()).copied().collect())
+}
+
+/// Leaves `prepared` as after a plain run.
+fn has_the_old_outputs(subject: Subject, prepared: &mut Prepared) -> Result<bool> {
+    // New bytes at each `accept` would be no better than the old ones.
+    if subject.rules.is_nondeterministic() {
+        if verify(subject, prepared, 1).is_ok_and(|findings| findings.verdict().passes()) {
+            return Ok(true);
+        }
+        run_for_hashes(prepared)?;
+    }
+    Ok(prepared.replay().differing_allocations().is_ok_and(|differing| differing.is_empty()))
 }
 
 /// The dispatch as it ran, still with the old outputs.

@@ -34,7 +34,9 @@ impl Recapturer {
     ) {
         let Some(capture) = survey.captures_for(index).into_iter().find(|&capture| self.used.insert(capture.into()))
         else {
-            result.notes.push("no capture of today's run is left to take its place".into());
+            result
+                .notes
+                .push("no capture of today's run is left to take its place, as it has fewer than the baseline".into());
             return;
         };
 

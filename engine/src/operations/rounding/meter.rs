@@ -135,6 +135,11 @@ impl Meter<'_> {
         };
         judge.widen(measurement, inputs, &outputs)?;
 
+        // Noise makes a long sum far more sensitive to its order than the run without it, which was checked.
+        if measurement.traits.has_atomics && judge.rules.is_nondeterministic() {
+            return Ok(());
+        }
+
         // A race would widen the envelope too, and shows in that a seed does not repeat.
         let first = outputs.copy_like(inputs)?;
         if let Ok(second) = runner.run(seed, inputs)? {

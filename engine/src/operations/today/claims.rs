@@ -76,7 +76,7 @@ pub(super) struct Claims<'a> {
     pub new: &'a [Sighting<'a>],
     /// These three have an item for each of `old`.
     pub matches: Vec<Option<Match>>,
-    pub in_place: Vec<Option<usize>>,
+    in_place: Vec<Option<usize>>,
     agreeing: Vec<Rc<Vec<usize>>>,
     repeats: Repeats,
     successors: HashMap<Hash, Hash>,
@@ -169,9 +169,30 @@ impl<'a> Claims<'a> {
         }
     }
 
+    /// Whether today's run has the arguments and work sizes of every dispatch that is left, with whatever program.
+    fn only_programs_differ(&self) -> bool {
+        let has_a_launch = |position: usize| {
+            self.agreeing[position].iter().any(|&launch| self.old[position].work() == self.new[launch].work())
+        };
+        self.repeats == Repeats::Listed && self.unmatched().into_iter().all(has_a_launch)
+    }
+
+    /// Whether the launch in a dispatch's place looks like that dispatch with other values or another size of problem.
+    fn has_new_arguments_in_place(&self, position: usize) -> bool {
+        let Some(launch) = self.in_place[position] else { return false };
+        let (old, new) = (&self.old[position], &self.new[launch]);
+        let is_free = !self.is_claimed[launch] && self.is_successor(position, launch);
+        is_free && (old.work() == new.work() || !old.has_the_memory_of(new))
+    }
+
     fn claim_elsewhere(&mut self, programs: Programs, work: Work) {
+        let is_mix_up = programs == Programs::Any && self.only_programs_differ();
         for position in self.unmatched() {
-            if programs == Programs::Any && self.has_its_sizes_today(position) {
+            // Values that move on, such as seeds, meet those of other launches by chance.
+            if programs == Programs::Any && self.has_its_sizes_today(position) && !is_mix_up {
+                continue;
+            }
+            if work != Work::Same && self.has_new_arguments_in_place(position) {
                 continue;
             }
             // In a selection, it says nothing that a launch is not repeated.

@@ -14,11 +14,16 @@ pub(super) enum Novelty {
 /// By the index of today's launch.
 pub(super) fn novelties(claims: &Claims) -> Vec<(usize, Novelty)> {
     let mut tested_programs = HashSet::new();
+    // Of any other program, the baseline was meant to have only some dispatches.
+    let mut fully_selected = HashSet::new();
     let mut known_sizes = HashSet::new();
     for (old, found) in claims.old.iter().zip(&claims.matches) {
         let Some(found) = found else { continue };
         let new = &claims.new[found.launch];
         tested_programs.insert(new.program);
+        if !old.dispatch.narrow_selection {
+            fully_selected.insert(new.program);
+        }
 
         // Other memory explains other work sizes. Other values may be a mere seed.
         if found.fit == Fit::Launch || old.sizes() == new.sizes() || !old.has_the_memory_of(new) {
@@ -26,9 +31,7 @@ pub(super) fn novelties(claims: &Claims) -> Vec<(usize, Novelty)> {
         }
     }
 
-    // A baseline that was meant to have only some dispatches lacks nothing elsewhere.
-    let is_narrow = claims.old.iter().all(|old| old.dispatch.narrow_selection);
-    let places: HashSet<_> = claims.in_place.iter().flatten().collect();
+    let partners: HashSet<_> = claims.matches.iter().flatten().map(|found| found.launch).collect();
 
     let mut novelties = Vec::new();
     let mut named_programs = HashSet::new();
@@ -37,7 +40,10 @@ pub(super) fn novelties(claims: &Claims) -> Vec<(usize, Novelty)> {
             if named_programs.insert(new.program) {
                 novelties.push((new.index, if claims.old.is_empty() { Novelty::Kernel } else { Novelty::Program }));
             }
-        } else if (!is_narrow || places.contains(&position)) && known_sizes.insert((new.program, new.sizes())) {
+            continue;
+        }
+        let should_be_known = fully_selected.contains(&new.program) || partners.contains(&position);
+        if should_be_known && known_sizes.insert((new.program, new.sizes())) {
             novelties.push((new.index, Novelty::WorkSizes));
         }
     }

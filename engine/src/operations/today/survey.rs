@@ -105,6 +105,10 @@ impl Survey {
         };
         let Some(&found) = self.pairs.matches.get(&index) else { return without(self.no_partner(old)) };
 
+        if found.fit == Fit::Borrowed && self.has_failed() {
+            return without(Error::NotReached);
+        }
+
         let new = &self.today.launches[found.launch];
         let has_same_arguments = found.fit == Fit::Launch;
         let mut substitute = Substitute::program_of(new);
@@ -123,8 +127,12 @@ impl Survey {
         }
     }
 
+    fn has_failed(&self) -> bool {
+        self.warnings().iter().any(|warning| matches!(warning, Warning::ApplicationFailed { .. }))
+    }
+
     fn no_partner(&self, old: &Dispatch) -> Error {
-        if self.warnings().iter().any(|warning| matches!(warning, Warning::ApplicationFailed { .. })) {
+        if self.has_failed() {
             return Error::NotReached;
         }
 
@@ -137,13 +145,16 @@ impl Survey {
         Error::NoPartner { cause: format!("{run} has no launch of this kernel") }
     }
 
-    /// The captures of the program that stands for an entry, those first that are most like the entry.
+    /// The captures with the program and sizes of an entry's partner, those first that are most like the entry.
     pub(crate) fn captures_for(&self, index: usize) -> Vec<&Path> {
         let (Ok(old), Some(found)) = (&self.baseline[index], self.pairs.matches.get(&index)) else {
             return Vec::new();
         };
         let mut captured = self.captured_like(found.launch);
-        captured.sort_by_key(|(new, _)| (differing(&old.launch, &new.launch).len(), place_of(new) != place_of(old)));
+        let partner = &self.today.launches[found.launch];
+        captured.retain(|(new, _)| has_same_sizes(new, partner));
+        captured
+            .sort_by_key(|(new, _)| (differing(&old.launch, &new.launch).len(), place_of(new) != place_of(partner)));
         captured.into_iter().map(|(_, folder)| folder).collect()
     }
 
@@ -178,9 +189,7 @@ impl Survey {
             };
             let mut captured = self.captured_like(index);
             if novelty == Novelty::WorkSizes {
-                let work = &launch.work;
-                captured
-                    .retain(|(new, _)| new.launch.work.global == work.global && new.launch.work.local == work.local);
+                captured.retain(|(new, _)| has_same_sizes(new, &self.today.launches[index]));
             }
             let captures = captured.into_iter().map(|(_, folder)| folder).collect();
             additions.push(Addition { kernel, description, captures });
@@ -197,6 +206,11 @@ pub(crate) fn warning_about(additions: &[Addition]) -> Option<Warning> {
     if kernels.is_empty() { None } else { Some(Warning::NewKernels { kernels }) }
 }
 
+fn has_same_sizes(one: &Dispatch, other: &Dispatch) -> bool {
+    let (one, other) = (&one.launch.work, &other.launch.work);
+    one.global == other.global && one.local == other.local
+}
+
 fn notes_on(old: &Dispatch, new: &Dispatch, fit: Fit) -> Vec<String> {
     let mut notes = Vec::new();
     if old.program.options != new.program.options {
@@ -204,6 +218,7 @@ fn notes_on(old: &Dispatch, new: &Dispatch, fit: Fit) -> Vec<String> {
     }
 
     if fit == Fit::Borrowed {
+        notes.push("if today's run is meant to lack this launch, remove this dispatch's folder".into());
         return notes;
     }
 

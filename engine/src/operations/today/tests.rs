@@ -177,3 +177,15 @@ fn repeats_with_a_new_seed_are_not_missed() {
 fn in_a_selection_two_launches_that_have_become_equal_both_have_it() {
     assert_eq!(pair_with(Repeats::OnePerSize, &["k a 1 8", "k a 1 4"], &["k a 1 4"]).0, [whole(0), whole(0)]);
 }
+
+#[test]
+fn a_mix_up_of_programs_is_found_behind_a_further_launch() {
+    assert_eq!(matches(&["k a 1 8", "k b 2 8"], &["k b 0 8", "k b 1 8", "k a 2 8"]), [whole(1), whole(2)]);
+}
+
+#[test]
+fn a_seed_that_meets_another_launchs_does_not_bring_its_work_sizes_or_program() {
+    let seeded = [only_program(0), only_program(1)];
+    assert_eq!(matches(&["k a 1 16", "k a 2 32"], &["k a 2 16", "k a 3 32"]), seeded);
+    assert_eq!(matches(&["k a 1 8", "k b 2 8"], &["k a 2 8", "k b 3 8"]), seeded);
+}

@@ -79,6 +79,10 @@ impl Traits {
         self.program == other.program && self.work == other.work
     }
 
+    fn is_repeat_of(&self, other: &Self) -> bool {
+        self.has_the_combination_of(other) && self.values == other.values
+    }
+
     pub(super) fn is_launched_like(&self, other: &Self) -> bool {
         self.work == other.work && self.values == other.values
     }
@@ -106,10 +110,13 @@ struct Pairs<'a> {
 
 impl Pairs<'_> {
     fn join_by_place(&mut self, coverage: Coverage) {
-        self.join(|old, new| old.has_the_place_of(new) && old.is_launched_like(new));
         // Where another launch had its place, a dispatch has more likely moved than changed.
         let places: BTreeSet<_> = self.old.iter().filter_map(|old| old.occurrence).collect();
-        self.join(|old, new| old.is_launched_like(new) && new.occurrence.is_some_and(|place| places.contains(&place)));
+        let displaces = |new: &Traits| new.occurrence.is_some_and(|place| places.contains(&place));
+        for is_alike in [Traits::is_repeat_of, Traits::is_launched_like] {
+            self.join(|old, new| is_alike(old, new) && old.has_the_place_of(new));
+            self.join(|old, new| is_alike(old, new) && displaces(new));
+        }
         self.join(Traits::has_the_place_of);
         // A capture of format version 1 does not know its place.
         self.join(|old, new| old.occurrence.is_none() && (coverage.starts_at_the_first || old.number == new.number));
@@ -119,7 +126,7 @@ impl Pairs<'_> {
     fn join_by_kind(&mut self, coverage: Coverage) {
         self.join(|old, new| old.has_the_combination_of(new) && old.has_the_place_of(new));
         if coverage.starts_at_the_first {
-            self.join(|old, new| old.has_the_combination_of(new) && old.values == new.values);
+            self.join(Traits::is_repeat_of);
         }
         self.join(|old, new| old.is_launched_like(new) && old.has_the_place_of(new));
         if !coverage.starts_at_the_first {
@@ -210,6 +217,9 @@ mod tests {
         let numbered = Coverage::of(&Selection { numbers: Some(1..=1), ..Selection::default() }, false);
         assert_eq!(paired(&old, &[dispatch(1, "a", 64, 0)], numbered), [Some(0)]);
         assert_eq!(paired(&old, &[dispatch(2, "a", 64, 0)], numbered), [None]);
+
+        let old = [dispatch(0, "a", 8, 0), dispatch(1, "b", 8, 0)];
+        assert_eq!(paired(&old, &[dispatch(1, "a", 8, 0)], numbered), [Some(0)]);
     }
 
     #[test]
