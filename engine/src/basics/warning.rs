@@ -149,6 +149,10 @@ pub enum Warning {
 }
 
 impl Warning {
+    pub(crate) fn is_application_failure(&self) -> bool {
+        matches!(self, Self::ApplicationFailed { .. })
+    }
+
     /// The name that stays the same from release to release. `docs/validating.md` lists them.
     pub fn name(&self) -> &'static str {
         match self {

@@ -77,7 +77,7 @@ impl Report {
 
     /// Whether the application that today's programs are from did not end well, which fails any run.
     fn application_failed(&self) -> bool {
-        self.warnings.iter().any(|warning| matches!(warning, Warning::ApplicationFailed { .. }))
+        self.warnings.iter().any(Warning::is_application_failure)
     }
 
     /// One line on the whole: `3 dispatches: 2 identical, 1 different; 1 warning`.

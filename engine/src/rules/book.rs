@@ -225,7 +225,7 @@ impl RuleBook {
     /// Whether a warning about the whole run is acknowledged: by the options, or at the top of every file in use.
     fn allows_everywhere(&self, warning: &Warning) -> bool {
         // A run that broke off has not shown today's programs.
-        if matches!(warning, Warning::ApplicationFailed { .. }) {
+        if warning.is_application_failure() {
             return false;
         }
 

@@ -4,10 +4,11 @@ use crate::support::{Scene, check_each};
 
 fn numbers_taken(flags: &str, case: &str) -> Vec<u32> {
     let scene = Scene::new();
-    scene
-        .ok(&format!("clreplay capture --varied {flags} -o c -- launches {case}"))
-        .omits("warning")
-        .omits("takes a few");
+    scene.ok(&format!("clreplay capture --varied {flags} -o c -- launches {case}")).omits("warning").omits("--varied");
+    numbers_in(&scene)
+}
+
+fn numbers_in(scene: &Scene) -> Vec<u32> {
     scene.names_in("c").iter().map(|name| name.trim_end_matches("-target").parse().unwrap()).collect()
 }
 
@@ -19,7 +20,10 @@ fn other_values_are_taken_once_each() {
 
 #[test]
 fn a_step_counter_leaves_room_for_a_later_value() {
-    assert_eq!(numbers_taken("", "counter_then_value"), [0, 1, 2, 50]);
+    let scene = Scene::new();
+    let outcome = scene.ok("clreplay capture --varied -o c -- launches counter_then_value");
+    outcome.says("more values than --varied takes").omits("warning").omits("takes a few");
+    assert_eq!(numbers_in(&scene), [0, 1, 2, 50]);
 }
 
 #[test]

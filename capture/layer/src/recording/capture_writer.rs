@@ -93,14 +93,14 @@ impl<'a> CaptureWriter<'a> {
 
     /// Removes the captures that `--varied` no longer wants now that this one is whole. It may be among them.
     fn remove_unwanted(&self, writer: &Writer) -> Result<()> {
-        let Description { dispatch, candidate: Some(candidate), is_pinned, .. } = &self.description else {
-            return Ok(());
-        };
+        let Description { dispatch, candidate: Some(candidate), .. } = &self.description else { return Ok(()) };
+        let pinned = self.recorder.extras.pinned.get(&dispatch.launch.kernel);
+        let is_pinned = pinned.zip(dispatch.occurrence).is_some_and(|(pinned, own)| pinned.contains(&own));
         let own = Folder {
             path: writer.folder().into(),
             number: dispatch.origin.dispatch,
             process: process::id(),
-            is_pinned: *is_pinned,
+            is_pinned,
         };
 
         for unwanted in candidate.finish(own.clone(), changed_memory(&dispatch.launch)) {

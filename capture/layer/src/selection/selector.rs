@@ -35,8 +35,6 @@ pub struct Claim {
     pub name: &'static KernelName,
     pub decision: Decision,
     pub is_listed: bool,
-    /// Whether its capture stays, whatever `--varied` makes of it.
-    pub is_pinned: bool,
     /// The later dispatches of this kernel object that need no decision.
     pub never_again: Option<PassedOver>,
     /// Whether it counts towards `--skip` and `--count`.
@@ -85,7 +83,6 @@ impl Selector {
             name: kernel.name,
             decision: Decision::Selected,
             is_listed: false,
-            is_pinned: false,
             never_again: None,
             counted: false,
             candidate: None,
@@ -102,7 +99,6 @@ impl Selector {
     fn apply_pins(&self, claim: &mut Claim) {
         let Some(pinned) = self.extras.pinned.get(&claim.name.text) else { return };
         if pinned.contains(&claim.occurrence) {
-            claim.is_pinned = true;
             claim.decision = Decision::Selected;
             claim.is_listed = true;
         }

@@ -33,6 +33,7 @@ pub struct Folder {
     pub number: u64,
     /// The process that wrote it. A forked child must leave its parent's alone.
     pub process: u32,
+    /// Whether it stays on disk, even once it is unwanted.
     pub is_pinned: bool,
 }
 

@@ -23,13 +23,7 @@ pub(super) fn same_memory(old: &Launch, new: &Launch) -> bool {
 pub(super) fn key(old: &Launch, new: &Launch) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     for (_, arg) in side_by_side(old, new)? {
-        match &arg.binding {
-            Binding::Local(_) => 0.hash(&mut hasher),
-            Binding::Buffer(view) | Binding::Pointer(view) => view.size.hash(&mut hasher),
-            Binding::Value(bytes) => bytes.hash(&mut hasher),
-            Binding::Image { image, .. } => format!("{image:?}").hash(&mut hasher),
-            other => format!("{other:?}").hash(&mut hasher),
-        }
+        Essence::of(&arg.binding).hash(&mut hasher);
     }
     Some(hasher.finish())
 }
@@ -72,13 +66,27 @@ fn side_by_side<'a>(old: &'a Launch, new: &'a Launch) -> Option<impl Iterator<It
 }
 
 fn is_alike(old: &Binding, new: &Binding) -> bool {
-    match (old, new) {
-        // Its size goes with the work sizes.
-        (Binding::Local(_), Binding::Local(_)) => true,
-        (Binding::Buffer(old) | Binding::Pointer(old), Binding::Buffer(new) | Binding::Pointer(new)) => {
-            old.size == new.size
+    Essence::of(old) == Essence::of(new)
+}
+
+/// What counts of an argument when two launches are compared.
+#[derive(PartialEq, Hash)]
+enum Essence<'a> {
+    /// Its size goes with the work sizes.
+    Local,
+    Memory(u64),
+    Value(&'a [u8]),
+    Described(String),
+}
+
+impl<'a> Essence<'a> {
+    fn of(binding: &'a Binding) -> Self {
+        match binding {
+            Binding::Local(_) => Self::Local,
+            Binding::Buffer(view) | Binding::Pointer(view) => Self::Memory(view.size),
+            Binding::Value(bytes) => Self::Value(bytes),
+            Binding::Image { image, .. } => Self::Described(format!("{image:?}")),
+            other => Self::Described(format!("{other:?}")),
         }
-        (Binding::Image { image: old, .. }, Binding::Image { image: new, .. }) => old == new,
-        _ => old == new,
     }
 }

@@ -240,16 +240,11 @@ impl<'a> Claims<'a> {
 
         for (needs_its_sizes, needs_its_place) in [(true, true), (true, false), (false, true), (false, false)] {
             for position in self.unmatched() {
-                let old = &self.old[position];
+                let kind = self.old[position].kind();
                 let candidates = if needs_its_place { self.in_place[position].as_slice() } else { &distinct };
-                let free = candidates.iter().copied().find(|&launch| {
-                    !self.is_claimed[launch]
-                        && self.is_successor(position, launch)
-                        && (!needs_its_sizes || old.sizes() == self.new[launch].sizes())
-                        && !self.claimed_kinds.contains(&self.new[launch].kind())
-                });
-                if let Some(launch) = of_twins.get(&old.kind()).copied().or(free) {
-                    of_twins.insert(old.kind(), launch);
+                let of_a_twin = of_twins.get(&kind).copied();
+                if let Some(launch) = of_a_twin.or_else(|| self.first_free(position, candidates, needs_its_sizes)) {
+                    of_twins.insert(kind, launch);
                     self.claim(position, launch, Fit::Program);
                 }
             }
@@ -257,6 +252,16 @@ impl<'a> Claims<'a> {
         for position in self.unmatched() {
             self.borrow_a_program(position, &distinct);
         }
+    }
+
+    /// The first of some launches that has a dispatch's program, and that neither is claimed nor repeats one that is.
+    fn first_free(&self, position: usize, launches: &[usize], needs_its_sizes: bool) -> Option<usize> {
+        launches.iter().copied().find(|&launch| {
+            !self.is_claimed[launch]
+                && self.is_successor(position, launch)
+                && (!needs_its_sizes || self.old[position].sizes() == self.new[launch].sizes())
+                && !self.claimed_kinds.contains(&self.new[launch].kind())
+        })
     }
 
     fn borrow_a_program(&mut self, position: usize, launches: &[usize]) {

@@ -28,10 +28,9 @@ pub(super) fn agreeing(old: &[Sighting], new: &[Sighting]) -> Vec<Rc<Vec<usize>>
     let mut by_signature = HashMap::new();
     let mut found = Vec::new();
     for old in old {
-        let launch = &old.dispatch.launch;
-        let names: Vec<_> = launch.args.iter().map(|arg| &arg.name).collect();
+        let names: Vec<_> = old.dispatch.launch.args.iter().map(|arg| &arg.name).collect();
         let by_key = by_signature.entry(names).or_insert_with(|| by_key(old, new));
-        found.push(by_key.get(&key(launch, launch)).cloned().unwrap_or_default());
+        found.push(by_key.get(&Some(old.arguments)).cloned().unwrap_or_default());
     }
     found
 }

@@ -6,14 +6,14 @@ use super::sighting::Sighting;
 use std::collections::{BTreeMap, HashMap};
 
 #[derive(Debug, Default)]
-pub(super) struct Pairs {
+pub(super) struct Correspondence {
     /// By the index of the baseline's dispatch, to that of today's launch. One that is missing has no partner.
     pub matches: HashMap<usize, Match>,
     /// By the index of today's launch. Of a program or of work sizes, only the first launch is here.
     pub novelties: BTreeMap<usize, Novelty>,
 }
 
-impl Pairs {
+impl Correspondence {
     pub(super) fn of<'a>(baseline: &[Sighting<'a>], today: &[Sighting<'a>], repeats: Repeats) -> Self {
         let mut by_kernel = HashMap::<_, [Vec<_>; 2]>::new();
         for (side, sightings) in [baseline, today].into_iter().enumerate() {

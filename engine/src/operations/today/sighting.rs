@@ -10,7 +10,7 @@ pub(super) struct Sighting<'a> {
     pub dispatch: &'a Dispatch,
     pub program: Hash,
     /// A hash of the sizes and values of its arguments.
-    arguments: u64,
+    pub arguments: u64,
 }
 
 /// The global and the local size. A selection takes every pair of those, but not every offset.
@@ -30,7 +30,7 @@ impl<'a> Sighting<'a> {
     }
 
     pub(super) fn sizes(&self) -> Sizes<'a> {
-        (&self.work().global, self.work().local.as_deref())
+        sizes_of(self.dispatch)
     }
 
     pub(super) fn kind(&self) -> Kind<'a> {
@@ -55,4 +55,8 @@ impl<'a> Sighting<'a> {
 
 pub(super) fn place_of(dispatch: &Dispatch) -> (&str, u64) {
     (&dispatch.origin.process, dispatch.origin.dispatch)
+}
+
+pub(super) fn sizes_of(dispatch: &Dispatch) -> Sizes<'_> {
+    (&dispatch.launch.work.global, dispatch.launch.work.local.as_deref())
 }

@@ -5,8 +5,8 @@ use super::baseline;
 use super::claims::Fit;
 use super::novelty::Novelty;
 use super::origin::{TodaysPrograms, TodaysRun};
-use super::pairing::Pairs;
-use super::sighting::{Sighting, place_of};
+use super::pairing::Correspondence;
+use super::sighting::{Sighting, place_of, sizes_of};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::basics::wording::listed;
@@ -25,7 +25,7 @@ pub(crate) struct Survey {
     today: TodaysRun,
     /// The identity of the program of each of today's launches.
     programs: Vec<Hash>,
-    pairs: Pairs,
+    pairs: Correspondence,
 }
 
 /// What of today's stands for one dispatch of the baseline.
@@ -78,7 +78,7 @@ impl Survey {
 
         let old = baseline.iter().enumerate().filter_map(|(index, old)| Some(Sighting::new(index, old.as_ref().ok()?)));
         let new: Vec<_> = today.launches.iter().enumerate().map(|(index, new)| Sighting::new(index, new)).collect();
-        let pairs = Pairs::of(&old.collect::<Vec<_>>(), &new, today.repeats);
+        let pairs = Correspondence::of(&old.collect::<Vec<_>>(), &new, today.repeats);
         let programs = new.iter().map(|new| new.program).collect();
         Ok(Self { baseline, today, programs, pairs })
     }
@@ -103,11 +103,12 @@ impl Survey {
             Ok(old) => old,
             Err(error) => return without(error.clone()),
         };
-        let Some(&found) = self.pairs.matches.get(&index) else { return without(self.no_partner(old)) };
-
-        if found.fit == Fit::Borrowed && self.has_failed() {
+        let found = self.pairs.matches.get(&index);
+        let lacks_a_launch = found.is_none_or(|found| found.fit == Fit::Borrowed);
+        if lacks_a_launch && self.warnings().iter().any(Warning::is_application_failure) {
             return without(Error::NotReached);
         }
+        let Some(&found) = found else { return without(self.no_partner(old)) };
 
         let new = &self.today.launches[found.launch];
         let has_same_arguments = found.fit == Fit::Launch;
@@ -127,15 +128,7 @@ impl Survey {
         }
     }
 
-    fn has_failed(&self) -> bool {
-        self.warnings().iter().any(|warning| matches!(warning, Warning::ApplicationFailed { .. }))
-    }
-
     fn no_partner(&self, old: &Dispatch) -> Error {
-        if self.has_failed() {
-            return Error::NotReached;
-        }
-
         let run = if self.today.whose == Whose::Application { "the application" } else { "the other captured run" };
         if self.today.launches.iter().any(|new| new.launch.kernel == old.launch.kernel) {
             let cause =
@@ -152,7 +145,7 @@ impl Survey {
         };
         let mut captured = self.captured_like(found.launch);
         let partner = &self.today.launches[found.launch];
-        captured.retain(|(new, _)| has_same_sizes(new, partner));
+        captured.retain(|(new, _)| sizes_of(new) == sizes_of(partner));
         captured
             .sort_by_key(|(new, _)| (differing(&old.launch, &new.launch).len(), place_of(new) != place_of(partner)));
         captured.into_iter().map(|(_, folder)| folder).collect()
@@ -189,7 +182,7 @@ impl Survey {
             };
             let mut captured = self.captured_like(index);
             if novelty == Novelty::WorkSizes {
-                captured.retain(|(new, _)| has_same_sizes(new, &self.today.launches[index]));
+                captured.retain(|(new, _)| sizes_of(new) == sizes_of(&self.today.launches[index]));
             }
             let captures = captured.into_iter().map(|(_, folder)| folder).collect();
             additions.push(Addition { kernel, description, captures });
@@ -204,11 +197,6 @@ pub(crate) fn warning_about(additions: &[Addition]) -> Option<Warning> {
     let descriptions = additions.iter().map(|addition| addition.description.clone());
     let kernels: Vec<_> = descriptions.filter(|description| named.insert(description.clone())).collect();
     if kernels.is_empty() { None } else { Some(Warning::NewKernels { kernels }) }
-}
-
-fn has_same_sizes(one: &Dispatch, other: &Dispatch) -> bool {
-    let (one, other) = (&one.launch.work, &other.launch.work);
-    one.global == other.global && one.local == other.local
 }
 
 fn notes_on(old: &Dispatch, new: &Dispatch, fit: Fit) -> Vec<String> {

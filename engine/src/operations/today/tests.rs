@@ -2,7 +2,7 @@
 
 use super::claims::{Fit, Match, Repeats};
 use super::novelty::Novelty;
-use super::pairing::Pairs;
+use super::pairing::Correspondence;
 use super::sighting::Sighting;
 use clreplay_format::{Arg, Binding, Code, DeviceRecord, Dispatch, Launch, Origin, Program, Source, WorkSizes};
 
@@ -44,7 +44,7 @@ fn borrowed(launch: usize) -> Option<Match> {
 
 fn pair_with(repeats: Repeats, baseline: &[&str], today: &[&str]) -> (Vec<Option<Match>>, Vec<(usize, Novelty)>) {
     let (baseline, today) = (run(baseline), run(today));
-    let pairing = Pairs::of(&sightings(&baseline), &sightings(&today), repeats);
+    let pairing = Correspondence::of(&sightings(&baseline), &sightings(&today), repeats);
 
     let matches = (0..baseline.len()).map(|index| pairing.matches.get(&index).copied()).collect();
     (matches, pairing.novelties.into_iter().collect())

@@ -31,7 +31,6 @@ pub struct Description {
     pub build: Arc<Build>,
     /// Whether it gets a capture. Otherwise it only goes into its program's history.
     pub selected: bool,
-    pub is_pinned: bool,
     pub candidate: Option<Candidate>,
 }
 
@@ -73,7 +72,6 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         unwritten: Unwritten::default(),
         build,
         selected: plan.claim.is_selected(),
-        is_pinned: plan.claim.is_pinned,
         candidate: plan.claim.candidate.clone(),
     }
 }
