@@ -32,16 +32,18 @@ impl Lookout {
 
         for &process in self.family.difference(joined) {
             let mappings = process.mappings();
-            let has_the_layer = LAYER.iter().any(|name| mappings.contains(name));
+            let has_the_layer = shows_the_layer(&mappings);
             // The second reading rules out that the environment is that of a program which it has started since.
             let is_cut_off = has_the_layer
                 && mappings.contains(LOADER)
                 && process.lacks_variable(SESSION_VARIABLE)
                 && process.mappings().contains(LOADER);
+            // The list breaks off if the process ends while it is read, perhaps between the loader and the layer.
+            let is_alone = shows_the_loader_alone(&mappings) && shows_the_loader_alone(&process.mappings());
 
             if has_the_layer && !is_cut_off {
                 self.unreached.remove(&process);
-            } else if mappings.contains(LOADER) {
+            } else if is_cut_off || is_alone {
                 self.unreached.entry(process).or_insert_with(|| process.describe());
             }
         }
@@ -63,4 +65,12 @@ impl Lookout {
         self.family.retain(|process| all.contains(process));
         self.known = all;
     }
+}
+
+fn shows_the_layer(mappings: &str) -> bool {
+    LAYER.iter().any(|name| mappings.contains(name))
+}
+
+fn shows_the_loader_alone(mappings: &str) -> bool {
+    mappings.contains(LOADER) && !shows_the_layer(mappings)
 }
