@@ -1,7 +1,8 @@
 //! The whole command line.
 
 use crate::commands::{
-    accept, bench, capture, completions, devices, diff, export, import, inspect, misuse, profile, run, tune, validate,
+    accept, bench, capture, check, completions, devices, diff, export, import, inspect, misuse, profile, run, tune,
+    validate,
 };
 use crate::console;
 use crate::flags::intel_script;
@@ -39,6 +40,7 @@ Replaying a capture compiles and runs its code, on a CPU device with your rights
 enum Command {
     Capture(capture::Args),
     Validate(validate::Args),
+    Check(check::Args),
     Accept(accept::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
@@ -72,6 +74,7 @@ pub fn run(words: Vec<OsString>) -> Result<Status> {
     match cli.command {
         Command::Capture(args) => capture::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Check(args) => check::run(args),
         Command::Accept(args) => accept::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Inspect(args) => inspect::run(args),

@@ -87,12 +87,16 @@ pub use rules::type_spec::TypeSpec;
 
 pub use run::device::{ChoiceReason, DeviceChoice, DeviceInfo, DriverInfo};
 pub use run::outputs::Outputs;
+pub use run::source_line::SourceLine;
 pub use run::substitute::Substitute;
 pub use run::variant::Variant;
 
 pub use results::arg::{ArgResult, Bar, Counts, Detail, Mismatch, NoiseFit, Number};
+pub use results::cause::{Cause, CauseKind, Experiment, Wrong};
+pub use results::check::{Check, CheckRun, Judge};
 pub use results::differences::{ArgumentDifference, Aspect, Differences, LineDifference, ProgramDifference, Sides};
 pub use results::dispatch::{Context, DispatchResult, Divergence, Whose};
+pub use results::fault::{Fault, FaultKind};
 pub use results::report::Report;
 pub use results::verdict::Verdict;
 
@@ -109,6 +113,8 @@ pub use operations::accept::{AcceptOptions, AcceptOutcome, AcceptResult, Accepte
 pub use operations::batch::Batch;
 pub use operations::bench::{BenchOptions, Benchmark, CheckedTimes, TimedDispatch, bench};
 pub use operations::capture::{CaptureOptions, Captured, Interceptor, capture};
+pub use operations::check::{CheckOptions, check};
+pub use operations::check_run::{CheckRunOptions, check_run};
 pub use operations::devices::devices;
 pub use operations::diff::{DiffOptions, diff};
 pub use operations::export::{ExportFormat, ExportOptions, Exported, export};

@@ -22,3 +22,4 @@ pub use clang::macros::{DeviceMacros, MacroProbe};
 pub use error::{Error, Result};
 pub use noise::{FILTER_STEPS, NoiseOptions, Noisy, Seed, Traits, add_noise};
 pub use parsed::{Parsed, Target};
+pub use source::places::FileLine;

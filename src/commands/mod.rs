@@ -3,6 +3,7 @@
 pub mod accept;
 pub mod bench;
 pub mod capture;
+pub mod check;
 pub mod completions;
 pub mod devices;
 pub mod diff;

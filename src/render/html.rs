@@ -51,9 +51,9 @@ fn texts(warnings: &[Warning]) -> Vec<String> {
 /// The page's class for a verdict.
 fn tone(verdict: Verdict) -> &'static str {
     match verdict {
-        Verdict::Identical => "good",
-        Verdict::Ignored | Verdict::WithinTolerance => "fair",
-        Verdict::Different | Verdict::Nondeterministic | Verdict::Error => "bad",
+        Verdict::Identical | Verdict::Clean => "good",
+        Verdict::Ignored | Verdict::WithinTolerance | Verdict::Unchecked => "fair",
+        Verdict::Different | Verdict::Nondeterministic | Verdict::Faulty | Verdict::Error => "bad",
     }
 }
 

@@ -10,9 +10,9 @@ use clreplay_engine::{Context, DispatchResult, Report, Verdict, Warning};
 
 pub(super) fn colour(verdict: Verdict) -> Colour {
     match verdict {
-        Verdict::Ignored => Colour::Yellow,
-        Verdict::Identical | Verdict::WithinTolerance => Colour::Green,
-        Verdict::Different | Verdict::Nondeterministic | Verdict::Error => Colour::Red,
+        Verdict::Ignored | Verdict::Unchecked => Colour::Yellow,
+        Verdict::Identical | Verdict::WithinTolerance | Verdict::Clean => Colour::Green,
+        Verdict::Different | Verdict::Nondeterministic | Verdict::Faulty | Verdict::Error => Colour::Red,
     }
 }
 

@@ -142,6 +142,11 @@ pub enum Warning {
         ranks: String,
         size: u64,
     },
+    /// Some checks could not run, or could not see all of a kernel.
+    NotChecked {
+        checks: Vec<String>,
+        cause: String,
+    },
     /// A profile lacks some times.
     Untimed {
         dispatches: usize,
@@ -188,6 +193,7 @@ impl Warning {
             Self::ApplicationFailed { .. } => "application_failed",
             Self::StillRunning { .. } => "still_running",
             Self::SilentRanks { .. } => "silent_ranks",
+            Self::NotChecked { .. } => "not_checked",
             Self::Untimed { .. } => "untimed",
         }
     }
@@ -305,6 +311,7 @@ impl fmt::Display for Warning {
             Self::SilentRanks { ranks, size } => {
                 write!(f, "{ranks} of {size} made no OpenCL call that clreplay could see")
             }
+            Self::NotChecked { checks, cause } => write!(f, "not checked for {}: {cause}", checks.join(", ")),
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }
     }

@@ -15,6 +15,7 @@ const NAMES: &[&str] = &[
     "launch_missing",
     "new_kernel",
     "no_change",
+    "not_checked",
     "option_dropped",
     "other_device",
     "padding_unchecked",

@@ -99,6 +99,12 @@ pub(crate) fn nearest_first(wanted: &str, names: &[&str]) -> String {
     listed.join(", ")
 }
 
+/// A path relative to the working folder, if it lies below that.
+pub(crate) fn shortened(path: &std::path::Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

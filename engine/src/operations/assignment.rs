@@ -3,6 +3,7 @@
 use super::today::Partner;
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
+use crate::basics::wording::shortened;
 use crate::results::dispatch::{Context, Findings, Whose};
 use crate::rules::book::RuleBook;
 use crate::rules::criteria::Rules;
@@ -14,7 +15,6 @@ use crate::worker::client::Answer;
 use crate::worker::devices::{Devices, ReadyDevice};
 use clreplay_format::{Capture, Reader};
 use serde::{Deserialize, Serialize};
-use std::path::Path;
 
 /// A dispatch, with the device and the rules that are asked for it.
 pub(super) struct Assignment<'a> {
@@ -93,6 +93,7 @@ pub(super) fn context_of(entry: &Entry, book: &RuleBook) -> Context {
     Context {
         path: entry.path().display().to_string(),
         kernel: entry.kernel().map(String::from),
+        number: entry.number(),
         config: book.config_path_for(entry).map(|path| path.display().to_string()),
         allow: book.allowed_for(entry),
         ..Context::default()
@@ -107,10 +108,4 @@ pub(super) fn explain(error: Error, entry: &Entry, device: Option<&DeviceChoice>
         return damage;
     }
     error.about(entry.kernel(), device.map(|device| device.name.as_str()))
-}
-
-/// A path relative to the working folder, if it lies below that.
-fn shortened(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
 }

@@ -3,6 +3,8 @@
 pub(crate) mod accept;
 pub(crate) mod bench;
 pub(crate) mod capture;
+pub(crate) mod check;
+pub(crate) mod check_run;
 pub(crate) mod devices;
 pub(crate) mod diff;
 pub(crate) mod export;

@@ -1,7 +1,10 @@
 //! The result for one dispatch, and the one place where it is built.
 
 use super::arg::{ArgResult, worst_verdict};
+use super::cause::Cause;
+use super::check::CheckRun;
 use super::differences::Differences;
+use super::fault::Fault;
 use super::verdict::Verdict;
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
@@ -9,6 +12,7 @@ use crate::basics::warning::{Warning, texts_and_names};
 use crate::basics::warning_name::WarningName;
 use crate::run::device::{DeviceChoice, DriverInfo};
 use crate::run::prepared::Prepared;
+use crate::run::source_line::SourceLine;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// What became of one dispatch on one device.
@@ -29,6 +33,14 @@ pub struct DispatchResult {
     pub allowed_warnings: Vec<Warning>,
     pub notes: Vec<String>,
     pub args: Vec<ArgResult>,
+    #[serde(rename = "findings")]
+    pub faults: Vec<Fault>,
+    /// The checks that looked for those. None if none was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Vec<CheckRun>>,
+    /// Why it fails, if that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
     /// Only for a dispatch of `diff` that fails.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub divergence: Option<Divergence>,
@@ -43,6 +55,8 @@ pub struct DispatchResult {
 pub struct Context {
     pub path: String,
     pub kernel: Option<String>,
+    /// Its number among the dispatches of its process, from 0.
+    pub number: Option<u64>,
     pub device: Option<String>,
     pub device_index: Option<usize>,
     /// Why it ran on that device.
@@ -121,6 +135,10 @@ pub(crate) struct Findings {
     pub differences: Option<Differences>,
     pub error: Option<Error>,
     pub program_changed: Option<bool>,
+    pub faults: Vec<Fault>,
+    /// Some, even if it is empty, where the question was whether it has faults and not whether its outputs are right.
+    pub checks: Option<Vec<CheckRun>>,
+    pub cause: Option<Cause>,
 }
 
 impl Findings {
@@ -136,6 +154,13 @@ impl Findings {
         if self.error.is_some() {
             return Verdict::Error;
         }
+        if !self.faults.is_empty() {
+            return Verdict::Faulty;
+        }
+        if self.checks.is_some() {
+            let lacks_a_check = self.warnings.iter().any(|warning| matches!(warning, Warning::NotChecked { .. }));
+            return if lacks_a_check { Verdict::Unchecked } else { Verdict::Clean };
+        }
         if self.divergence.is_some() {
             return Verdict::Different;
         }
@@ -146,10 +171,34 @@ impl Findings {
 impl DispatchResult {
     pub(crate) fn new(context: Context, findings: Findings) -> Self {
         let verdict = findings.verdict();
-        let Findings { args, warnings, notes, divergence, differences, error, .. } = findings;
+        let Findings { args, warnings, notes, divergence, differences, error, mut faults, checks, mut cause, .. } =
+            findings;
         let (allowed_warnings, warnings) = context.allowed_and_others(warnings);
         let error_kind = error.as_ref().map(Error::status);
-        Self { context, verdict, error, error_kind, warnings, allowed_warnings, notes, args, divergence, differences }
+
+        // A worker knows files by their absolute paths.
+        for fault in &mut faults {
+            fault.at.shorten();
+            fault.related.iter_mut().for_each(SourceLine::shorten);
+        }
+        if let Some(cause) = &mut cause {
+            cause.at.shorten();
+        }
+        Self {
+            context,
+            verdict,
+            error,
+            error_kind,
+            warnings,
+            allowed_warnings,
+            notes,
+            args,
+            faults,
+            checks,
+            cause,
+            divergence,
+            differences,
+        }
     }
 
     /// Its part in the status of a run. With `strict`, a warning fails it.

@@ -11,9 +11,15 @@ pub enum Verdict {
     /// Every bit is as expected, padding aside.
     Identical,
     WithinTolerance,
+    /// The checks that ran found nothing.
+    Clean,
+    /// Nothing was found, but a check could not run.
+    Unchecked,
     Different,
     /// Runs on the same inputs disagree.
     Nondeterministic,
+    /// A check found a fault.
+    Faulty,
     /// There is no result. It is the default, so that nothing passes by omission.
     #[default]
     Error,
@@ -25,13 +31,16 @@ impl Verdict {
             Self::Ignored => "ignored",
             Self::Identical => "identical",
             Self::WithinTolerance => "within tolerance",
+            Self::Clean => "clean",
+            Self::Unchecked => "not all checked",
             Self::Different => "different",
             Self::Nondeterministic => "nondeterministic",
+            Self::Faulty => "faulty",
             Self::Error => "error",
         }
     }
 
     pub fn passes(self) -> bool {
-        self <= Self::WithinTolerance
+        self < Self::Different
     }
 }

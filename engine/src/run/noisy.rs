@@ -1,21 +1,18 @@
 //! The captured dispatch with rounding noise in it.
 
+use super::parser::Parser;
 use super::prepared::Prepared;
 use super::print_log::PrintLog;
 use crate::basics::error::{Error, Result};
-use crate::types::probe::run_probe;
 use clreplay_compare::Scalar;
-use clreplay_format::{Arg, Binding, Capture, Dispatch, Hash, Program};
-use clreplay_instrument::{DeviceMacros, MacroProbe, NoiseOptions, Noisy, Parsed, Seed, Target, add_noise};
+use clreplay_format::{Arg, Binding, Capture, Dispatch, Hash};
+use clreplay_instrument::{NoiseOptions, Noisy, Parsed, Seed, add_noise};
 use clreplay_replay::Replayer;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
 use std::rc::Rc;
 
 const MOST_KEPT: usize = 64;
-/// Generated kernels have expressions of thousands of terms. Only what is used of this is ever mapped.
-const STACK: usize = 512 << 20;
 
 /// What clang has made of a kernel.
 pub(crate) struct Instrumented {
@@ -26,15 +23,13 @@ pub(crate) struct Instrumented {
 
 /// Instruments programs for one device, and remembers them from one dispatch to the next.
 pub(crate) struct Instrumenter {
-    replayer: Rc<Replayer>,
-    scratch: PathBuf,
-    macros: RefCell<DeviceMacros>,
+    parser: Rc<Parser>,
     kept: RefCell<HashMap<(Hash, String), Rc<Instrumented>>>,
 }
 
 impl Instrumenter {
-    pub(crate) fn new(replayer: Rc<Replayer>, scratch: PathBuf) -> Self {
-        Self { replayer, scratch, macros: RefCell::default(), kept: RefCell::default() }
+    pub(crate) fn new(parser: Rc<Parser>) -> Self {
+        Self { parser, kept: RefCell::default() }
     }
 
     pub(crate) fn instrument(&self, dispatch: &Dispatch, options: &NoiseOptions) -> Result<Rc<Instrumented>> {
@@ -47,13 +42,11 @@ impl Instrumenter {
             return Ok(Rc::clone(known));
         }
 
-        // A dump's source may lack a header, and then its SPIR-V serves.
-        let attempt = |program| stacker::grow(STACK, || self.instrument_form(program, &kernels, options));
-        let mut outcome = attempt(&dispatch.program);
-        for program in &dispatch.alternatives {
-            outcome = outcome.or_else(|error| attempt(program).map_err(|_| error));
-        }
-        let instrumented = Rc::new(outcome.map_err(Error::cannot_measure)?);
+        let pass = |parsed: &Parsed| {
+            let stored_scalars = parsed.stored_scalars(&options.launch.kernel);
+            Ok(Instrumented { noisy: add_noise(parsed, options)?, stored_scalars })
+        };
+        let instrumented = Rc::new(self.parser.with_parsed(dispatch, pass).map_err(Error::cannot_measure)?);
 
         let mut kept = self.kept.borrow_mut();
         if kept.len() >= MOST_KEPT {
@@ -61,28 +54,6 @@ impl Instrumenter {
         }
         kept.insert(key, Rc::clone(&instrumented));
         Ok(instrumented)
-    }
-
-    fn instrument_form(
-        &self,
-        program: &Program,
-        kernels: &[&str],
-        options: &NoiseOptions,
-    ) -> clreplay_instrument::Result<Instrumented> {
-        let ask_device = |probe: MacroProbe| {
-            run_probe(&self.replayer, probe.program, MacroProbe::KERNEL, probe.size).map_err(|error| error.to_string())
-        };
-        let target = Target {
-            device: &self.replayer.device().record,
-            macros: &mut self.macros.borrow_mut(),
-            run_probe: &ask_device,
-            scratch: &self.scratch,
-        };
-        let parsed = Parsed::new(program, kernels, target)?;
-        Ok(Instrumented {
-            noisy: add_noise(&parsed, options)?,
-            stored_scalars: parsed.stored_scalars(&options.launch.kernel),
-        })
     }
 }
 

@@ -84,7 +84,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// For a program that clreplay has made, which needs no check.
-    pub(super) fn as_it_is(capture: Capture, replayer: &'a Replayer, print_log: &'a PrintLog) -> Result<Self> {
+    pub(crate) fn as_it_is(capture: Capture, replayer: &'a Replayer, print_log: &'a PrintLog) -> Result<Self> {
         Ok(Self::around(replayer.prepare(capture, Options::default())?, &NewArguments::default(), print_log))
     }
 

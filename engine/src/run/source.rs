@@ -82,7 +82,7 @@ fn change_unit_of(device: &DeviceRecord, unit: &mut Program, rule: &SourceRule) 
 }
 
 /// The text of each piece of a source. Each ends its last line, which may be a comment or a directive.
-fn read_pieces(files: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
+pub(super) fn read_pieces(files: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
     let mut pieces = Vec::new();
     for file in files {
         let bytes = read_limited(file, limits::PROGRAM_BYTES)?;

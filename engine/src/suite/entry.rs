@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub struct Entry {
     path: PathBuf,
     kernel: Option<String>,
+    number: Option<u64>,
     in_memory: Option<Arc<Capture>>,
 }
 
@@ -22,8 +23,9 @@ impl Entry {
     /// The dispatch in this folder, ours or Intel's. If it cannot be opened, that is the result of whatever uses it.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         let path = folder.into();
-        let kernel = Capture::open_manifest(&path).ok().map(|capture| capture.dispatch.launch.kernel);
-        Self { path, kernel, in_memory: None }
+        let dispatch = Capture::open_manifest(&path).ok().map(|capture| capture.dispatch);
+        let number = dispatch.as_ref().map(|dispatch| dispatch.origin.dispatch);
+        Self { path, kernel: dispatch.map(|dispatch| dispatch.launch.kernel), number, in_memory: None }
     }
 
     /// A dispatch that was made or changed in memory. Whatever data it has not got as
@@ -39,7 +41,8 @@ impl Entry {
         }
 
         let kernel = Some(capture.dispatch.launch.kernel.clone());
-        Self { path: capture.folder.clone(), kernel, in_memory: Some(Arc::new(capture)) }
+        let number = Some(capture.dispatch.origin.dispatch);
+        Self { path: capture.folder.clone(), kernel, number, in_memory: Some(Arc::new(capture)) }
     }
 
     /// Its folder, as it was given.
@@ -50,6 +53,11 @@ impl Entry {
     /// Its kernel's name, if the capture can be opened.
     pub fn kernel(&self) -> Option<&str> {
         self.kernel.as_deref()
+    }
+
+    /// Its number among the dispatches of its process, if the capture can be opened.
+    pub fn number(&self) -> Option<u64> {
+        self.number
     }
 
     /// Whether a filter takes it. One that cannot be opened may be the very one that is meant.

@@ -7,6 +7,7 @@ use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::os;
 use crate::run::device::DeviceChoice;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,8 @@ const LONGEST_PREPARATION: Duration = Duration::from_secs(3600);
 pub struct Worker {
     /// None stands for the calling program, whose file may be replaced while it runs.
     program: Option<PathBuf>,
+    /// Variables that its process gets on top of ours.
+    environment: Vec<(OsString, OsString)>,
     process: Option<Process>,
     pub(crate) limits: TimeLimits,
 }
@@ -100,13 +103,23 @@ impl Worker {
     /// A worker that runs as the calling program, which must then serve as one.
     pub fn of_this_program() -> Self {
         let limits = TimeLimits { timeout: Self::DEFAULT_TIMEOUT, deadline: None };
-        Self { program: None, process: None, limits }
+        Self { program: None, environment: Vec::new(), process: None, limits }
     }
 
     /// Gives up on a kernel after this long. Builds do not count.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.limits.timeout = timeout;
         self
+    }
+
+    /// Another worker like this one, whose process has these variables too.
+    pub(crate) fn sibling(&self, environment: Vec<(OsString, OsString)>) -> Self {
+        Self { program: self.program.clone(), environment, process: None, limits: self.limits }
+    }
+
+    /// Ends its process. The next task starts a fresh one.
+    pub(crate) fn retire(&mut self) {
+        self.process = None;
     }
 
     pub(crate) fn perform<T: Task>(&mut self, task: &T) -> Answer<T::Output> {
@@ -140,7 +153,7 @@ impl Worker {
             *heard = Heard::default();
             let mut process = match self.process.take() {
                 Some(process) => process,
-                None => Process::start(&self.program.clone().unwrap_or_else(os::this_program))?,
+                None => Process::start(&self.program.clone().unwrap_or_else(os::this_program), &self.environment)?,
             };
 
             match self.converse(&mut process, request, heard) {

@@ -6,12 +6,14 @@ use crate::basics::error::Result;
 use crate::compare::comparer::Comparer;
 use crate::compare::measurement::Measurement;
 use crate::run::device::DeviceChoice;
+use crate::run::logging::with_log;
 use crate::run::noisy::{Instrumented, Instrumenter};
+use crate::run::parser::Parser;
 use crate::run::prepared::Prepared;
 use crate::run::print_log::PrintLog;
 use crate::run::variant::Variant;
 use crate::types::resolver::TypeResolver;
-use clreplay_format::{Capture, DeviceRecord, Hash};
+use clreplay_format::{Capture, DeviceRecord, Hash, Program};
 use clreplay_replay::{Device, Phase, Replayer};
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -22,6 +24,7 @@ use std::rc::Rc;
 pub(crate) struct ReadyDevice {
     pub replayer: Rc<Replayer>,
     pub comparer: Comparer,
+    pub parser: Rc<Parser>,
     pub instrumenter: Instrumenter,
     /// The rounding noise that was measured last, by a hash of all that it depends on.
     pub last_measurement: Cell<Option<(Hash, Measurement)>>,
@@ -36,6 +39,12 @@ impl ReadyDevice {
             self.parent.send(&News::ExceedsLimit(limit));
         }
         Ok(prepared)
+    }
+
+    /// Builds a program that a pass has made of a dispatch's own. Each kernel takes one more buffer, which starts as
+    /// `log` and is the last allocation of the outputs.
+    pub(crate) fn prepare_logging(&self, capture: &Capture, program: &Program, log: Vec<u8>) -> Result<Prepared<'_>> {
+        Prepared::as_it_is(with_log(capture, program, log), &self.replayer, &self.print_log)
     }
 
     pub(crate) fn prepare_noisy(&self, captured: &Capture, instrumented: &Instrumented) -> Result<Prepared<'_>> {
@@ -86,8 +95,10 @@ impl Devices {
         let replayer = Rc::new(replayer.with_scratch(self.scratch.clone()).with_observer(tell_parent));
 
         let types = TypeResolver::with_device(Rc::clone(&replayer));
+        let parser = Rc::new(Parser::new(Rc::clone(&replayer), self.scratch.clone()));
         Ok(ReadyDevice {
-            instrumenter: Instrumenter::new(Rc::clone(&replayer), self.scratch.clone()),
+            instrumenter: Instrumenter::new(Rc::clone(&parser)),
+            parser,
             last_measurement: Cell::default(),
             replayer,
             comparer: Comparer { types, ..Comparer::default() },

@@ -3,9 +3,11 @@
 use super::messages::{Greeting, VERSION, decode};
 use crate::basics::error::{Result, WorkerError};
 use crate::os::{self, Channel};
+use crate::run::oclgrind;
 use crate::run::print_log::{PrintLog, show};
 use clreplay_launcher::{PrivateFolder, describe_status};
 use clreplay_protocol::LOG_VARIABLE;
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -38,14 +40,16 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(program: &Path) -> Result<Self> {
-        Self::try_start(program)
+    pub(super) fn start(program: &Path, environment: &[(OsString, OsString)]) -> Result<Self> {
+        Self::try_start(program, environment)
             .map_err(|cause| WorkerError::CannotStart { program: program.display().to_string(), cause }.into())
     }
 
-    fn try_start(program: &Path) -> std::result::Result<Self, String> {
+    fn try_start(program: &Path, environment: &[(OsString, OsString)]) -> std::result::Result<Self, String> {
         let mut command = Command::new(program);
         command.arg(WORKER_ARGUMENT);
+        command.envs(oclgrind::settings());
+        command.envs(environment.iter().cloned());
         if log::log_enabled!(log::Level::Debug) {
             command.env(LOG_VARIABLE, "1");
         }

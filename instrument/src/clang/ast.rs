@@ -12,6 +12,10 @@ pub(crate) enum Kind {
     EnumConstantDecl,
 
     CompoundStmt,
+    DeclStmt,
+    IfStmt,
+    ReturnStmt,
+    SwitchStmt,
     ForStmt,
     WhileStmt,
     DoStmt,
@@ -21,6 +25,7 @@ pub(crate) enum Kind {
     BinaryOperator,
     CallExpr,
     CompoundAssignOperator,
+    CompoundLiteralExpr,
     ConditionalOperator,
     ConstantExpr,
     CStyleCastExpr,
@@ -28,9 +33,11 @@ pub(crate) enum Kind {
     ExtVectorElementExpr,
     FloatingLiteral,
     ImplicitCastExpr,
+    InitListExpr,
     IntegerLiteral,
     MemberExpr,
     ParenExpr,
+    StringLiteral,
     /// `sizeof` and `vec_step`, whose operand is never evaluated.
     UnaryExprOrTypeTraitExpr,
     UnaryOperator,
@@ -51,6 +58,8 @@ pub(crate) struct Node {
     pub opcode: String,
     pub cast_kind: String,
     pub storage_class: String,
+    /// Whether a member is reached through a pointer.
+    pub is_arrow: bool,
     #[serde(rename = "type")]
     pub ty: TypeName,
     /// The type that a compound assignment calculates in.

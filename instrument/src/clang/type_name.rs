@@ -21,6 +21,11 @@ impl TypeName {
         self.desugared_qual_type.as_deref().unwrap_or(&self.qual_type)
     }
 
+    /// Its spelling with the source's own typedefs.
+    pub(crate) fn written(&self) -> &str {
+        &self.qual_type
+    }
+
     /// Whether a word, such as a qualifier, is a part of it.
     pub(crate) fn has(&self, word: &str) -> bool {
         self.plain().split([' ', '*', '[']).any(|own| own == word)

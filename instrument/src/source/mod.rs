@@ -2,6 +2,7 @@
 
 pub(crate) mod outline;
 pub(crate) mod parameter;
+pub(crate) mod places;
 pub(crate) mod rewrite;
 mod scan;
 pub(crate) mod stores;

@@ -1,5 +1,6 @@
 //! One source, preprocessed and parsed.
 
+use super::places::Places;
 use super::scan::pieces;
 use crate::clang::ast::{Kind, Node};
 use std::ops::Range;
@@ -8,6 +9,7 @@ pub(crate) struct SourceUnit {
     pub text: String,
     /// The declarations at the top level, with those of clang's own header.
     pub declarations: Vec<Node>,
+    pub places: Places,
     /// The place of each parenthesis, and how many are open after it.
     parentheses: Vec<(usize, i32)>,
 }
@@ -24,7 +26,7 @@ impl SourceUnit {
             }
             parentheses.push((span.start, open));
         }
-        Self { text, declarations, parentheses }
+        Self { places: Places::of(&text), text, declarations, parentheses }
     }
 
     /// The functions that have a body.
