@@ -17,9 +17,13 @@ mod spirv;
 mod parsed;
 
 mod noise;
+mod watch;
 
 pub use clang::macros::{DeviceMacros, MacroProbe};
 pub use error::{Error, Result};
 pub use noise::{FILTER_STEPS, NoiseOptions, Noisy, Seed, Traits, add_noise};
 pub use parsed::{Parsed, Target};
 pub use source::places::FileLine;
+pub use watch::{
+    Extent, Object, Sighting, Site, Space, Steering, Subject, Tally, Verb, WatchOptions, Watched, add_watches,
+};

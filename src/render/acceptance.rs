@@ -14,7 +14,7 @@ pub fn print(result: &AcceptResult, tally: &mut WarningTally) {
     };
     let AcceptResult { context, notes, .. } = result;
     let warnings = &tally.add(context, &result.warnings);
-    let explanation = Explanation { context, error, args: &[], notes, warnings };
+    let explanation = Explanation { context, error, args: &[], faults: &[], checks: &[], cause: None, notes, warnings };
     Stream::Out.labelled(colour, &format!("{:10}", word(&result.outcome)), &explanation.with_title());
 }
 

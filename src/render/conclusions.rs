@@ -6,6 +6,9 @@ use clreplay_engine::{Context, Report, Whose};
 use std::collections::BTreeMap;
 
 pub(super) fn conclusions(report: &Report) -> Vec<String> {
+    if report.command == "check" {
+        return Vec::new();
+    }
     [whose_programs(report), drivers(report), divergence(report)].concat()
 }
 

@@ -1,8 +1,12 @@
 //! The words on a result, which every report quotes.
 
 use super::device_names::DeviceNames;
+use super::faults::{cause_lines, coverage, fault_lines};
 use clreplay_engine::wording::one_line;
-use clreplay_engine::{ArgResult, Context, DispatchResult, Error, NoiseFit, Number, Report, Verdict, Warning, Whose};
+use clreplay_engine::{
+    ArgResult, Cause, CheckRun, Context, DispatchResult, Error, Fault, NoiseFit, Number, Report, Verdict, Warning,
+    Whose,
+};
 use std::collections::HashMap;
 
 pub(super) const TRY_AUTO: &str = "to tell rounding from a bug, add --tolerance auto";
@@ -16,14 +20,18 @@ pub struct Explanation<'a> {
     pub context: &'a Context,
     pub error: Option<&'a Error>,
     pub args: &'a [ArgResult],
+    pub faults: &'a [Fault],
+    pub checks: &'a [CheckRun],
+    pub cause: Option<&'a Cause>,
     pub notes: &'a [String],
     pub warnings: &'a [Warning],
 }
 
 impl<'a> Explanation<'a> {
     pub fn of(result: &'a DispatchResult) -> Self {
-        let DispatchResult { context, error, args, notes, warnings, .. } = result;
-        Self { context, error: error.as_ref(), args, notes, warnings }
+        let DispatchResult { context, error, args, faults, checks, cause, notes, warnings, .. } = result;
+        let checks = checks.as_deref().unwrap_or_default();
+        Self { context, error: error.as_ref(), args, faults, checks, cause: cause.as_ref(), notes, warnings }
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -32,6 +40,8 @@ impl<'a> Explanation<'a> {
             lines.extend(error.to_string().lines().map(String::from));
         }
         lines.extend(program_line(self.context));
+        lines.extend(self.faults.iter().flat_map(fault_lines));
+        lines.extend(coverage(self.checks));
         for arg in self.args {
             if arg.verdict != Verdict::Identical || !arg.notes.is_empty() {
                 lines.push(headline(arg));
@@ -40,7 +50,10 @@ impl<'a> Explanation<'a> {
         }
         lines.extend(self.notes.iter().map(|note| format!("note: {}", one_line(note))));
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
-        lines.extend(hint(self.args).map(|hint| format!("hint: {hint}")));
+        match self.cause {
+            Some(cause) => lines.extend(cause_lines(cause)),
+            None => lines.extend(hint(self.args).map(|hint| format!("hint: {hint}"))),
+        }
         lines
     }
 

@@ -3,6 +3,7 @@
 use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
 use super::explanation::{Explanation, against_noise, headline, hint, title};
+use super::faults::{cause_headline, cause_lines, fault_headline, fault_lines};
 use super::warnings::WarningTally;
 use crate::console::Stream;
 use clreplay_engine::format::MANIFEST;
@@ -51,6 +52,7 @@ fn annotations(report: &Report) -> String {
             let level = if report.fails(result) { "error" } else { "warning" };
             text += &annotation(level, result, &warnings, &devices);
         }
+        text += &annotations_on_lines(result);
     }
     text
 }
@@ -63,15 +65,30 @@ fn annotation(level: &str, result: &DispatchResult, warnings: &[Warning], device
         title += &format!(" on {device}");
     }
 
-    let file = as_property(&annotated_file(&result.context));
+    let Context { source, path, .. } = &result.context;
+    let file = as_property(&in_workspace(source.clone().unwrap_or(format!("{path}/{MANIFEST}"))));
     let title = as_property(&title);
     let message = as_message(&Explanation { warnings, ..Explanation::of(result) }.lines().join("\n"));
     format!("::{level} file={file},title={title}::{message}\n")
 }
 
-/// Today's source, or else the manifest, relative to the workspace.
-fn annotated_file(context: &Context) -> String {
-    let file = context.source.clone().unwrap_or(format!("{}/{MANIFEST}", context.path));
+/// One for each fault and cause whose line is known.
+fn annotations_on_lines(result: &DispatchResult) -> String {
+    let faults = result.faults.iter().map(|fault| (fault.kind.words(), &fault.at, fault_lines(fault)));
+    let cause = result.cause.iter().map(|cause| (cause.kind.words(), &cause.at, cause_lines(cause)));
+
+    let mut text = String::new();
+    for (kind, at, lines) in faults.chain(cause) {
+        let (Some(file), Some(line)) = (&at.file, at.line) else { continue };
+        let file = as_property(&in_workspace(file.clone()));
+        let title = as_property(&format!("{kind} in {}", title(&result.context)));
+        text += &format!("::error file={file},line={line},title={title}::{}\n", as_message(&lines.join("\n")));
+    }
+    text
+}
+
+/// A file's path relative to the workspace.
+fn in_workspace(file: String) -> String {
     let file = std::path::absolute(&file).map_or(file, |path| path.display().to_string());
     let workspace = std::env::var("GITHUB_WORKSPACE").map(|root| root + "/").unwrap_or_default();
     file.strip_prefix(&workspace).unwrap_or(&file).into()
@@ -106,13 +123,15 @@ fn summary_row(result: &DispatchResult, devices: &DeviceNames) -> String {
     if let Some(error) = &result.error {
         what.extend(error.to_string().lines().map(String::from));
     }
+    what.extend(result.cause.iter().map(cause_headline));
+    what.extend(result.faults.iter().map(fault_headline));
     if result.verdict > Verdict::Identical {
         for arg in result.args.iter().filter(|arg| arg.verdict == result.verdict) {
             what.push(headline(arg));
             what.extend(against_noise(arg));
         }
     }
-    what.extend(hint(&result.args).map(String::from));
+    what.extend(hint(&result.args).filter(|_| result.cause.is_none()).map(String::from));
     what.extend(result.warnings.iter().map(Warning::to_string));
 
     let context = &result.context;

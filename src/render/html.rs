@@ -3,8 +3,9 @@
 use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
 use super::explanation::{against_noise, device_table, headline, hint, largest_errors, program_line};
+use super::faults::{coverage, heading, relation, wrong_side};
 use clreplay_engine::wording::printable;
-use clreplay_engine::{ArgResult, Bar, Counts, Detail, DispatchResult, Error, Report, Verdict, Warning};
+use clreplay_engine::{ArgResult, Bar, Cause, Counts, Detail, DispatchResult, Error, Fault, Report, Verdict, Warning};
 use serde_json::{Value, json};
 
 /// How a page of ours starts, and what soon follows.
@@ -34,14 +35,15 @@ pub(super) fn render_failure(cause: &str) -> String {
 
 fn page(model: Value) -> String {
     // The name's ending turns escaping on.
-    let templates = minijinja::Environment::new();
+    let mut templates = minijinja::Environment::new();
+    templates.add_template("excerpt.html", include_str!("excerpt.html")).expect("a valid template");
     let rendered =
         templates.render_named_str("report.html", include_str!("report.html"), minijinja::value::Serde(model));
     printable(&rendered.expect("the template fits the model"))
 }
 
 fn is_unremarkable(result: &DispatchResult) -> bool {
-    result.verdict <= Verdict::Identical && result.warnings.is_empty()
+    matches!(result.verdict, Verdict::Ignored | Verdict::Identical | Verdict::Clean) && result.warnings.is_empty()
 }
 
 fn texts(warnings: &[Warning]) -> Vec<String> {
@@ -68,11 +70,34 @@ fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> 
         "warnings": texts(&result.warnings),
         "allowed": texts(&result.allowed_warnings),
         "notes": result.notes,
-        "hint": hint(&result.args),
+        "hint": hint(&result.args).filter(|_| result.cause.is_none()),
+        "cause": result.cause.as_ref().map(cause),
+        "faults": result.faults.iter().map(fault).collect::<Vec<_>>(),
+        "checks": coverage(result.checks.as_deref().unwrap_or_default()),
         "verdict": result.verdict.words(),
         "tone": if fails { "bad" } else { tone(result.verdict) },
         "open": fails,
         "args": args,
+    })
+}
+
+fn cause(cause: &Cause) -> Value {
+    json!({
+        "heading": heading(cause.kind.words(), &cause.at),
+        "message": cause.message,
+        "wrong": wrong_side(cause),
+        "at": cause.at,
+        "experiments": cause.experiments,
+    })
+}
+
+fn fault(fault: &Fault) -> Value {
+    json!({
+        "heading": heading(fault.kind.words(), &fault.at),
+        "message": fault.message,
+        "at": fault.at,
+        "relation": fault.related.as_ref().map(|related| heading(relation(fault.kind), related)),
+        "related": fault.related,
     })
 }
 

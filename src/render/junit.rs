@@ -3,6 +3,7 @@
 use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
 use super::explanation::{Explanation, program_line, title};
+use super::faults::cause_headline;
 use clreplay_engine::wording::{one_line, printable};
 use clreplay_engine::{DispatchResult, Report, Verdict, Warning};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -84,6 +85,9 @@ fn cause(result: &DispatchResult, lines: &[String]) -> String {
         && let Some(warning) = result.warnings.first()
     {
         return format!("warning: {warning}");
+    }
+    if let Some(cause) = &result.cause {
+        return cause_headline(cause);
     }
     let program = program_line(&result.context);
     lines.iter().find(|&line| Some(line) != program.as_ref()).cloned().unwrap_or_default()

@@ -6,6 +6,7 @@ mod conclusions;
 mod device_names;
 pub mod devices;
 pub mod explanation;
+mod faults;
 mod github;
 mod html;
 pub mod inspection;

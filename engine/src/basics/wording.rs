@@ -99,6 +99,12 @@ pub(crate) fn nearest_first(wanted: &str, names: &[&str]) -> String {
     listed.join(", ")
 }
 
+/// The id of a work-item or a group: `7`, or `(7, 2)`.
+pub(crate) fn triple(id: &[u64]) -> String {
+    let numbers: Vec<_> = id.iter().map(u64::to_string).collect();
+    if id.len() == 1 { numbers.concat() } else { format!("({})", numbers.join(", ")) }
+}
+
 /// A path relative to the working folder, if it lies below that.
 pub(crate) fn shortened(path: &std::path::Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();

@@ -150,7 +150,7 @@ fn write_simulator_file(target: &ExportTarget, command: &str) -> Result<()> {
     file.flush().map_err(Error::at(&path))
 }
 
-fn local_size(work: &WorkSizes) -> Vec<u64> {
+pub(crate) fn local_size(work: &WorkSizes) -> Vec<u64> {
     if let Some(local) = &work.local {
         return local.clone();
     }

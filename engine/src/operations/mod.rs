@@ -19,6 +19,7 @@ pub(crate) mod validate;
 
 mod assignment;
 pub(crate) mod batch;
+mod complaints;
 mod measure;
 pub(crate) mod serve;
 pub(crate) mod times;

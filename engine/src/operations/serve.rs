@@ -1,6 +1,7 @@
 //! What a worker process does.
 
 use super::accept::AcceptTask;
+use super::check::{DeviceCheckTask, OpenCaseTask, SimulationTask};
 use super::devices::ListDevicesTask;
 use super::diff::RoundingTask;
 use super::measure::MeasureTask;
@@ -17,11 +18,14 @@ use std::convert::Infallible;
 pub fn serve_worker() -> Result<Infallible> {
     serve(&[
         Handler::of::<AcceptTask>(),
+        Handler::of::<DeviceCheckTask>(),
         Handler::of::<ListDevicesTask>(),
         Handler::of::<MeasureTask>(),
+        Handler::of::<OpenCaseTask>(),
         Handler::of::<RoundingTask>(),
         Handler::of::<RunKernelTask>(),
         Handler::of::<RunTask>(),
+        Handler::of::<SimulationTask>(),
         Handler::of::<ValidateTask>(),
     ])
 }

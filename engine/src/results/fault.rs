@@ -18,7 +18,7 @@ pub struct Fault {
     pub argument: Option<String>,
     /// In bytes from the start of that.
     pub offset: Option<i64>,
-    /// How often it was seen.
+    /// How many work-items did the same, or for a fault of a run, how often it happened.
     pub count: Option<u64>,
     /// The other line that takes part: the second access of a race, or the declaration of a variable.
     pub related: Option<SourceLine>,
@@ -29,6 +29,11 @@ impl Fault {
         let at = SourceLine::default();
         Self { kind, at, message, work_item: None, argument: None, offset: None, count: None, related: None }
     }
+
+    /// Its place in a report. The kinds that are likeliest to be the cause of the others come first.
+    pub(crate) fn order(&self) -> (FaultKind, Option<&String>, Option<usize>) {
+        (self.kind, self.at.file.as_ref(), self.at.line)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -37,8 +42,8 @@ impl Fault {
 pub enum FaultKind {
     OutOfBounds,
     Race,
-    Uninitialized,
     BarrierDivergence,
+    Uninitialized,
     Nan,
     /// Two queues touch one buffer, and nothing orders them.
     QueueRace,

@@ -16,7 +16,7 @@ use crate::suite::entry::adapt_to_new_program;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, Dispatch};
 use clreplay_instrument::Seed;
-use clreplay_replay::{Options, Replay, Replayer};
+use clreplay_replay::{AlterInput, Options, Replay, Replayer};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,6 +28,8 @@ pub(crate) struct Prepared<'a> {
     print_log: &'a PrintLog,
     /// What the last run printed.
     printed: Printed,
+    /// What has made its program of the stored one.
+    pub source: SourceRule,
     /// The reasons to doubt its results.
     pub warnings: Vec<Warning>,
     /// How it departs from the capture.
@@ -80,7 +82,7 @@ impl<'a> Prepared<'a> {
         warnings.extend(replay.build_warnings().iter().cloned().map(Warning::Build));
         warnings.append(&mut new_arguments.warnings);
         notes.append(&mut new_arguments.notes);
-        Ok(Self { warnings, notes, ..Self::around(replay, &new_arguments, print_log) })
+        Ok(Self { source: variant.source.clone(), warnings, notes, ..Self::around(replay, &new_arguments, print_log) })
     }
 
     /// For a program that clreplay has made, which needs no check.
@@ -93,7 +95,15 @@ impl<'a> Prepared<'a> {
         // Rules and results know an argument by its index in the capture.
         new_arguments.remove_from(&mut described.launch.args);
         let described = Arc::new(described);
-        Self { replay, described, print_log, printed: Printed::default(), warnings: Vec::new(), notes: Vec::new() }
+        Self {
+            replay,
+            described,
+            print_log,
+            printed: Printed::default(),
+            source: SourceRule::default(),
+            warnings: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// Restores the inputs, runs the kernel, shows what it prints, and fetches all its memory.
@@ -108,7 +118,12 @@ impl<'a> Prepared<'a> {
 
     /// Like [`Self::run`], for a run that the user did not ask for: it shows nothing, and `filled` gets another fill.
     pub(crate) fn run_quietly(&mut self, filled: &Unwritten) -> Result<Outputs<'_>> {
-        self.replay.load_inputs(&|allocation, bytes| filled.fill(allocation, bytes))?;
+        self.run_altered(&|allocation, bytes| filled.fill(allocation, bytes))
+    }
+
+    /// Runs quietly, on the inputs as `alter` leaves them.
+    pub(crate) fn run_altered(&mut self, alter: AlterInput) -> Result<Outputs<'_>> {
+        self.replay.load_inputs(alter)?;
         self.print_log.take();
 
         let time = self.run_loaded()?;

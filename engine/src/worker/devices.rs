@@ -44,7 +44,12 @@ impl ReadyDevice {
     /// Builds a program that a pass has made of a dispatch's own. Each kernel takes one more buffer, which starts as
     /// `log` and is the last allocation of the outputs.
     pub(crate) fn prepare_logging(&self, capture: &Capture, program: &Program, log: Vec<u8>) -> Result<Prepared<'_>> {
-        Prepared::as_it_is(with_log(capture, program, log), &self.replayer, &self.print_log)
+        self.prepare_own(with_log(capture, program, log))
+    }
+
+    /// For a dispatch that clreplay has made.
+    pub(crate) fn prepare_own(&self, capture: Capture) -> Result<Prepared<'_>> {
+        Prepared::as_it_is(capture, &self.replayer, &self.print_log)
     }
 
     pub(crate) fn prepare_noisy(&self, captured: &Capture, instrumented: &Instrumented) -> Result<Prepared<'_>> {

@@ -10,6 +10,15 @@ pub(crate) enum Kind {
     ParmVarDecl,
     VarDecl,
     EnumConstantDecl,
+    /// The keyword `kernel`, or an attribute that only a kernel may have.
+    #[serde(
+        alias = "OpenCLKernelAttr",
+        alias = "ReqdWorkGroupSizeAttr",
+        alias = "WorkGroupSizeHintAttr",
+        alias = "VecTypeHintAttr",
+        alias = "OpenCLIntelReqdSubGroupSizeAttr"
+    )]
+    KernelAttr,
 
     CompoundStmt,
     DeclStmt,

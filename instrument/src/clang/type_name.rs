@@ -21,14 +21,21 @@ impl TypeName {
         self.desugared_qual_type.as_deref().unwrap_or(&self.qual_type)
     }
 
-    /// Its spelling with the source's own typedefs.
-    pub(crate) fn written(&self) -> &str {
-        &self.qual_type
-    }
-
     /// Whether a word, such as a qualifier, is a part of it.
     pub(crate) fn has(&self, word: &str) -> bool {
         self.plain().split([' ', '*', '[']).any(|own| own == word)
+    }
+
+    /// An array of pointers is none, and a pointer to an array is one.
+    pub(crate) fn is_pointer(&self) -> bool {
+        let Some((_, tail)) = self.plain().rsplit_once('*') else { return false };
+        tail.split_once('[').is_none_or(|(before, _)| before.contains(')'))
+    }
+
+    /// The number of an array's elements, or of its rows.
+    pub(crate) fn array_length(&self) -> Option<u64> {
+        let (_, rest) = self.plain().split_once('[').filter(|_| !self.is_pointer())?;
+        rest.split_once(']')?.0.parse().ok()
     }
 
     pub(crate) fn numeric(&self) -> Option<Numeric> {

@@ -5,6 +5,7 @@ use super::library::{Library, Linkage, Traits};
 use super::{source, spirv};
 use crate::error::Result;
 use crate::parsed::{Parsed, Unit};
+use crate::source::build_options::drop_options;
 use crate::spirv::editor::Editor;
 use clreplay_format::{Code, Launch, Program, ProgramFile, Source};
 use clreplay_reflect::options;
@@ -13,8 +14,6 @@ const RELAXING: [&str; 2] = ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizat
 const FLUSHING: &str = "-cl-denorms-are-zero";
 /// The noise stands in for these, and would not survive them.
 const OTHER_LIBERTIES: [&str; 4] = ["-cl-finite-math-only", "-cl-mad-enable", "-cl-no-signed-zeros", "-ffast-math"];
-/// These have been applied, or would fail on the new code.
-const SPENT: [&str; 6] = ["-D", "-U", "-I", "-s", "-g", "-Werror"];
 
 pub struct NoiseOptions<'a> {
     /// Its samplers say which reads of an image are filtered.
@@ -65,7 +64,7 @@ pub fn add_noise(parsed: &Parsed, options: &NoiseOptions) -> Result<Noisy> {
         link(&mut program, Program { options: String::new(), code: Code::Source(Source::new(library.text().into())) });
     }
 
-    tighten_options(&mut program);
+    drop_options(&mut program, &[&RELAXING[..], &[FLUSHING], &OTHER_LIBERTIES].concat());
     Ok(Noisy { program, traits })
 }
 
@@ -81,15 +80,5 @@ fn link(program: &mut Program, unit: Program) {
     match &mut program.code {
         Code::Linked(inputs) => inputs.push(unit),
         _ => *program = Program::linked(vec![program.clone(), unit], String::new()),
-    }
-}
-
-fn tighten_options(program: &mut Program) {
-    let unwanted = [&RELAXING[..], &[FLUSHING], &OTHER_LIBERTIES, &SPENT].concat();
-    program.options = options::without(&program.options, |option| unwanted.contains(&option.flag.as_str()));
-    match &mut program.code {
-        Code::Source(_) => program.options += " -w",
-        Code::Linked(inputs) => inputs.iter_mut().for_each(tighten_options),
-        _ => {}
     }
 }

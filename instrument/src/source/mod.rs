@@ -1,5 +1,6 @@
 //! OpenCL C: what a unit holds, and how to change it.
 
+pub(crate) mod build_options;
 pub(crate) mod outline;
 pub(crate) mod parameter;
 pub(crate) mod places;

@@ -26,12 +26,24 @@ impl<'a> OwnFunctions<'a> {
 
     /// Adds a last parameter to each, and hands it on in each call. A kernel's other arguments keep their indices.
     pub(crate) fn add_parameter(&self, unit: &SourceUnit, ty: &str, name: &str, rewrite: &mut Rewrite) {
+        self.add_parameter_as(unit, |_| format!("{ty} {name}"), name, rewrite);
+    }
+
+    /// The same, where `declare` gives each function its own declaration of it.
+    pub(crate) fn add_parameter_as(
+        &self,
+        unit: &SourceUnit,
+        declare: impl Fn(&Node) -> String,
+        name: &str,
+        rewrite: &mut Rewrite,
+    ) {
         for function in &self.declarations {
             let list = unit.parameter_list(function);
+            let declaration = declare(function);
             if function.params().next().is_none() {
-                rewrite.replace(list, Snippet::new(format!("({ty} {name})")));
+                rewrite.replace(list, Snippet::new(format!("({declaration})")));
             } else {
-                rewrite.replace(list.end - 1..list.end, Snippet::new(format!(", {ty} {name})")));
+                rewrite.replace(list.end - 1..list.end, Snippet::new(format!(", {declaration})")));
             }
         }
 

@@ -1,6 +1,7 @@
 //! Where in the user's files the parts of a preprocessed text stand.
 
 use regex::bytes::{Captures, Regex};
+use std::fmt;
 use std::sync::LazyLock;
 
 /// A line of a file, which has the name that clang or a `#line` gave it.
@@ -8,6 +9,12 @@ use std::sync::LazyLock;
 pub struct FileLine {
     pub file: String,
     pub line: usize,
+}
+
+impl fmt::Display for FileLine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.file.trim_start_matches("./"), self.line)
+    }
 }
 
 pub(crate) struct Places {

@@ -29,6 +29,11 @@ impl SourceUnit {
         Self { places: Places::of(&text), text, declarations, parentheses }
     }
 
+    /// Whether any of some words stands in it.
+    pub(crate) fn mentions(&self, words: &[&str]) -> bool {
+        pieces(&self.text).any(|(piece, _)| words.contains(&piece))
+    }
+
     /// The functions that have a body.
     pub(crate) fn functions(&self) -> impl Iterator<Item = &Node> {
         self.declarations.iter().filter(|node| node.body().is_some() && self.is_own_function(node))

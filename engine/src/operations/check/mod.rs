@@ -1,8 +1,17 @@
 //! Finds faults in a kernel, whatever its outputs look like.
 
+// Each module uses only those above it.
+mod case;
+
+mod on_device;
+mod on_oclgrind;
+
 mod checker;
 mod operation;
 
+pub(super) use case::OpenCaseTask;
 pub(super) use checker::Checker;
+pub(super) use on_device::DeviceCheckTask;
+pub(super) use on_oclgrind::SimulationTask;
 pub(super) use operation::check_one;
 pub use operation::{CheckOptions, check};

@@ -4,6 +4,7 @@ mod causes;
 mod fills;
 mod prints;
 mod reference;
+mod simulated;
 mod steps;
 mod subject;
 mod unrecorded;

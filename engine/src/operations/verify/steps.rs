@@ -4,7 +4,7 @@ use super::causes::possible_causes;
 use super::fills::{FillCheck, Recorded};
 use super::reference::Reference;
 use super::subject::Subject;
-use super::{prints, unrecorded, variables};
+use super::{prints, simulated, unrecorded, variables};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::compare::comparer::Change;
@@ -25,7 +25,11 @@ pub(crate) fn verify(subject: Subject, prepared: &mut Prepared, runs: u32) -> Re
     let mut reference = Reference::new(subject, prepared.dispatch())?;
     findings.program_changed = Some(reference.has_other_program);
 
+    let rule = prepared.source.clone();
+    // What is left in the log is of other runs.
+    let _ = simulated::take_faults(subject, &capture.dispatch, &rule);
     let actual = prepared.run()?;
+    findings.faults = simulated::take_faults(subject, &capture.dispatch, &rule)?;
     let recorded = read_recorded(subject, &capture, &actual, &reference)?;
     let mut comparison = subject.compare(&recorded.outputs, &actual)?;
     comparison.add_overruns(&[], &actual.overruns);

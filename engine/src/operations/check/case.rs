@@ -1,0 +1,138 @@
+//! The dispatch to check, as each of the workers gets it, and what they answer.
+
+use crate::basics::error::Result;
+use crate::basics::warning::Warning;
+use crate::basics::wording::one_line;
+use crate::operations::assignment::SentAssignment;
+use crate::results::check::{Check, CheckRun, Judge};
+use crate::results::dispatch::Findings;
+use crate::results::fault::Fault;
+use crate::rules::source::SourceRule;
+use crate::run::source_line::SourceMap;
+use crate::run::variant::Variant;
+use crate::suite::entry::SentEntry;
+use crate::suite::packed::PackedCapture;
+use crate::worker::devices::Devices;
+use crate::worker::task::Task;
+use clreplay_format::{Capture, Dispatch, WorkSizes};
+use serde::{Deserialize, Serialize};
+use std::fmt::Display;
+
+/// A dispatch with its variant applied, so that it runs as it is.
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::operations) struct Case {
+    pub(super) assignment: SentAssignment,
+    /// What has made its program, which says where the lines are from.
+    source: SourceRule,
+    pub(super) work: WorkSizes,
+    /// The bytes of all its allocations.
+    pub(super) memory: u64,
+}
+
+impl Case {
+    pub(super) fn source_map<'a>(&'a self, capture: &'a Capture) -> SourceMap<'a> {
+        SourceMap { stored: capture, rule: &self.source, program: &capture.dispatch.program }
+    }
+
+    pub(super) fn work_items(&self) -> u64 {
+        self.work.global.iter().product()
+    }
+}
+
+/// Builds a variant on the real device, which shows whether it can run at all, and with which arguments and groups.
+#[derive(Serialize, Deserialize)]
+pub(in crate::operations) struct OpenCaseTask {
+    pub assignment: SentAssignment,
+    pub variant: Variant,
+}
+
+impl Task for OpenCaseTask {
+    const NAME: &str = "open a case";
+    type Output = (Case, Findings);
+
+    fn perform(self, devices: &mut Devices) -> Result<Self::Output> {
+        let (stored, device, _) = self.assignment.clone().open(devices)?;
+        let prepared = device.prepare(&stored, &self.variant)?;
+        let replay = prepared.replay();
+
+        let mut dispatch: Dispatch = replay.capture().dispatch.clone();
+        for (arg, param) in dispatch.launch.args.iter_mut().zip(replay.params()) {
+            if let Some(param) = param.as_ref().filter(|_| arg.name.is_none()) {
+                arg.describe(param);
+            }
+        }
+        let work = &mut dispatch.launch.work;
+        let dimensions = work.global.len();
+        if let Some(regrouping) = replay.regroupings().iter().find(|one| Some(&one.recorded) == work.local.as_ref()) {
+            work.local = Some(regrouping.used.clone());
+        }
+        if let Some(required) = replay.required_local_size().filter(|_| work.local.is_none()) {
+            work.local = Some(required[..dimensions].iter().map(|&size| size as u64).collect());
+        }
+
+        let work = work.clone();
+        let memory = dispatch.launch.allocations.iter().map(|allocation| allocation.size).sum();
+        let entry = SentEntry::Memory(Box::new(PackedCapture::new(Capture::new(&stored.folder, dispatch))?));
+        let case =
+            Case { assignment: SentAssignment { entry, ..self.assignment }, source: self.variant.source, work, memory };
+        Ok((case, Findings::before_running(&prepared)))
+    }
+}
+
+/// A line that may touch an argument or a variable. Oclgrind knows only addresses, and these give them names.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(in crate::operations) struct Touch {
+    pub file: String,
+    pub line: usize,
+    pub space: String,
+    pub name: String,
+    pub writes: bool,
+}
+
+/// What some checks have given.
+#[derive(Default, Serialize, Deserialize)]
+pub(in crate::operations) struct Checked {
+    pub faults: Vec<Fault>,
+    pub runs: Vec<CheckRun>,
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<String>,
+    pub touches: Vec<Touch>,
+    /// Whether it is for want of clang that the program was not instrumented.
+    pub lacks_clang: bool,
+}
+
+impl Checked {
+    pub(super) fn ran(&mut self, check: Check, on: Judge, work_items: u64, case: &Case) {
+        self.runs.push(CheckRun { check, on, work_items, of: case.work_items() });
+    }
+
+    pub(super) fn has_run(&self, check: Check) -> bool {
+        self.runs.iter().any(|run| run.check == check)
+    }
+
+    pub(super) fn could_not(&mut self, checks: &[Check], cause: impl Display) {
+        if !checks.is_empty() {
+            let checks = checks.iter().map(|check| check.name().into()).collect();
+            self.warnings.push(Warning::NotChecked { checks, cause: in_brief(&cause.to_string()) });
+        }
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.faults.extend(other.faults);
+        self.runs.extend(other.runs);
+        self.warnings.extend(other.warnings);
+        self.notes.extend(other.notes);
+    }
+}
+
+/// The first line of a cause, and the next that says the most: a compiler's first error, or else the advice.
+fn in_brief(cause: &str) -> String {
+    let mut lines = cause.lines();
+    let first = lines.next().unwrap_or_default();
+    let next = lines.clone().find(|line| line.contains("error")).or(lines.next());
+    one_line(match next {
+        Some(next) if first.ends_with(':') => format!("{first} {next}"),
+        Some(next) => format!("{first}; {next}"),
+        None => first.into(),
+    })
+}

@@ -1,0 +1,11 @@
+//! The checks that need a simulator, which sees the order of all accesses: races and barriers.
+
+// Each module uses only those above it.
+mod cut;
+mod sample;
+mod task;
+
+mod simulator;
+
+pub(super) use simulator::Simulator;
+pub(in crate::operations) use task::SimulationTask;

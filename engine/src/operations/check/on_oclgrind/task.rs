@@ -1,0 +1,137 @@
+//! Runs a sample of a dispatch on Oclgrind: two groups, and then as many as a few seconds allow.
+
+use super::cut::{MOST_SHADOWED, cut_short};
+use super::sample::{Sample, Spread};
+use crate::basics::error::{Error, Result};
+use crate::operations::check::case::{Case, Checked, Touch};
+use crate::operations::complaints::{Interpreter, failure_in};
+use crate::results::check::{Check, Judge};
+use crate::results::fault::{Fault, FaultKind};
+use crate::run::oclgrind::take_complaints;
+use crate::run::unwritten::Unwritten;
+use crate::worker::devices::{Devices, ReadyDevice};
+use crate::worker::task::Task;
+use clreplay_format::Capture;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+const FIRST_GROUPS: u64 = 2;
+const MOST_WORK_ITEMS: u64 = 16384;
+/// What the larger sample should take.
+const BUDGET: Duration = Duration::from_secs(4);
+/// Groups differ in their cost, so it may take this many times that.
+const LEEWAY: u32 = 5;
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::operations) struct SimulationTask {
+    pub case: Case,
+    pub checks: Vec<Check>,
+    pub touches: Vec<Touch>,
+}
+
+/// What a sample has shown.
+struct Simulated {
+    faults: Vec<Fault>,
+    work_items: u64,
+    time: Duration,
+    /// Whether Oclgrind had more to say than it may.
+    fell_silent: bool,
+}
+
+impl Task for SimulationTask {
+    const NAME: &str = "check on Oclgrind";
+    type Output = Checked;
+
+    fn perform(self, devices: &mut Devices) -> Result<Checked> {
+        let mut capture = self.case.assignment.entry.clone().open()?;
+        if capture.dispatch.program.units().iter().any(|unit| unit.source().is_none()) {
+            return Err(Error::Device("only a source can run, and the capture has SPIR-V or a binary".into()));
+        }
+        capture.dispatch.alternatives.clear();
+        let device = devices.open(Some("Oclgrind"), &capture.dispatch.device)?;
+
+        let mut spread = Spread::AllOver;
+        if self.checks.contains(&Check::Races) && self.case.memory > MOST_SHADOWED {
+            let too_large = || Error::Device("its images and shared buffers are too large".into());
+            capture = cut_short(&capture, device.replayer.reader())?.ok_or_else(too_large)?;
+            spread = Spread::AtTheStart;
+        }
+
+        // The launches that set a program's variables have no use for a sample's ids.
+        let first_groups = if capture.dispatch.earlier.is_empty() { FIRST_GROUPS } else { u64::MAX };
+        let first = Sample::new(&self.case.work, first_groups, spread);
+        let mut simulated = self.simulate(device, &capture, &first, spread)?;
+
+        let groups = groups_within_budget(simulated.time, first.group_size());
+        if !first.is_whole() && groups > FIRST_GROUPS && !simulated.fell_silent {
+            device.parent.limit_kernels_to(Some(LEEWAY * BUDGET));
+            let larger = || self.simulate(device, &capture, &Sample::new(&self.case.work, groups, spread), spread);
+            simulated = device.parent.venture("a larger sample".into(), larger)?.unwrap_or(simulated);
+        }
+
+        let mut checked = Checked { faults: simulated.faults, ..Checked::default() };
+        checked.faults.retain(|fault| self.wants(fault.kind));
+        if simulated.fell_silent && checked.faults.iter().all(|fault| fault.kind == FaultKind::OutOfBounds) {
+            checked.could_not(&self.checks, "Oclgrind stopped after thousands of other complaints");
+            return Ok(checked);
+        }
+        for &check in &self.checks {
+            checked.ran(check, Judge::Oclgrind, simulated.work_items, &self.case);
+        }
+        Ok(checked)
+    }
+}
+
+/// A power of two, so that it seldom changes with the machine's load.
+fn groups_within_budget(time_of_first: Duration, group_size: u64) -> u64 {
+    let affordable = (BUDGET.div_duration_f64(time_of_first) * FIRST_GROUPS as f64) as u64;
+    (1 << affordable.max(1).ilog2()).min(MOST_WORK_ITEMS.div_ceil(group_size))
+}
+
+impl SimulationTask {
+    fn wants(&self, kind: FaultKind) -> bool {
+        self.checks.contains(if kind == FaultKind::Race { &Check::Races } else { &Check::Barriers })
+    }
+
+    fn simulate(&self, device: &ReadyDevice, capture: &Capture, sample: &Sample, spread: Spread) -> Result<Simulated> {
+        let mut sampled = capture.clone();
+        sample.apply_to(&mut sampled.dispatch);
+        let time = device.prepare_own(sampled)?.run_quietly(&Unwritten::default())?.time.unwrap_or_default();
+
+        let complaints =
+            take_complaints().map_err(|error| Error::Device(format!("its log cannot be read: {error}")))?;
+        if let Some(failure) = failure_in(&complaints) {
+            return Err(Error::Device(failure));
+        }
+        let interpreter = Interpreter {
+            map: self.case.source_map(capture),
+            dimensions: self.case.work.global.len(),
+            work_item: &|id| sample.work_item(id),
+            group: &|id| sample.group(id),
+            memory_name: &|space, lines| memory_name(&self.touches, space, lines),
+        };
+        let faults = interpreter.faults(&complaints);
+
+        if spread == Spread::AtTheStart && faults.iter().any(|fault| fault.kind == FaultKind::OutOfBounds) {
+            return Err(Error::Device(
+                "its buffers are too large, and even its first groups reach far into them".into(),
+            ));
+        }
+        let fell_silent = complaints.iter().any(|complaint| complaint.headline.contains("suppressing further errors"));
+        Ok(Simulated { faults, work_items: sample.work_items(), time, fell_silent })
+    }
+}
+
+/// The one object that all the lines may touch, and one of them write.
+fn memory_name(touches: &[Touch], space: &str, lines: &[(&str, usize)]) -> Option<String> {
+    let is_at =
+        |touch: &Touch, &(file, line): &(&str, usize)| touch.line == line && Path::new(file).ends_with(&touch.file);
+    let in_space = || touches.iter().filter(|touch| touch.space == space);
+
+    let written = in_space().filter(|touch| touch.writes && lines.iter().any(|line| is_at(touch, line)));
+    let mut names: BTreeSet<_> = written.map(|touch| &touch.name).collect();
+    names.retain(|&name| lines.iter().all(|line| in_space().any(|touch| touch.name == *name && is_at(touch, line))));
+    if names.len() == 1 { names.pop_first().cloned() } else { None }
+}
