@@ -10,6 +10,7 @@ mod describe;
 mod fill;
 mod flatten;
 mod layout;
+mod non_finite;
 mod run;
 mod scalar;
 mod types;
@@ -22,6 +23,7 @@ pub use comparison::{
 #[cfg(feature = "comparison")]
 pub use fill::{Fill, TwoRuns};
 pub use layout::Layout;
+pub use non_finite::{Floats, NonFinite};
 pub use run::Run;
 pub use scalar::Scalar;
 pub use types::{Field, Struct, Type};

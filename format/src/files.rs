@@ -142,6 +142,11 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8], durability: Durability) -> Re
     Ok(())
 }
 
+/// Writes a new file at a path that cannot lead out of `folder`.
+pub fn write_new_inside(folder: &Path, relative: &str, bytes: &[u8]) -> Result<()> {
+    write_new(&inside(folder, relative)?, bytes, Durability::Cached)
+}
+
 fn write_all(file: &mut File, bytes: &[u8], durability: Durability) -> io::Result<()> {
     file.write_all(bytes)?;
     if durability == Durability::Synced {

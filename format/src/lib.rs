@@ -35,7 +35,7 @@ pub use capture::{Capture, Content, Side};
 pub use chunk::{CHUNK_SIZE, ChunkName, Data, Hash, hash_chunks};
 pub use discover::{Found, Search, discover};
 pub use error::{Error, Result};
-pub use files::{create_new, read_limited};
+pub use files::{create_new, read_limited, write_new_inside};
 pub use folder::{MANIFEST, folder_name};
 pub use manifest::parse_manifest;
 pub use model::{

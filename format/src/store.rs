@@ -83,6 +83,11 @@ impl Store {
         self.known.get().repeated.close();
     }
 
+    /// Forgets the chunks so far, which later captures then write again.
+    pub fn forget_chunks(&self) {
+        self.known.get().entries.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     /// Gives the capture in `folder` a file for a chunk: a link to an earlier one if it can, or else a new one.
     pub(crate) fn add_chunk(&self, folder: &Arc<Path>, chunk: &[u8], durability: Durability) -> Result<ChunkName> {
         let known = self.known.get();

@@ -23,9 +23,12 @@ pub struct Args {
     /// An application to watch, with its arguments
     #[arg(last = true, value_name = "APP")]
     application: Vec<OsString>,
-    /// The folder for the application's dispatches at fault
+    /// The folder for the application's dispatches at fault [default: a fresh one under captures/]
     #[arg(short, long, value_name = "DIR", conflicts_with = "paths")]
     output: Option<PathBuf>,
+    /// Remove the captures and builds that are in the folder, once the application has run; other files stay
+    #[arg(long, requires = "output")]
+    force: bool,
     /// Run only these: bounds, nan, uninitialized, races, barriers
     #[arg(long, value_name = "CHECKS", value_delimiter = ',')]
     only: Vec<Check>,
@@ -58,7 +61,8 @@ pub fn run(args: Args) -> Result<Status> {
         if args.application.is_empty() {
             return check(&mut worker, &Suite::find(&args.paths)?, &options, reporter);
         }
-        let options = CheckRunOptions { check: options, launch: args.launch.options(), output: args.output };
+        let options =
+            CheckRunOptions { check: options, launch: args.launch.options(), output: args.output, force: args.force };
         check_run(&mut worker, &args.application, &options, reporter)
     })
 }

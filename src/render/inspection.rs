@@ -3,7 +3,7 @@
 use crate::console::say;
 use clreplay_engine::format::{DeviceRecord, Origin};
 use clreplay_engine::wording::{count, one_line};
-use clreplay_engine::{ArgSummary, Inspection};
+use clreplay_engine::{ArgSummary, Inspection, MemorySummary};
 
 pub fn print(inspection: &Inspection) {
     say(format!("{}  {}", one_line(&inspection.kernel), one_line(&inspection.path)));
@@ -80,9 +80,25 @@ fn print_arg(arg: &ArgSummary) {
     say(format!("  {index:>2}  {} = {}{guessed}", declared.join(" "), one_line(&arg.value)));
 
     let Some(before) = &arg.before else { return };
-    say(format!("        before  {}", one_line(&before.first)));
+    say(format!("        before  {}", contents(before)));
 
     let Some(after) = &arg.after else { return };
-    let shown = if after.hash == before.hash { "unchanged" } else { &after.first };
-    say(format!("        after   {}", one_line(shown)));
+    let shown = if after.hash == before.hash { "unchanged".into() } else { contents(after) };
+    say(format!("        after   {shown}"));
+}
+
+/// The first elements, and how many numbers are not finite.
+fn contents(memory: &MemorySummary) -> String {
+    let mut counts = Vec::new();
+    if let Some(nans @ 1..) = memory.nans {
+        counts.push(count(nans as usize, "NaN"));
+    }
+    match memory.infinities {
+        Some(1) => counts.push("1 infinity".into()),
+        Some(infinities @ 2..) => counts.push(format!("{infinities} infinities")),
+        _ => {}
+    }
+
+    let first = one_line(&memory.first);
+    if counts.is_empty() { first } else { format!("{first}  ({})", counts.join(", ")) }
 }

@@ -4,9 +4,10 @@ use crate::error::{Error, Result};
 use crate::options::{Entrance, LaunchOptions};
 use crate::os::{self, Exit, Lookout, PrivateFolder, Process, SignalRelay};
 use clreplay_protocol::{
-    Event, Extras, LOG_VARIABLE, LaunchList, Listener, Rank, SESSION_VARIABLE, SOURCE_STORE_VARIABLE, Session, Settings,
+    Event, Extras, Interest, LOG_VARIABLE, LaunchList, Listener, Observation, Rank, SESSION_VARIABLE,
+    SOURCE_STORE_VARIABLE, Session, Settings,
 };
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::{Child, Command};
@@ -40,6 +41,10 @@ pub struct Ended {
     pub kernels_with_other_values: BTreeSet<String>,
     /// Empty unless a list was asked for.
     pub list: LaunchList,
+    /// What the layer has seen go wrong.
+    pub observations: Vec<Observation>,
+    /// For `check`: the captures that are to be checked, by the names of their folders.
+    pub interests: BTreeMap<String, Interest>,
 }
 
 impl From<Exit> for Ended {
@@ -53,6 +58,8 @@ impl From<Exit> for Ended {
             unreached: Vec::new(),
             kernels_with_other_values: BTreeSet::new(),
             list: LaunchList::default(),
+            observations: Vec::new(),
+            interests: BTreeMap::new(),
         }
     }
 }
@@ -108,6 +115,8 @@ pub fn launch(
     ended.reached_any = !members.is_empty();
     ended.ranks = members.into_iter().filter_map(|member| member.rank).collect();
     ended.kernels_with_other_values = listener.kernels_with_other_values();
+    ended.observations = listener.observations();
+    ended.interests = listener.interests();
 
     // The programs that those processes start would complain of a library that has vanished.
     if !ended.still_running.is_empty() || !ended.still_using_opencl.is_empty() {

@@ -1,5 +1,6 @@
 //! What the layer tells the launcher.
 
+use crate::observation::{Interest, Observation};
 use crate::rank::Rank;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -35,7 +36,15 @@ pub enum Event {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Aside {
     Joined(Member),
-    OtherValues { kernel: String },
+    OtherValues {
+        kernel: String,
+    },
+    Observed(Observation),
+    /// None takes back what was said of the capture.
+    Interest {
+        folder: String,
+        interest: Option<Interest>,
+    },
 }
 
 /// A process of the application that uses OpenCL.

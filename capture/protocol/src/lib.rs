@@ -8,6 +8,7 @@ mod board;
 mod event;
 mod launch_list;
 mod name_filter;
+mod observation;
 mod os;
 mod rank;
 mod session;
@@ -17,6 +18,9 @@ pub use board::Board;
 pub use event::{Event, Limitation, Member, TimedSizes, Timing};
 pub use launch_list::{LaunchList, ListEntry};
 pub use name_filter::NameFilter;
+pub use observation::{
+    FailedBuild, Gap, Interest, Moment, NewNans, Observation, Party, PartyDispatch, Rejection, Unordered,
+};
 pub use rank::{Rank, rank};
 pub use session::{Counter, Listener, Session};
 pub use settings::{

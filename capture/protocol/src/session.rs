@@ -2,10 +2,11 @@
 
 use crate::board::BoardFile;
 use crate::event::{Aside, Event, Member};
+use crate::observation::{Interest, Observation};
 use crate::os::Mailbox;
 use crate::rank::Rank;
 use crate::settings::{Extras, SESSION_VARIABLE, Settings};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -70,12 +71,26 @@ impl Session {
     /// Makes this process one of [`Listener::members`].
     pub fn introduce_this_process(&self) -> io::Result<()> {
         let member = Member { process: std::process::id(), rank: Rank::of_this_process() };
-        Mailbox::post(&self.folder, &serde_json::to_vec(&Aside::Joined(member))?)
+        self.send_aside(&Aside::Joined(member))
     }
 
     /// Makes a kernel one of [`Listener::kernels_with_other_values`].
     pub fn tell_of_other_values(&self, kernel: &str) -> io::Result<()> {
-        Mailbox::post(&self.folder, &serde_json::to_vec(&Aside::OtherValues { kernel: kernel.into() })?)
+        self.send_aside(&Aside::OtherValues { kernel: kernel.into() })
+    }
+
+    /// Adds to [`Listener::observations`].
+    pub fn observe(&self, observation: Observation) -> io::Result<()> {
+        self.send_aside(&Aside::Observed(observation))
+    }
+
+    /// Makes a capture one of [`Listener::interests`], or takes it out again.
+    pub fn tell_interest(&self, folder: String, interest: Option<Interest>) -> io::Result<()> {
+        self.send_aside(&Aside::Interest { folder, interest })
+    }
+
+    fn send_aside(&self, aside: &Aside) -> io::Result<()> {
+        Mailbox::post(&self.folder, &serde_json::to_vec(aside)?)
     }
 
     pub fn send(&self, event: &Event) -> io::Result<()> {
@@ -130,6 +145,8 @@ pub struct Listener {
 struct Asides {
     members: Vec<Member>,
     kernels_with_other_values: BTreeSet<String>,
+    observations: Vec<Observation>,
+    interests: BTreeMap<String, Interest>,
 }
 
 impl Listener {
@@ -164,6 +181,16 @@ impl Listener {
         self.locked_asides().kernels_with_other_values.clone()
     }
 
+    /// What the processes have seen go wrong, in the order in which they said so.
+    pub fn observations(&self) -> Vec<Observation> {
+        self.locked_asides().observations.clone()
+    }
+
+    /// The captures that are to be checked, by the names of their folders.
+    pub fn interests(&self) -> BTreeMap<String, Interest> {
+        self.locked_asides().interests.clone()
+    }
+
     /// Why a process stopped recording, if it could not send that as an event.
     pub fn alarm(&self) -> Option<String> {
         self.board.alarm().unwrap_or_else(|error| Some(format!("its board cannot be read: {error}")))
@@ -195,6 +222,13 @@ impl Listener {
                 Aside::Joined(member) => asides.members.push(member),
                 Aside::OtherValues { kernel } => {
                     asides.kernels_with_other_values.insert(kernel);
+                }
+                Aside::Observed(observation) => asides.observations.push(observation),
+                Aside::Interest { folder, interest: Some(interest) } => {
+                    asides.interests.insert(folder, interest);
+                }
+                Aside::Interest { folder, interest: None } => {
+                    asides.interests.remove(&folder);
                 }
             }
         }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 /// Names the session's private folder. Without it, the layer only forwards calls.
 pub const SESSION_VARIABLE: &str = "CLREPLAY_SESSION";
@@ -35,6 +36,8 @@ pub struct Extras {
     pub pinned: BTreeMap<String, BTreeSet<u64>>,
     /// The most work-items in a group that the application is told of.
     pub max_group_size: Option<u64>,
+    /// Asks to watch the run for `check`, and to end a process whose kernel takes longer than this.
+    pub checking: Option<Duration>,
 }
 
 /// Which dispatches to capture.

@@ -142,6 +142,18 @@ pub enum Warning {
         ranks: String,
         size: u64,
     },
+    /// The driver refused a launch of the application's.
+    RejectedLaunch {
+        what: String,
+    },
+    /// A build, a compilation or a link of the application's failed.
+    FailedBuild {
+        what: String,
+    },
+    /// `check` has not seen some part of a run.
+    NotWatched {
+        what: String,
+    },
     /// Some checks could not run, or could not see all of a kernel.
     NotChecked {
         checks: Vec<String>,
@@ -193,6 +205,9 @@ impl Warning {
             Self::ApplicationFailed { .. } => "application_failed",
             Self::StillRunning { .. } => "still_running",
             Self::SilentRanks { .. } => "silent_ranks",
+            Self::RejectedLaunch { .. } => "rejected_launch",
+            Self::FailedBuild { .. } => "failed_build",
+            Self::NotWatched { .. } => "not_watched",
             Self::NotChecked { .. } => "not_checked",
             Self::Untimed { .. } => "untimed",
         }
@@ -311,6 +326,8 @@ impl fmt::Display for Warning {
             Self::SilentRanks { ranks, size } => {
                 write!(f, "{ranks} of {size} made no OpenCL call that clreplay could see")
             }
+            Self::RejectedLaunch { what } | Self::FailedBuild { what } => f.write_str(&one_line(what)),
+            Self::NotWatched { what } => write!(f, "not watched: {}", one_line(what)),
             Self::NotChecked { checks, cause } => write!(f, "not checked for {}: {cause}", checks.join(", ")),
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }

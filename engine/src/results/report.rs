@@ -54,7 +54,8 @@ impl Report {
         let of_warnings = if self.fails_by_own_warnings() { Status::Different } else { Status::Success };
 
         // An application that checks its results fails because of a difference, which says more.
-        let has_a_difference = self.dispatches.iter().any(|result| result.verdict == Verdict::Different);
+        let has_a_difference =
+            self.dispatches.iter().any(|result| matches!(result.verdict, Verdict::Different | Verdict::Faulty));
         if self.application_failed() && !has_a_difference {
             return Status::ApplicationFailed;
         }

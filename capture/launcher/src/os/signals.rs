@@ -35,6 +35,11 @@ impl Exit {
         self.was_signalled
     }
 
+    /// Whether the application died of a signal that this process got too.
+    pub fn is_interrupted(&self) -> bool {
+        self.interruption.is_some()
+    }
+
     /// Ends this process by the signal that was meant for it and ended the application, if there was one. A shell
     /// takes a command that exits after Ctrl-C to have dealt with it, and goes on with its loop.
     pub fn pass_on_interruption(&self) {

@@ -68,6 +68,10 @@ impl OwnedEvent {
         self.state() == CL_COMPLETE
     }
 
+    pub fn has_started(&self) -> bool {
+        self.state() <= CL_RUNNING
+    }
+
     pub fn has_ended(&self) -> bool {
         self.state() <= CL_COMPLETE
     }

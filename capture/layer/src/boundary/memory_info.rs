@@ -52,6 +52,17 @@ impl MemoryInfo {
         Ok(Self { handle, size, parent, offset, host_pointer, flags, kind })
     }
 
+    /// The object that is no view of another, and where this one starts in it.
+    pub fn outermost(&self) -> (&Self, usize) {
+        let mut outermost = self;
+        let mut start = 0;
+        while let Some(parent) = &outermost.parent {
+            start += outermost.offset;
+            outermost = parent;
+        }
+        (outermost, start)
+    }
+
     pub fn is_buffer(&self) -> bool {
         self.kind == CL_MEM_OBJECT_BUFFER
     }

@@ -13,6 +13,7 @@ pub mod event;
 mod fill;
 pub mod host_memory;
 pub mod image_info;
+pub mod limits;
 pub mod memory_info;
 mod owned;
 mod pieces;

@@ -19,6 +19,20 @@ pub fn has_build_error(program: Handle, device: Handle) -> bool {
     status.is_ok_and(|status| status == CL_BUILD_ERROR)
 }
 
+pub fn failed_devices(program: Handle) -> impl Iterator<Item = Handle> {
+    devices(program).into_iter().filter(move |&device| has_build_error(program, device))
+}
+
+/// The log of a device whose build has failed, or else of the first. `program` may be zero.
+pub fn build_log(program: Handle) -> String {
+    if program == 0 {
+        return String::new();
+    }
+    let device = failed_devices(program).chain(devices(program)).next();
+    let log = device.and_then(|device| string(query!(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG))));
+    log.unwrap_or_default()
+}
+
 /// Whether a program has a kernel whose name is `wanted`, or may have one.
 pub fn may_have_kernel(program: Handle, wanted: impl Fn(&str) -> bool) -> bool {
     // NVIDIA's driver corrupts its heap when it lists a long name. Only programs with variables are asked about, and

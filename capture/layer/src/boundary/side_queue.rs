@@ -20,7 +20,7 @@ pub(super) const STAGING_SIZE: usize = 2 * WINDOW;
 pub struct SideQueue {
     queue: Owned,
     context: Handle,
-    pub(super) device: Handle,
+    pub device: Handle,
     pinned: OnceCell<Option<PinnedMemory>>,
 }
 

@@ -3,7 +3,7 @@
 use super::extensions::{core_functions, lookup};
 use super::hooks::commands::counted;
 use super::hooks::{addressed, binaries, buffers, contexts, dispatches, events, group_sizes, images, kernels, linking};
-use super::hooks::{memory_objects, programs, queues, samplers, shared, writes};
+use super::hooks::{maps, memory_objects, ordering, programs, queues, samplers, shared, writes};
 use crate::boundary::table::FunctionTable;
 use crate::recording::recorder;
 
@@ -32,6 +32,7 @@ pub fn hook_table() -> FunctionTable {
         clSetKernelArg clSetKernelArgSVMPointer clSetKernelExecInfo);
     hook!(linking: clLinkProgram);
     hook!(lookup: clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform);
+    hook!(maps: clEnqueueMapBuffer clEnqueueMapImage clEnqueueSVMMap);
     hook!(memory_objects: clCreatePipe clGetMemObjectInfo);
     hook!(programs:
         clCreateProgramWithSource clCreateProgramWithIL clCreateProgramWithBuiltInKernels
@@ -44,8 +45,8 @@ pub fn hook_table() -> FunctionTable {
         clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueFillBuffer
         clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
         clEnqueueReadImage clEnqueueWriteImage clEnqueueCopyImage clEnqueueFillImage
-        clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage clEnqueueMapBuffer clEnqueueMapImage
-        clEnqueueNativeKernel clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap);
+        clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
+        clEnqueueNativeKernel clEnqueueSVMMemcpy clEnqueueSVMMemFill);
     if recorder::is_profiling() {
         hook!(queues:
             clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo clFinish clWaitForEvents);
@@ -53,6 +54,12 @@ pub fn hook_table() -> FunctionTable {
         hook!(contexts:
             clCreateCommandQueue clCreateCommandQueueWithProperties clRetainCommandQueue clReleaseCommandQueue
             clReleaseContext);
+    }
+    if recorder::is_checking() {
+        hook!(ordering:
+            clEnqueueMarker clEnqueueMarkerWithWaitList clEnqueueBarrier clEnqueueBarrierWithWaitList
+            clEnqueueWaitForEvents clEnqueueMigrateMemObjects clEnqueueSVMMigrateMem
+            clEnqueueUnmapMemObject clEnqueueSVMUnmap clFinish clWaitForEvents);
     }
     if recorder::max_group_size().is_some() {
         hook!(group_sizes:

@@ -78,6 +78,11 @@ impl Contents {
         !state.unwritten.overlaps(range) && !state.watchers.iter().any(|watcher| watcher.unwritten.overlaps(range))
     }
 
+    /// Whether a range has bytes, and nobody has written any of them.
+    pub fn is_unwritten(&self, range: &Range<usize>) -> bool {
+        self.is_tracked() && !range.is_empty() && lock(&self.state).unwritten.gaps(range).next().is_none()
+    }
+
     /// Starts to follow the memory for a dispatch that has its place in its queue.
     pub fn watch(self: &Arc<Self>, ordered_queue: Option<Handle>) -> Watch {
         let mut state = lock(&self.state);

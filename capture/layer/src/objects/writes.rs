@@ -62,7 +62,7 @@ impl Block {
     }
 
     /// Its bytes. With more rows than can be recorded, the gaps between them count too.
-    fn ranges(self) -> impl Iterator<Item = Range<usize>> {
+    pub fn ranges(self) -> impl Iterator<Item = Range<usize>> {
         let [mut width, mut height, mut depth] = self.region;
         let rows = height.saturating_mul(depth);
         let has_gaps = width != self.row_pitch || (depth > 1 && width.saturating_mul(height) != self.slice_pitch);
@@ -115,7 +115,15 @@ impl Write {
         }
     }
 
-    fn block_in(self, layout: Layout) -> Block {
+    /// Whether it names a part of a buffer or an image of which nobody has written a byte.
+    pub fn is_all_unwritten(self) -> bool {
+        let (Self::Bytes(object, _) | Self::Pixels { image: object, .. }) = self else { return false };
+        let Some(memory) = memory::fresh(object) else { return false };
+        self.block_in(memory.layout).ranges().all(|range| memory.contents.is_unwritten(&memory.locate(range)))
+    }
+
+    /// Its bytes in an object with this layout.
+    pub fn block_in(self, layout: Layout) -> Block {
         match (self, layout) {
             (Self::Bytes(_, block), Layout::Bytes) => block,
             (Self::Pixels { mut origin, mut region, .. }, Layout::Pixels([pixel, row, slice])) => {

@@ -22,3 +22,9 @@ impl ExitHook {
         }
     }
 }
+
+/// Ends the process at once. Its handlers might wait for a kernel that never ends.
+pub fn kill_this_process() {
+    // SAFETY: neither call has conditions.
+    unsafe { libc::kill(libc::getpid(), libc::SIGKILL) };
+}

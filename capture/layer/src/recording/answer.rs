@@ -27,11 +27,12 @@ impl Drop for AnswerSender {
     fn drop(&mut self) {
         show_hand_over();
         *self.0.is_answered.lock().unwrap_or_else(PoisonError::into_inner) = true;
-        self.0.answered.notify_one();
+        self.0.answered.notify_all();
     }
 }
 
 /// The recording's end.
+#[derive(Clone)]
 pub struct Answer(Arc<Shared>);
 
 impl Answer {
@@ -49,9 +50,14 @@ impl Answer {
         *is_answered
     }
 
+    /// The kernel's event, if the driver has given it yet.
+    pub fn so_far(&self) -> Option<&OwnedEvent> {
+        self.0.kernel_event.get()
+    }
+
     /// Waits for the kernel's event. None if the call was rejected.
     pub fn kernel_event(&self) -> Option<&OwnedEvent> {
         self.arrives_within(Duration::MAX);
-        self.0.kernel_event.get()
+        self.so_far()
     }
 }

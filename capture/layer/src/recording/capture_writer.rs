@@ -76,6 +76,15 @@ impl<'a> CaptureWriter<'a> {
         Ok(())
     }
 
+    /// Its folder, once the inputs are written.
+    pub fn folder(&self) -> &Path {
+        self.writer.as_ref().expect("inputs come first").folder()
+    }
+
+    pub fn name(&self) -> String {
+        name_of(self.folder())
+    }
+
     pub fn write_outputs(&mut self, side_queue: &SideQueue) -> Result<()> {
         let writer = self.writer.as_ref().expect("inputs come first");
         let Description { dispatch, memory, .. } = &mut self.description;

@@ -1,5 +1,6 @@
 //! Enqueues a command buffer. If a kernel in it is captured, its commands run one after another in its place.
 
+use super::checking::commands;
 use super::describe::outline;
 use super::enqueue::forward;
 use super::listing::{self, Listed};
@@ -38,6 +39,7 @@ pub fn submit_buffer(
     event: Option<&mut Handle>,
     enqueue: impl EnqueueBuffer,
 ) -> i32 {
+    commands::unknown_command();
     let intel_number = NUMBERING.count_enqueue();
     let Some(plan) = with_recorder(|recorder| BufferPlan::new(recorder, handle, queue, intel_number)).flatten() else {
         contents::all_written();

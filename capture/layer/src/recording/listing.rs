@@ -54,11 +54,11 @@ impl<'a> Listed<'a> {
     }
 }
 
-/// Fails the list, if there is one, since the driver has accepted a launch that the layer knows nothing about.
+/// Fails a list or a check, since the driver has accepted a launch that the layer knows nothing about.
 pub fn note_unknown_launch() {
     with_recorder(|recorder| {
-        if recorder.is_listing() {
-            recorder.fail("cannot list a launch: its kernel was made out of sight, or the call is not valid OpenCL");
+        if recorder.is_listing() || recorder.extras.checking.is_some() {
+            recorder.fail("cannot follow a launch: its kernel was made out of sight, or the call is not valid OpenCL");
         }
     });
 }

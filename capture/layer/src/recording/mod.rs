@@ -3,6 +3,7 @@
 mod answer;
 mod budget;
 mod capture_writer;
+pub mod checking;
 pub mod command_buffers;
 mod describe;
 mod enqueue;

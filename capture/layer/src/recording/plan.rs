@@ -1,5 +1,7 @@
 //! What is to become of one dispatch.
 
+use super::checking::commands;
+use super::checking::effects::EffectsSlot;
 use super::recorder::{self, Recorder};
 use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
@@ -25,6 +27,8 @@ pub struct Plan {
     pub kernel: Option<Box<KernelRecord>>,
     /// The same, if the dispatch is to be listed.
     pub listed_kernel: Option<Box<KernelRecord>>,
+    /// For `check`: where the recording leaves what the kernel has done.
+    pub effects: Option<EffectsSlot>,
     kernel_handle: Handle,
     writes: Option<KernelWrites>,
 }
@@ -37,14 +41,24 @@ impl Plan {
         range: NdRange,
         intel_number: u64,
     ) -> Self {
-        let claim = recorder.selector.claim(kernel, lineage, &range, intel_number);
+        let mut claim = recorder.selector.claim(kernel, lineage, &range, intel_number);
+        let mut effects = None;
+        if recorder.extras.checking.is_some() {
+            // Every command counts for the order, and any kernel may race with one that is selected.
+            claim.never_again = None;
+            if commands::is_concurrent() && !range.is_empty() {
+                claim.decision = Decision::Selected;
+            }
+            effects = Some(EffectsSlot::default());
+        }
+
         let sets_variables = || kernel.build_for(lineage).variables().is_some() && !range.is_empty();
         let is_recorded = recorder.is_capturing() && (claim.is_selected() || sets_variables());
 
         let frozen = if is_recorded || recorder.is_profiling() { Some(kernel.frozen()) } else { None };
         let listed_kernel = if claim.is_listed && recorder.is_listing() { Some(kernel.frozen()) } else { None };
         let writes = if range.is_empty() { None } else { KernelWrites::of(kernel) };
-        Self { claim, range, kernel: frozen, listed_kernel, kernel_handle: kernel.handle, writes }
+        Self { claim, range, kernel: frozen, listed_kernel, effects, kernel_handle: kernel.handle, writes }
     }
 
     /// Plans a dispatch of a live kernel object. None if the kernel or the queue is unknown.

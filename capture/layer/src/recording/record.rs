@@ -2,6 +2,8 @@
 
 use super::answer::Answer;
 use super::capture_writer::CaptureWriter;
+use super::checking::deadline::{Deadline, Timed};
+use super::checking::review::{keep_first_refusal, review};
 use super::describe::Description;
 use super::recorder::Recorder;
 use super::scheduler::{KernelTurn, Signal, making_progress};
@@ -12,6 +14,7 @@ use crate::error::Result;
 use crate::log::debug;
 use crate::objects::contexts::ContextUser;
 use clreplay_format::AllocationKind;
+use clreplay_protocol::Observation;
 use std::time::Duration;
 
 /// An enqueue that takes longer than this may be waiting for its kernel, and so for the recording.
@@ -37,7 +40,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub fn run(self, recorder: &Recorder) {
+    pub fn run(self, recorder: &'static Recorder) {
         let number = self.description.dispatch.origin.dispatch;
         debug!("dispatch {number}: behind its start gate, waiting for earlier commands");
         if !self.is_awaited && self.is_rejected_at_once() {
@@ -56,18 +59,31 @@ impl Recording {
         let _turn = if talks_to_host { None } else { Some(KernelTurn::take()) };
 
         let mut capture = CaptureWriter::new(recorder, self.description);
-        let inputs = store_inputs(&mut capture, &self.queue);
+        let inputs = store_inputs(&mut capture, &self.queue).and_then(|side_queue| {
+            let deadline = start_deadline(recorder, &capture, &self.queue, &self.answer)?;
+            Ok((side_queue, deadline))
+        });
 
         debug!("dispatch {number}: opening the start gate");
         drop(self.start);
         self.started.give();
         let Some(kernel_event) = self.answer.kernel_event() else { return capture.withdraw() };
 
-        let stored = inputs.and_then(|side_queue| {
-            if (self.wait_for)(kernel_event) {
+        let stored = inputs.and_then(|(side_queue, deadline)| {
+            let has_succeeded = (self.wait_for)(kernel_event);
+            let is_checked = deadline.is_some();
+            drop(deadline);
+
+            if has_succeeded && is_checked {
+                return making_progress(|| review(recorder, &mut capture, &side_queue));
+            }
+            if has_succeeded {
                 return store_outputs(&mut capture, &side_queue);
             }
             debug!("dispatch {number}: the kernel has failed, so it has no outputs");
+            if is_checked {
+                recorder.observe(Observation::KernelFailed { folder: capture.name() });
+            }
             Ok(())
         });
         capture.conclude(stored);
@@ -95,6 +111,9 @@ pub fn record_refusal(recorder: &Recorder, mut description: Description, queue: 
 
     let mut capture = CaptureWriter::new(recorder, description);
     let stored = store_inputs(&mut capture, queue).and_then(|side_queue| store_outputs(&mut capture, &side_queue));
+    if stored.is_ok() && recorder.extras.checking.is_some() && capture.description.selected {
+        keep_first_refusal(recorder, &capture);
+    }
     capture.conclude(stored);
 }
 
@@ -109,6 +128,18 @@ fn store_inputs(capture: &mut CaptureWriter, queue: &Queue) -> Result<SideQueue>
         if capture.description.selected { capture.write_inputs(&side_queue, earlier) } else { Ok(()) }
     })?;
     Ok(side_queue)
+}
+
+/// For `check`: starts to keep the time of a kernel whose inputs are stored.
+fn start_deadline(
+    recorder: &'static Recorder,
+    capture: &CaptureWriter,
+    queue: &Queue,
+    answer: &Answer,
+) -> Result<Option<Deadline>> {
+    let Some(timeout) = recorder.extras.checking.filter(|_| capture.description.selected) else { return Ok(None) };
+    let kernel = Timed { folder: capture.name(), device: queue.device, answer: answer.clone(), timeout };
+    Deadline::start(recorder, kernel).map(Some)
 }
 
 fn store_outputs(capture: &mut CaptureWriter, side_queue: &SideQueue) -> Result<()> {

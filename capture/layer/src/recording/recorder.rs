@@ -9,7 +9,7 @@ use crate::panics::{catch_panic, lock};
 use crate::selection::numbering::NUMBERING;
 use crate::selection::selector::Selector;
 use clreplay_format::{Store, os};
-use clreplay_protocol::{Board, Counter, Event, Extras, Session, Settings};
+use clreplay_protocol::{Board, Counter, Event, Extras, Interest, Moment, Observation, Session, Settings};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -94,6 +94,12 @@ pub fn is_profiling() -> bool {
     current().is_some_and(Recorder::is_profiling)
 }
 
+/// Whether the session watches the run for `check`.
+#[inline]
+pub fn is_checking() -> bool {
+    current().is_some_and(|recorder| recorder.extras.checking.is_some())
+}
+
 /// The most work-items in a group that the application is to be told of. It holds even after a failure.
 pub fn max_group_size() -> Option<usize> {
     let limit = current()?.extras.max_group_size?;
@@ -152,8 +158,20 @@ impl Recorder {
     }
 
     pub fn send(&self, event: &Event) {
+        self.fail_unless_sent(self.session.send(event));
+    }
+
+    pub fn observe(&self, observation: Observation) {
+        self.fail_unless_sent(self.session.observe(observation));
+    }
+
+    pub fn tell_interest(&self, folder: String, interest: Option<Interest>) {
+        self.fail_unless_sent(self.session.tell_interest(folder, interest));
+    }
+
+    fn fail_unless_sent(&self, sent: io::Result<()>) {
         // Nobody would hear of what became of further captures.
-        if let Err(error) = self.session.send(event) {
+        if let Err(error) = sent {
             self.fail(unreachable_because(&error));
         }
     }
@@ -197,6 +215,13 @@ impl Recorder {
         let text = self.new_label();
         *label = Some(ProcessLabel { process: process::id(), text: text.clone() });
         text
+    }
+
+    /// Where this process is in its run. Only a capture gives it a label.
+    pub fn now(&self) -> Moment {
+        let label = lock(&self.label);
+        let own = label.as_ref().filter(|label| label.process == process::id());
+        Moment { process: own.map(|label| label.text.clone()).unwrap_or_default(), dispatch: NUMBERING.next_dispatch() }
     }
 
     fn new_label(&self) -> String {

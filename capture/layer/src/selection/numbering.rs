@@ -34,6 +34,11 @@ impl Numbering {
         self.count_enqueue_and_dispatch()
     }
 
+    /// The number that the next dispatch gets.
+    pub fn next_dispatch(&self) -> u64 {
+        self.dispatches.load(Relaxed)
+    }
+
     /// Takes back the number of a rejected dispatch. If another thread has taken a number meanwhile, a gap is better
     /// than two dispatches with one number.
     pub fn give_back(&self, number: u64) {

@@ -7,7 +7,7 @@ use clreplay_protocol::{Event, Limitation, NameFilter};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
-pub(super) struct LayerReport {
+pub(in crate::operations) struct LayerReport {
     attached: bool,
     kernels_run: BTreeSet<String>,
     /// By the name of their folders.
@@ -24,7 +24,7 @@ struct StartedCapture {
 }
 
 impl LayerReport {
-    pub(super) fn hear(&mut self, event: Event) {
+    pub(in crate::operations) fn hear(&mut self, event: Event) {
         match event {
             Event::Attached => self.attached = true,
             Event::Ran { kernel } => {
@@ -55,8 +55,13 @@ impl LayerReport {
     }
 
     /// The names of the folders that the layer has written.
-    pub(super) fn folders(&self) -> impl Iterator<Item = &str> {
+    pub(in crate::operations) fn folders(&self) -> impl Iterator<Item = &str> {
         self.captures.keys().map(String::as_str)
+    }
+
+    /// The names of those that hold inputs only.
+    pub(in crate::operations) fn unfinished(&self) -> impl Iterator<Item = &str> {
+        self.captures.iter().filter(|(_, capture)| !capture.has_outputs).map(|(folder, _)| folder.as_str())
     }
 
     /// Takes note of the folders' final names.
@@ -85,11 +90,7 @@ impl LayerReport {
             }
             warnings.push(Warning::Limited { kernel: kernel.clone(), limitation: limitation.clone() });
         }
-        for (folder, capture) in &self.captures {
-            if !capture.has_outputs {
-                warnings.push(Warning::InputsOnly { folder: folder.clone() });
-            }
-        }
+        warnings.extend(self.unfinished().map(|folder| Warning::InputsOnly { folder: folder.into() }));
         if self.size_limit_reached {
             warnings.push(Warning::SizeLimitReached);
         }
@@ -97,7 +98,7 @@ impl LayerReport {
     }
 
     /// The layer's failures, or else why something that was asked for is missing.
-    pub(super) fn errors(&self, filter: &NameFilter, nothing_captured: bool) -> Vec<Error> {
+    pub(in crate::operations) fn errors(&self, filter: &NameFilter, nothing_captured: bool) -> Vec<Error> {
         if !self.failures.is_empty() {
             return self.failures();
         }

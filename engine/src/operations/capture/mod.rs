@@ -1,6 +1,7 @@
 //! Runs an application, and records kernel dispatches from it.
 
-mod layer_report;
+pub(super) mod layer_report;
+pub(super) mod mishaps;
 mod notes;
 pub(super) mod omissions;
 mod operation;

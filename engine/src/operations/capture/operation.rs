@@ -1,6 +1,7 @@
 //! The run itself, and what it returns.
 
 use super::layer_report::LayerReport;
+use super::mishaps::Mishaps;
 use super::notes;
 use super::omissions::Omissions;
 use crate::basics::error::{Error, Miss, Result};
@@ -197,6 +198,7 @@ pub fn capture(application: &[OsString], options: &CaptureOptions) -> Result<Cap
     if !status.success() {
         warnings.push(Warning::ApplicationFailed { status: launcher::describe_status(status) });
     }
+    warnings.extend(Mishaps::among(&ended.observations).warnings());
     report.follow_renames(&replacement.renamed);
     warnings.extend(report.warnings());
     warnings.extend(omissions.warnings);

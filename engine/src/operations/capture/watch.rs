@@ -1,6 +1,7 @@
 //! Runs an application, and lists its programs and launches without their memory.
 
 use super::layer_report::LayerReport;
+use super::mishaps::Mishaps;
 use super::omissions::Omissions;
 use crate::basics::error::{Error, Miss, Result};
 use crate::basics::warning::Warning;
@@ -72,6 +73,7 @@ pub(crate) fn watch(application: &[OsString], options: &WatchOptions) -> Result<
     if !status.success() {
         warnings.insert(0, Warning::ApplicationFailed { status: launcher::describe_status(status) });
     }
+    warnings.extend(Mishaps::among(&ended.observations).warnings());
     if let Some(binary) = launches.iter().find(|dispatch| dispatch.program.has_binary()) {
         warnings.push(Warning::Limited { kernel: binary.launch.kernel.clone(), limitation: Limitation::BinaryOnly });
     }
@@ -102,6 +104,7 @@ impl WatchOptions {
             listed_repeats: Some(self.repeats),
             pinned: self.pinned.clone(),
             max_group_size: self.max_group_size,
+            checking: None,
         };
         Ok((settings, extras))
     }

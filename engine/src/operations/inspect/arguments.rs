@@ -4,11 +4,12 @@ use crate::basics::error::Result;
 use crate::basics::wording::byte_size;
 use crate::compare::digests::{Digests, HashKind};
 use crate::rules::criteria::Rules;
-use crate::run::memory::Memory;
+use crate::run::memory::{Memory, windows};
 use crate::types::resolver::{Authority, TypeResolver};
-use clreplay_compare::{Layout, Type};
+use clreplay_compare::{Floats, Layout, Type};
 use clreplay_format::{AllocationKind, Binding, Capture, Image, Reader, Region, Sampler, Side, WorkSizes};
 use serde::Serialize;
+use std::ops::Range;
 
 const ELEMENTS_SHOWN: usize = 8;
 const STRUCTS_SHOWN: usize = 2;
@@ -48,6 +49,9 @@ pub struct MemorySummary {
     pub hash: String,
     /// The first elements, as text.
     pub first: String,
+    /// How many of its floating-point numbers are NaNs. None if its type has no such numbers, or is not known.
+    pub nans: Option<u64>,
+    pub infinities: Option<u64>,
 }
 
 pub(super) struct Summarizer<'a> {
@@ -145,8 +149,28 @@ impl Summarizer<'_> {
         if start.len() < range.len() {
             shown.push("...".into());
         }
-        Ok(MemorySummary { first: shown.join(", "), hash: self.digests.of(&memory, range, self.hash)? })
+        let (nans, infinities) = count_non_finite(&memory, range.clone(), element)?.unzip();
+        let hash = self.digests.of(&memory, range, self.hash)?;
+        Ok(MemorySummary { first: shown.join(", "), hash, nans, infinities })
     }
+}
+
+/// The NaNs and the infinities in a range. None if the type holds no floating-point numbers.
+fn count_non_finite(memory: &Memory, range: Range<usize>, element: &Type) -> Result<Option<(u64, u64)>> {
+    let Some(floats) = Floats::of(element) else { return Ok(None) };
+    let mut nans = 0;
+    let mut infinities = 0;
+    let mut buffer = Vec::new();
+    for window in windows(range, element.size()) {
+        floats.find(memory.window(window, &mut buffer)?, 0, &mut |number| {
+            if number.is_nan() {
+                nans += 1;
+            } else {
+                infinities += 1;
+            }
+        });
+    }
+    Ok(Some((nans, infinities)))
 }
 
 fn kind_name(kind: AllocationKind) -> &'static str {

@@ -1,14 +1,14 @@
 //! An output folder, from before a run until after it.
 
 use super::claim::Claim;
-use super::intel_dumps;
 use super::paths::{MadeFolders, move_to_a_free_name, name_of};
 use super::replacement::{Extent, Replacement};
 use super::staging::Staging;
 use super::succession::Coverage;
 use super::update;
+use super::{intel_dumps, kept_builds};
 use crate::basics::error::{Error, Result};
-use clreplay_format::{Found, discover};
+use clreplay_format::{Found, discover, remove_capture};
 use clreplay_protocol::Rank;
 use std::collections::BTreeSet;
 use std::fs;
@@ -98,9 +98,24 @@ impl OutputFolder {
     }
 
     /// Takes a whole capture in beside the earlier ones.
-    pub(crate) fn move_in(&self, capture: &Path) -> Result<()> {
-        move_to_a_free_name(capture, &self.path.join(name_of(capture)))?;
-        Ok(())
+    pub(crate) fn move_in(&self, capture: &Path) -> Result<PathBuf> {
+        move_to_a_free_name(capture, &self.path.join(name_of(capture)))
+    }
+
+    /// Takes in the files of a build that has failed.
+    pub(crate) fn move_build_in(&self, build: &Path) -> Result<PathBuf> {
+        kept_builds::move_in(build, &self.path)
+    }
+
+    /// Removes the captures and builds that were there before a run of these ranks, if they are to be replaced.
+    pub(crate) fn remove_earlier(&self, ranks: &[Rank]) -> Result<()> {
+        if self.if_not_empty != IfNotEmpty::ReplaceCaptures {
+            return Ok(());
+        }
+        for dispatch in self.earlier.iter().filter(|dispatch| self.claim.covers(&self.first_name(dispatch), ranks)) {
+            remove_capture(dispatch)?;
+        }
+        kept_builds::remove_all(&self.path)
     }
 
     /// Takes note of the folders that the run has written. The application may have cleared earlier ones away first.

@@ -4,6 +4,7 @@ mod adoption;
 mod claim;
 mod folder;
 mod intel_dumps;
+mod kept_builds;
 mod leftovers;
 mod paths;
 mod replacement;
@@ -13,6 +14,7 @@ mod update;
 
 pub(crate) use adoption::{add_capture, put_in_place_of};
 pub(crate) use folder::{IfNotEmpty, OutputFolder};
+pub(crate) use kept_builds::files_under;
 pub(crate) use replacement::Extent;
 pub(crate) use staging::Staging;
 pub(crate) use succession::Coverage;

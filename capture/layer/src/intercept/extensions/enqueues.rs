@@ -2,17 +2,27 @@
 
 use super::wrappers::{Args, Body, Wrapper, call, wrappers};
 use crate::boundary::types::Handle;
-use crate::intercept::hooks::dispatches::{EventArgs, dispatch, read_range};
+use crate::intercept::hooks::commands::{EventArgs, described};
+use crate::intercept::hooks::dispatches::{dispatch, read_range};
 use crate::intercept::hooks::writes::writing_command;
 use crate::objects::writes::Write;
+use crate::recording::checking::commands::Command;
 
-/// Each entry names the arguments between an enqueue's queue and its wait list, and says what it writes.
+/// Each entry names the arguments between an enqueue's queue and its wait list, and says what it writes. For one that
+/// `check` follows, it goes on with what it reads, and whether it blocks.
 macro_rules! counted_enqueues {
-    ($($name:ident($($arg:ident),*) => $write:expr;)*) => {
+    ($($name:ident($($arg:ident),*) => $write:expr $(, $read:expr, $blocking:expr)?;)*) => {
         wrappers! {
             wrapper:
             $(fn $name(real, queue: Handle, $($arg: usize,)* wait_count: usize, wait_list: usize, event: usize) -> i32 {
-                writing_command(queue, $write, || real(queue, $($arg,)* wait_count, wait_list, event))
+                let write = $write;
+                let enqueue = || writing_command(queue, write, || real(queue, $($arg,)* wait_count, wait_list, event));
+                $(
+                    let events = EventArgs::of_words([wait_count, wait_list, event]);
+                    let command = || Command::transfer(stringify!($name), $read, write, $blocking as u32);
+                    let enqueue = || described(queue, events, command, enqueue);
+                )?
+                enqueue()
             })*
         }
     };
@@ -25,11 +35,13 @@ counted_enqueues! {
     clEnqueueSVMMemFillARM(target, pattern, pattern_size, size) => Write::Nothing;
     clEnqueueSVMMapARM(blocking, flags, address, size) => Write::Nothing;
     clEnqueueSVMUnmapARM(address) => Write::Nothing;
-    clEnqueueMemcpyINTEL(blocking, target, source, size) => Write::Addressed { address: target, size };
-    clEnqueueMemFillINTEL(target, pattern, pattern_size, size) => Write::Addressed { address: target, size };
-    clEnqueueMemsetINTEL(target, value, size) => Write::Addressed { address: target, size };
-    clEnqueueMigrateMemINTEL(memory, size, flags) => Write::Nothing;
-    clEnqueueMemAdviseINTEL(memory, size, advice) => Write::Nothing;
+    clEnqueueMemcpyINTEL(blocking, target, source, size)
+        => Write::Addressed { address: target, size }, Write::Addressed { address: source, size }, blocking;
+    clEnqueueMemFillINTEL(target, pattern, pattern_size, size)
+        => Write::Addressed { address: target, size }, Write::Nothing, 0;
+    clEnqueueMemsetINTEL(target, value, size) => Write::Addressed { address: target, size }, Write::Nothing, 0;
+    clEnqueueMigrateMemINTEL(memory, size, flags) => Write::Nothing, Write::Nothing, 0;
+    clEnqueueMemAdviseINTEL(memory, size, advice) => Write::Nothing, Write::Nothing, 0;
     clEnqueueWaitSemaphoresKHR(count, semaphores, payloads) => Write::Nothing;
     clEnqueueSignalSemaphoresKHR(count, semaphores, payloads) => Write::Nothing;
 }
@@ -50,7 +62,7 @@ unsafe fn dispatch_by_groups(wrapper: &Wrapper, args: &Args) -> usize {
         Some(range)
     };
 
-    let events = EventArgs { wait_count: wait_count as u32, wait_list: wait_list as _, event: event as _ };
+    let events = EventArgs::of_words([wait_count, wait_list, event]);
     let status = dispatch(queue, kernel, range, events, |events| {
         let mut args = *args;
         args[6..9].copy_from_slice(&[events.wait_count as usize, events.wait_list as usize, events.event as usize]);

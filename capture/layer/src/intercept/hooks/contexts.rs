@@ -5,10 +5,14 @@ use crate::boundary::table::next;
 use crate::boundary::types::Handle;
 use crate::objects::contexts::{self, ContextUser, QUEUES};
 use crate::panics::catch_panic;
+use crate::recording::checking::commands;
 use opencl_sys::CL_SUCCESS;
 
 fn track_queue(queue: Handle, context: Handle) -> Handle {
-    if_created(queue, || QUEUES.insert(queue, ContextUser::new(context)))
+    if_created(queue, || {
+        QUEUES.insert(queue, ContextUser::new(context));
+        commands::queue_created(queue);
+    })
 }
 
 pub unsafe extern "C" fn clCreateCommandQueue(context: Handle, device: Handle, flags: u64, status: *mut i32) -> Handle {

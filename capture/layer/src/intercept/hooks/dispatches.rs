@@ -1,11 +1,13 @@
 //! The enqueues that run a kernel.
 
+use super::commands::{EventArgs, ordered};
 use super::tracking::if_accepted;
-use crate::boundary::pointers::{event_pointer, list_pointer, slice};
 use crate::boundary::table::next;
 use crate::boundary::types::Handle;
 use crate::objects::contents;
 use crate::objects::nd_range::NdRange;
+use crate::recording::checking::commands::Command;
+use crate::recording::checking::rejections;
 use crate::recording::listing;
 use crate::recording::plan::Plan;
 use crate::recording::queue_lock;
@@ -15,28 +17,6 @@ use crate::selection::numbering::NUMBERING;
 use crate::selection::passed_over;
 use opencl_sys::CL_SUCCESS;
 use std::sync::atomic::Ordering::Relaxed;
-
-/// The last three arguments of an enqueue.
-#[derive(Clone, Copy)]
-pub struct EventArgs {
-    pub wait_count: u32,
-    pub wait_list: *const Handle,
-    pub event: *mut Handle,
-}
-
-impl EventArgs {
-    pub fn new(wait_list: &[Handle], event: Option<&mut Handle>) -> Self {
-        Self { wait_count: wait_list.len() as u32, wait_list: list_pointer(wait_list), event: event_pointer(event) }
-    }
-
-    /// The wait list, unless it is one that the driver must reject.
-    pub unsafe fn valid_wait_list<'a>(self) -> Option<&'a [Handle]> {
-        if (self.wait_count == 0) != self.wait_list.is_null() {
-            return None;
-        }
-        Some(slice(self.wait_list, self.wait_count as usize))
-    }
-}
 
 /// A dispatch's range, unless it has a number of dimensions that the driver must reject.
 pub unsafe fn read_range(
@@ -74,7 +54,11 @@ pub unsafe fn dispatch(
     enqueue: impl FnOnce(EventArgs) -> i32,
 ) -> i32 {
     let Some(name) = passed_over::find(kernel, &range) else {
-        return plan_and_submit(queue, kernel, range(), events, enqueue);
+        let status = plan_and_submit(queue, kernel, range(), events, enqueue);
+        if status != CL_SUCCESS {
+            rejections::report(queue, kernel, range(), status);
+        }
+        return status;
     };
 
     // Nearly every dispatch comes this way, so it takes no lock, allocates nothing and logs nothing.
@@ -83,6 +67,7 @@ pub unsafe fn dispatch(
     let status = enqueue(events);
     if status != CL_SUCCESS {
         NUMBERING.give_back(number);
+        rejections::report(queue, kernel, range(), status);
     } else if name.wanted {
         name.dispatches.fetch_add(1, Relaxed);
     }
@@ -106,14 +91,19 @@ unsafe fn plan_and_submit(
         plan.note_writes_unless_recorded(queue);
     }
 
-    // Applications do pass one variable both as the wait list and as the place for the new event.
-    let mut new_event = 0;
-    let event = if events.event.is_null() { None } else { Some(&mut new_event) };
-    let status =
-        submit(plan.as_ref(), queue, wait_list, event, |wait_list, event| enqueue(EventArgs::new(wait_list, event)));
-    if new_event != 0 {
-        *events.event = new_event;
-    }
+    let command =
+        || Command::dispatch(plan.as_ref().and_then(|plan| plan.kernel.as_deref().zip(plan.effects.as_ref())));
+    let status = ordered(queue, events, command, || {
+        // Applications do pass one variable both as the wait list and as the place for the new event.
+        let mut new_event = 0;
+        let event = if events.event.is_null() { None } else { Some(&mut new_event) };
+        let call = |wait_list: &[Handle], event: Option<&mut Handle>| enqueue(EventArgs::new(wait_list, event));
+        let status = submit(plan.as_ref(), queue, wait_list, event, call);
+        if new_event != 0 {
+            *events.event = new_event;
+        }
+        status
+    });
 
     let Some(plan) = plan else { return unplanned(status) };
     // A recording that could not start has not noted them.

@@ -6,6 +6,7 @@ use crate::boundary::table::next;
 use crate::boundary::types::{Callback, Handle, VoidPointer};
 use crate::objects::events;
 use crate::panics::catch_panic;
+use crate::recording::checking::commands;
 use crate::recording::profile::SECRETLY_PROFILED;
 use crate::recording::recorder;
 use opencl_sys::*;
@@ -21,13 +22,19 @@ pub fn in_callback() -> bool {
 
 pub unsafe extern "C" fn clCreateUserEvent(context: Handle, status: *mut i32) -> Handle {
     let event = next::clCreateUserEvent(context, status);
-    if_created(event, || events::user_event_created(event))
+    if_created(event, || {
+        events::user_event_created(event);
+        commands::user_event_created(event);
+    })
 }
 
 pub unsafe extern "C" fn clSetUserEventStatus(event: Handle, state: i32) -> i32 {
     // A callback may release the event, and its handle may be in use again before this call returns.
     let retained = event != 0 && next::clRetainEvent(event) == CL_SUCCESS;
     let _alive = if retained { Some(OwnedEvent::adopt(event)) } else { None };
+    if state <= CL_COMPLETE {
+        commands::setting_user_event(event);
+    }
     if_accepted(next::clSetUserEventStatus(event, state), || events::user_event_completed(event))
 }
 
@@ -60,11 +67,21 @@ pub unsafe extern "C" fn clSetEventCallback(event: Handle, state: i32, notify: C
 unsafe extern "C" fn relay(event: Handle, state: i32, callback: VoidPointer) {
     let ApplicationCallback { function, data } = *Box::from_raw(callback.cast());
     let was_in_callback = IN_CALLBACK.replace(true);
+    note_state(event, state);
     function(event, state, data);
 
     catch_panic(|| events::releasing(event));
     IN_CALLBACK.set(was_in_callback);
     events::callback_ended();
+}
+
+/// Notes what the application has learnt of a command, and so may rely on.
+fn note_state(event: Handle, state: i32) {
+    if state <= CL_COMPLETE {
+        commands::event_ended(event);
+    } else if state == CL_RUNNING {
+        commands::event_started(event);
+    }
 }
 
 pub unsafe extern "C" fn clRetainEvent(event: Handle) -> i32 {
@@ -84,7 +101,11 @@ pub unsafe extern "C" fn clGetEventInfo(
     size_out: *mut usize,
 ) -> i32 {
     let asked = if name == CL_EVENT_COMMAND_TYPE { events::real_event(event) } else { event };
-    next::clGetEventInfo(asked, name, room, out, size_out)
+    let status = next::clGetEventInfo(asked, name, room, out, size_out);
+    if status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && !out.is_null() {
+        note_state(event, out.cast::<i32>().read_unaligned());
+    }
+    status
 }
 
 pub unsafe extern "C" fn clGetEventProfilingInfo(

@@ -1,5 +1,6 @@
 //! Linking programs.
 
+use super::build_ends::{BuildCall, BuildCallback};
 use super::tracking::if_created;
 use crate::boundary::pointers::{slice, text};
 use crate::boundary::table::next;
@@ -7,9 +8,9 @@ use crate::boundary::types::{Callback, Handle, VoidPointer};
 use crate::objects::build::Builds;
 use crate::objects::programs;
 use crate::panics::{catch_panic, lock};
+use crate::recording::checking::builds::Attempt;
+use opencl_sys::CL_SUCCESS;
 use std::sync::{Arc, Mutex};
-
-type BuildCallback = unsafe extern "C" fn(Handle, VoidPointer);
 
 /// A link that is under way. Its callback may come before or after the call returns, and whichever is first records
 /// the program.
@@ -38,13 +39,17 @@ pub unsafe extern "C" fn clLinkProgram(
     options: *const u8,
     input_count: u32,
     inputs: *const Handle,
-    mut notify: Callback,
-    mut data: VoidPointer,
+    notify: Callback,
+    data: VoidPointer,
     status: *mut i32,
 ) -> Handle {
     let builds = catch_panic(|| {
         programs::linking(slice(devices, count as usize), &text(options), slice(inputs, input_count as usize))
     });
+    let build = builds.iter().flatten().next().cloned();
+    let attempt = catch_panic(|| Some(Attempt::start("clLinkProgram", build?, &text(options)))).flatten();
+    let call = BuildCall::new(attempt, notify, data);
+    let (mut notify, mut data) = call.callback();
     let link = Arc::new(Link { builds: Mutex::new(builds), notify, data: data as usize });
 
     if notify != 0 {
@@ -53,8 +58,12 @@ pub unsafe extern "C" fn clLinkProgram(
         data = Arc::into_raw(Arc::clone(&link)) as VoidPointer;
     }
 
+    // The application need not ask for the status.
+    let mut own_status = CL_SUCCESS;
+    let status = if status.is_null() { &raw mut own_status } else { status };
     let program = next::clLinkProgram(context, count, devices, options, input_count, inputs, notify, data, status);
     link.track(program);
+    call.returned(program, *status);
     program
 }
 

@@ -7,6 +7,7 @@
 pub mod addressed;
 pub mod binaries;
 pub mod buffers;
+mod build_ends;
 pub mod commands;
 pub mod contexts;
 pub mod dispatches;
@@ -15,7 +16,9 @@ pub mod group_sizes;
 pub mod images;
 pub mod kernels;
 pub mod linking;
+pub mod maps;
 pub mod memory_objects;
+pub mod ordering;
 pub mod programs;
 pub mod queues;
 pub mod samplers;

@@ -1,5 +1,6 @@
 //! Creating, compiling and building programs.
 
+use super::build_ends::BuildCall;
 use super::tracking::{if_accepted, if_created};
 use crate::boundary::device;
 use crate::boundary::pointers::{slice, text};
@@ -9,6 +10,7 @@ use crate::log::debug;
 use crate::objects::build::Builds;
 use crate::objects::programs::{self, HeaderProgram, PROGRAMS, ProgramInput};
 use crate::panics::catch_panic;
+use crate::recording::checking::builds::Attempt;
 use crate::recording::shortage::{can_keep_binary, can_keep_source};
 use clreplay_reflect::HeaderRules;
 use opencl_sys::CL_SUCCESS;
@@ -97,7 +99,10 @@ pub unsafe extern "C" fn clBuildProgram(
     data: VoidPointer,
 ) -> i32 {
     let earlier = catch_panic(|| programs::building(program, slice(devices, count as usize), &text(options), &[]));
+    let call = BuildCall::new(start_attempt("clBuildProgram", program, options), notify, data);
+    let (notify, data) = call.callback();
     let status = next::clBuildProgram(program, count, devices, options, notify, data);
+    call.returned(program, status);
     undo_if_failed(status, program, earlier.flatten())
 }
 
@@ -116,8 +121,16 @@ pub unsafe extern "C" fn clCompileProgram(
         let headers = name_headers(slice(headers, header_count as usize), slice(names, header_count as usize));
         programs::building(program, slice(devices, count as usize), &text(options), &headers)
     });
+    let call = BuildCall::new(start_attempt("clCompileProgram", program, options), notify, data);
+    let (notify, data) = call.callback();
     let status = next::clCompileProgram(program, count, devices, options, header_count, headers, names, notify, data);
+    call.returned(program, status);
     undo_if_failed(status, program, earlier.flatten())
+}
+
+/// Follows the build of a program that has just been recorded.
+unsafe fn start_attempt(call: &'static str, program: Handle, options: *const u8) -> Option<Attempt> {
+    catch_panic(|| Some(Attempt::start(call, programs::builds_of(program).pop()?, &text(options))))?
 }
 
 unsafe fn name_headers(programs: &[Handle], names: &[*const u8]) -> Vec<HeaderProgram> {

@@ -1,6 +1,6 @@
 //! The enqueues that may write to memory, apart from dispatches.
 
-use super::commands::other_command;
+use super::commands::{EventArgs, described, other_command};
 use crate::boundary::access;
 use crate::boundary::pointers::slice;
 use crate::boundary::table::next;
@@ -9,7 +9,8 @@ use crate::objects::exec_info::words_of;
 use crate::objects::fresh;
 use crate::objects::writes::{Block, Write};
 use crate::panics::catch_panic;
-use opencl_sys::CL_MAP_READ;
+use crate::recording::checking::commands::Command;
+use crate::recording::recorder;
 
 /// Notes what an enqueue writes, and makes it.
 pub fn writing_command<R>(queue: Handle, write: Write, enqueue: impl FnOnce() -> R) -> R {
@@ -33,12 +34,12 @@ pub unsafe fn rect(buffer: Handle, origin: *const usize, region: *const usize, [
     }
 }
 
-/// The part of a buffer that takes a region of an image.
+/// The part of a buffer that is copied to or from a region of an image.
 pub unsafe fn copy_of_pixels(image: Handle, buffer: Handle, region: *const usize, offset: usize) -> Write {
-    let Some(region) = axes(region) else { return Write::Nothing };
-    if !fresh::may_be_object(buffer) {
+    if !fresh::may_be_object(buffer) && !recorder::is_checking() {
         return Write::Nothing;
     }
+    let Some(region) = axes(region) else { return Write::Nothing };
     match access::pixel_size(image) {
         Some(pixel_size) => Write::bytes(buffer, offset, region.into_iter().fold(pixel_size, usize::saturating_mul)),
         None => Write::Object(buffer),
@@ -49,124 +50,76 @@ pub fn addressed(address: VoidPointer, size: usize) -> Write {
     Write::Addressed { address: address as usize, size }
 }
 
-pub fn mapped(flags: u64, write: Write) -> Write {
-    if flags == CL_MAP_READ { Write::Nothing } else { write }
-}
-
 unsafe fn axes(axes: *const usize) -> Option<[usize; 3]> {
     axes.cast::<[usize; 3]>().as_ref().copied()
 }
 
-/// Each entry has the arguments between an enqueue's queue and its wait list, and what it writes.
+/// Each entry has the arguments between an enqueue's queue and its wait list, what it writes, what it reads,
+/// and whether it blocks.
 macro_rules! writing {
-    ($($name:ident($($arg:ident: $type:ty),* $(,)?) => $write:expr;)*) => {$(
+    ($($name:ident($($arg:ident: $type:ty),* $(,)?) => $write:expr, reads $read:expr, blocks $blocking:expr;)*) => {$(
         pub unsafe extern "C" fn $name(
             queue: Handle, $($arg: $type,)* wait_count: u32, wait_list: *const Handle, event: *mut Handle,
         ) -> i32 {
-            writing_command(queue, $write, || next::$name(queue, $($arg,)* wait_count, wait_list, event))
+            let write = $write;
+            let command = || Command::transfer(stringify!($name), $read, write, $blocking);
+            described(queue, EventArgs { wait_count, wait_list, event }, command, || {
+                writing_command(queue, write, || next::$name(queue, $($arg,)* wait_count, wait_list, event))
+            })
         }
     )*};
 }
 
 writing! {
     clEnqueueWriteBuffer(buffer: Handle, blocking: u32, offset: usize, size: usize, host: VoidPointer)
-        => Write::bytes(buffer, offset, size);
+        => Write::bytes(buffer, offset, size), reads addressed(host, size), blocks blocking;
     clEnqueueFillBuffer(buffer: Handle, pattern: VoidPointer, pattern_size: usize, offset: usize, size: usize)
-        => Write::bytes(buffer, offset, size);
+        => Write::bytes(buffer, offset, size), reads Write::Nothing, blocks 0;
     clEnqueueCopyBuffer(source: Handle, target: Handle, source_offset: usize, target_offset: usize, size: usize)
-        => Write::bytes(target, target_offset, size);
+        => Write::bytes(target, target_offset, size), reads Write::bytes(source, source_offset, size), blocks 0;
     clEnqueueWriteBufferRect(
         buffer: Handle, blocking: u32, origin: *const usize, host_origin: *const usize, region: *const usize,
         row_pitch: usize, slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, host: VoidPointer,
-    ) => rect(buffer, origin, region, [row_pitch, slice_pitch]);
+    ) => rect(buffer, origin, region, [row_pitch, slice_pitch]), reads Write::Nothing, blocks blocking;
     clEnqueueCopyBufferRect(
         source: Handle, target: Handle, source_origin: *const usize, origin: *const usize, region: *const usize,
         source_row_pitch: usize, source_slice_pitch: usize, row_pitch: usize, slice_pitch: usize,
-    ) => rect(target, origin, region, [row_pitch, slice_pitch]);
+    ) => rect(target, origin, region, [row_pitch, slice_pitch]),
+        reads rect(source, source_origin, region, [source_row_pitch, source_slice_pitch]), blocks 0;
     clEnqueueCopyImageToBuffer(
         source: Handle, target: Handle, source_origin: *const usize, region: *const usize, offset: usize,
-    ) => copy_of_pixels(source, target, region, offset);
+    ) => copy_of_pixels(source, target, region, offset), reads pixels(source, source_origin, region), blocks 0;
 
     clEnqueueWriteImage(
         image: Handle, blocking: u32, origin: *const usize, region: *const usize,
         row_pitch: usize, slice_pitch: usize, host: VoidPointer,
-    ) => pixels(image, origin, region);
+    ) => pixels(image, origin, region), reads Write::Nothing, blocks blocking;
     clEnqueueFillImage(image: Handle, color: VoidPointer, origin: *const usize, region: *const usize)
-        => pixels(image, origin, region);
+        => pixels(image, origin, region), reads Write::Nothing, blocks 0;
     clEnqueueCopyImage(
         source: Handle, target: Handle, source_origin: *const usize, origin: *const usize, region: *const usize,
-    ) => pixels(target, origin, region);
+    ) => pixels(target, origin, region), reads pixels(source, source_origin, region), blocks 0;
     clEnqueueCopyBufferToImage(
         source: Handle, target: Handle, source_offset: usize, origin: *const usize, region: *const usize,
-    ) => pixels(target, origin, region);
+    ) => pixels(target, origin, region), reads copy_of_pixels(target, source, region, source_offset), blocks 0;
 
     clEnqueueSVMMemcpy(blocking: u32, target: VoidPointer, source: VoidPointer, size: usize)
-        => addressed(target, size);
+        => addressed(target, size), reads addressed(source, size), blocks blocking;
     clEnqueueSVMMemFill(target: VoidPointer, pattern: VoidPointer, pattern_size: usize, size: usize)
-        => addressed(target, size);
-    clEnqueueSVMMap(blocking: u32, flags: u64, address: VoidPointer, size: usize)
-        => mapped(flags, addressed(address, size));
+        => addressed(target, size), reads Write::Nothing, blocks 0;
 
     // What a read takes for host memory may be an allocation.
     clEnqueueReadBuffer(buffer: Handle, blocking: u32, offset: usize, size: usize, host: VoidPointer)
-        => addressed(host, size);
+        => addressed(host, size), reads Write::bytes(buffer, offset, size), blocks blocking;
     clEnqueueReadBufferRect(
         buffer: Handle, blocking: u32, origin: *const usize, host_origin: *const usize, region: *const usize,
         row_pitch: usize, slice_pitch: usize, host_row_pitch: usize, host_slice_pitch: usize, host: VoidPointer,
-    ) => Write::Allocation(host as usize);
+    ) => Write::Allocation(host as usize),
+        reads rect(buffer, origin, region, [row_pitch, slice_pitch]), blocks blocking;
     clEnqueueReadImage(
         image: Handle, blocking: u32, origin: *const usize, region: *const usize,
         row_pitch: usize, slice_pitch: usize, host: VoidPointer,
-    ) => Write::Allocation(host as usize);
-}
-
-pub unsafe extern "C" fn clEnqueueMapBuffer(
-    queue: Handle,
-    buffer: Handle,
-    blocking: u32,
-    flags: u64,
-    offset: usize,
-    size: usize,
-    wait_count: u32,
-    wait_list: *const Handle,
-    event: *mut Handle,
-    status: *mut i32,
-) -> VoidPointer {
-    writing_command(queue, mapped(flags, Write::bytes(buffer, offset, size)), || {
-        next::clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count, wait_list, event, status)
-    })
-}
-
-pub unsafe extern "C" fn clEnqueueMapImage(
-    queue: Handle,
-    image: Handle,
-    blocking: u32,
-    flags: u64,
-    origin: *const usize,
-    region: *const usize,
-    row_pitch: *mut usize,
-    slice_pitch: *mut usize,
-    count: u32,
-    list: *const Handle,
-    event: *mut Handle,
-    status: *mut i32,
-) -> VoidPointer {
-    writing_command(queue, mapped(flags, pixels(image, origin, region)), || {
-        next::clEnqueueMapImage(
-            queue,
-            image,
-            blocking,
-            flags,
-            origin,
-            region,
-            row_pitch,
-            slice_pitch,
-            count,
-            list,
-            event,
-            status,
-        )
-    })
+    ) => Write::Allocation(host as usize), reads pixels(image, origin, region), blocks blocking;
 }
 
 pub unsafe extern "C" fn clEnqueueNativeKernel(

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::objects::build::Build;
 use crate::objects::kernels::KernelRecord;
 use crate::objects::unmodelled;
+use crate::recording::checking::effects::EffectsSlot;
 use crate::recording::plan::Plan;
 use crate::recording::recorder::Recorder;
 use crate::selection::uniqueness::Candidate;
@@ -32,6 +33,7 @@ pub struct Description {
     /// Whether it gets a capture. Otherwise it only goes into its program's history.
     pub selected: bool,
     pub candidate: Option<Candidate>,
+    pub effects: Option<EffectsSlot>,
 }
 
 /// Describes a dispatch without its arguments.
@@ -73,6 +75,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         build,
         selected: plan.claim.is_selected(),
         candidate: plan.claim.candidate.clone(),
+        effects: plan.effects.clone(),
     }
 }
 

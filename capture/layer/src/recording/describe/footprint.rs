@@ -58,13 +58,7 @@ impl Footprint {
 
     /// Adds an argument that is a buffer or an image of `size` bytes.
     pub fn add_object(&mut self, arg: usize, object: &MemoryInfo, size: usize) -> Result<()> {
-        let mut outermost = object;
-        let mut start = 0;
-        while let Some(parent) = &outermost.parent {
-            start += outermost.offset;
-            outermost = parent;
-        }
-
+        let (outermost, mut start) = object.outermost();
         let backing = if !outermost.is_buffer() {
             Backing::Image(outermost.handle)
         } else if let Some(allocation) = allocation_under(outermost) {

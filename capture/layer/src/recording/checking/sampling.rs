@@ -1,0 +1,128 @@
+//! Chooses the few dispatches of each kernel that get checked.
+
+use super::changes::FoundNans;
+use super::gaps;
+use super::held::Held;
+use super::quota::{Admission, Quota, fingerprint};
+use crate::recording::recorder::Recorder;
+use clreplay_format::{Binding, Dispatch, Launch, View};
+use clreplay_protocol::{Gap, Interest};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The combinations of work sizes and sizes of memory that are taken of a kernel.
+const SHAPES: usize = 3;
+/// The same with by-value arguments.
+const LAUNCHES: usize = 2;
+/// The sets of arguments with unwritten memory, and the launches that are taken of each.
+const UNWRITTEN: Quota = Quota::new(8, 3);
+/// The kinds of new NaNs, and the dispatches that are taken of each.
+const NANS: Quota = Quota::new(8, 3);
+
+/// What has been taken of one kernel of one program.
+pub struct Samples {
+    shapes: Quota,
+    launches: Quota,
+    unwritten: Quota,
+    nans: Quota,
+    /// The launches that have been taken as samples, for any of those reasons.
+    taken: BTreeSet<u64>,
+    /// The last dispatch that is like none of those. A fault in an index or a counter tends to show at the end.
+    pub latest: Option<Arc<Held>>,
+}
+
+impl Samples {
+    pub fn new() -> Self {
+        Self {
+            shapes: Quota::new(1, SHAPES),
+            launches: Quota::new(1, LAUNCHES),
+            unwritten: UNWRITTEN,
+            nans: NANS,
+            taken: BTreeSet::new(),
+            latest: None,
+        }
+    }
+
+    pub fn has_one_like(&self, launch: &Launch) -> bool {
+        self.taken.contains(&identity_of(launch))
+    }
+
+    /// Why a dispatch is to be kept, if it is. `unread` are the arguments that its kernel only stores through.
+    pub fn choose(
+        &mut self,
+        recorder: &Recorder,
+        dispatch: &Dispatch,
+        unread: &[usize],
+        nans: Option<FoundNans>,
+    ) -> Option<Interest> {
+        let launch = &dispatch.launch;
+        let identity = identity_of(launch);
+        let mut admissions = vec![self.shapes.admit((), shape_of(launch)), self.launches.admit((), identity)];
+
+        let unwritten = unwritten_inputs(dispatch, unread);
+        if !unwritten.is_empty() {
+            let args: BTreeSet<_> = unwritten.iter().map(|(index, _)| index).collect();
+            let admission = self.unwritten.admit(args, (identity, &unwritten));
+            if admission == Admission::Refused {
+                gaps::report(recorder, Gap::Unwritten { kernel: launch.kernel.clone() });
+            }
+            admissions.push(admission);
+        }
+
+        let is_sample = admissions.contains(&Admission::Taken);
+        if is_sample {
+            self.taken.insert(identity);
+        }
+        let nans = nans.filter(|nans| self.takes_nans(recorder, launch, nans) || is_sample).map(|nans| nans.summary);
+        if is_sample || nans.is_some() { Some(Interest { is_sample, nans }) } else { None }
+    }
+
+    fn takes_nans(&mut self, recorder: &Recorder, launch: &Launch, nans: &FoundNans) -> bool {
+        let admission = self.nans.admit((nans.summary.may_be_inherited, &nans.patterns), nans.places);
+        if admission == Admission::Refused {
+            gaps::report(recorder, Gap::Nans { kernel: launch.kernel.clone() });
+        }
+        admission == Admission::Taken
+    }
+}
+
+fn shape_of(launch: &Launch) -> u64 {
+    let size_of = |binding: &Binding| match binding {
+        Binding::Local(size) => Some(*size),
+        _ => binding.view().map(|view| view.size),
+    };
+    let sizes: Vec<_> = launch.args.iter().map(|arg| size_of(&arg.binding)).collect();
+    fingerprint((&launch.work.global, &launch.work.local, sizes))
+}
+
+/// A number that is equal for launches with the same sizes, offset and by-value arguments.
+pub fn identity_of(launch: &Launch) -> u64 {
+    let mut values = Vec::new();
+    for arg in &launch.args {
+        if let Binding::Value(bytes) = &arg.binding {
+            values.push(bytes);
+        }
+    }
+    fingerprint((shape_of(launch), &launch.work.offset, values))
+}
+
+/// The parts of an argument that nobody has written.
+pub fn unwritten_in(dispatch: &Dispatch, index: usize) -> impl Iterator<Item = View> {
+    let own = dispatch.launch.args[index].binding.view();
+    let overlaps = move |part: &View| {
+        own.is_some_and(|own| {
+            let (own_bytes, bytes) = (own.range(), part.range());
+            own.allocation == part.allocation && own_bytes.start < bytes.end && bytes.start < own_bytes.end
+        })
+    };
+    dispatch.unwritten.iter().flatten().copied().filter(overlaps)
+}
+
+/// The unwritten memory that the kernel may read, each part with its argument.
+fn unwritten_inputs(dispatch: &Dispatch, unread: &[usize]) -> Vec<(usize, View)> {
+    let mut inputs = Vec::new();
+    for index in (0..dispatch.launch.args.len()).filter(|index| !unread.contains(index)) {
+        inputs.extend(unwritten_in(dispatch, index).map(|part| (index, part)));
+    }
+    inputs
+}
