@@ -6,6 +6,9 @@ use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL};
 use opencl3::platform::{Platform, get_platforms};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+/// The name of PoCL's platform.
+pub(crate) const POCL: &str = "Portable Computing Language";
+
 /// An OpenCL device.
 #[derive(Debug, Clone, Serialize)]
 pub struct Device {
@@ -94,7 +97,7 @@ impl Device {
     }
 
     pub(crate) fn is_pocl(&self) -> bool {
-        self.record.platform == "Portable Computing Language"
+        self.record.platform == POCL
     }
 
     /// Whether its driver generates machine code between the enqueue and the start of a kernel, on a thread of its own.

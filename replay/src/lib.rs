@@ -49,7 +49,7 @@ pub use memory::{AlterInput, GUARD_SIZE, Overrun};
 pub use regrouping::Regrouping;
 pub use replay::{Options, Replay};
 pub use replayer::{Phase, Replayer};
-pub use select::{default_device, select};
+pub use select::{Listed, default_device, select};
 
 #[doc(hidden)]
 pub use replayer::Replayer as Engine;

@@ -1,50 +1,74 @@
 //! Choosing among the devices.
 
-use crate::device::Device;
+use crate::device::{Device, POCL};
 use crate::error::{Error, Result};
 use clreplay_format::DeviceRecord;
 
 /// The smallest number that is taken for a part of a name, such as `4090`, unless there is a device of that index.
 const SMALLEST_MODEL_NUMBER: usize = 100;
 
+/// What a choice among devices goes by. A list may hold devices of other processes.
+pub trait Listed {
+    /// Its place in the list.
+    fn index(&self) -> usize;
+    /// `cpu`, `gpu`, `accelerator` or `other`.
+    fn kind(&self) -> &str;
+    /// Its names and versions.
+    fn record(&self) -> &DeviceRecord;
+}
+
+impl Listed for Device {
+    fn index(&self) -> usize {
+        self.index
+    }
+
+    fn kind(&self) -> &str {
+        self.kind
+    }
+
+    fn record(&self) -> &DeviceRecord {
+        &self.record
+    }
+}
+
 /// The devices that `all` means, or the first that an index, `cpu`, `gpu`, or a part of a name means.
-pub fn select<'a>(devices: &'a [Device], selector: &str) -> Result<Vec<&'a Device>> {
+pub fn select<'a, D: Listed>(devices: &'a [D], selector: &str) -> Result<Vec<&'a D>> {
     let lowercase = selector.to_lowercase();
     if lowercase == "all" {
         return Ok(devices.iter().collect());
     }
-    if let Some(device) = devices.iter().find(|device| is_meant(device, &lowercase, devices.len())) {
+    if let Some(device) = devices.iter().find(|device| is_meant(*device, &lowercase, devices.len())) {
         return Ok(vec![device]);
     }
 
     let mut message = format!("no device matches `{selector}`; there are:");
-    for Device { index, record, .. } in devices {
-        message += &format!("\n{index}: {} ({})", record.name, record.platform);
+    for device in devices {
+        message += &format!("\n{}: {} ({})", device.index(), device.record().name, device.record().platform);
     }
     Err(Error::Replay(message))
 }
 
-fn is_meant(device: &Device, selector: &str, device_count: usize) -> bool {
+fn is_meant(device: &impl Listed, selector: &str, device_count: usize) -> bool {
     if let Ok(index) = selector.parse::<usize>()
         && (index < device_count || index < SMALLEST_MODEL_NUMBER)
     {
-        return device.index == index;
+        return device.index() == index;
     }
 
-    let DeviceRecord { name, platform, .. } = &device.record;
+    let DeviceRecord { name, platform, .. } = device.record();
     match selector {
-        "cpu" | "gpu" => device.kind == selector,
-        "pocl" => device.is_pocl(),
+        "cpu" | "gpu" => device.kind() == selector,
+        "pocl" => platform == POCL,
         _ => name.to_lowercase().contains(selector) || platform.to_lowercase().contains(selector),
     }
 }
 
 /// The device that made a capture and true, or else the first device and false. `devices` must not be empty.
-pub fn default_device<'a>(devices: &'a [Device], captured: &DeviceRecord) -> (&'a Device, bool) {
+pub fn default_device<'a, D: Listed>(devices: &'a [D], captured: &DeviceRecord) -> (&'a D, bool) {
     let has_same_names =
-        |device: &&Device| device.record.name == captured.name && device.record.platform == captured.platform;
-    let same_model: Vec<&Device> = devices.iter().filter(has_same_names).collect();
-    let same_driver = same_model.iter().find(|device| device.record.driver == captured.driver);
+        |device: &&D| device.record().name == captured.name && device.record().platform == captured.platform;
+    let same_model: Vec<&D> = devices.iter().filter(has_same_names).collect();
+    let same_driver = same_model.iter().find(|device| device.record().driver == captured.driver);
 
     match same_driver.or(same_model.first()) {
         Some(device) => (device, true),

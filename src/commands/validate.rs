@@ -5,6 +5,7 @@ use crate::flags::common::{KernelFilter, WorkerFlags};
 use crate::flags::report::ReportFlags;
 use crate::flags::rules::{RuleFlags, SourceFlags, ValueFlags};
 use crate::flags::today::TodayFlags;
+use crate::flags::values::Sizes;
 use crate::render::reporter::report;
 use clreplay_engine::{Result, RuleOptions, Shard, Status, Suite, ValidateOptions, Worker, validate};
 use std::path::PathBuf;
@@ -31,6 +32,9 @@ pub struct Args {
     /// Surround buffers with guard zones, and fail on writes into them
     #[arg(long)]
     guard: bool,
+    /// Run with this local size, such as 16,16, or auto for the driver's choice
+    #[arg(long, value_name = "SIZES")]
+    local: Option<Sizes>,
     /// Take only the I-th of N equal parts of the dispatches, counting from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -56,6 +60,7 @@ pub fn run(args: Args) -> Result<Status> {
         today: args.today.programs(),
         repeat: args.repeat,
         guard: args.guard,
+        local: args.local.map(|sizes| sizes.0),
         strict: args.report.strict,
         rules: RuleOptions { values: args.values.values, ..args.rules.options(args.source.rule()) },
         reporting: args.report.reporting(),

@@ -4,6 +4,7 @@ use crate::basics::error::Result;
 use crate::run::device::DeviceInfo;
 use crate::worker::client::Worker;
 use crate::worker::devices::Devices;
+use crate::worker::roster::LIST_DEVICES;
 use crate::worker::task::Task;
 use serde::{Deserialize, Serialize};
 
@@ -16,10 +17,10 @@ pub fn devices(worker: &mut Worker) -> Result<Vec<DeviceInfo>> {
 pub(super) struct ListDevicesTask;
 
 impl Task for ListDevicesTask {
-    const NAME: &str = "list devices";
+    const NAME: &str = LIST_DEVICES;
     type Output = Vec<DeviceInfo>;
 
     fn perform(self, devices: &mut Devices) -> Result<Self::Output> {
-        Ok(devices.all()?.iter().map(DeviceInfo::from).collect())
+        devices.all()
     }
 }

@@ -37,6 +37,8 @@ pub struct ValidateOptions {
     pub repeat: Option<u32>,
     /// Surround buffers with guard zones, and fail on writes into them.
     pub guard: bool,
+    /// The local size in place of the captured one. An empty one leaves the choice to the driver.
+    pub local: Option<Vec<u64>>,
     /// Fail on warnings too.
     pub strict: bool,
     pub rules: RuleOptions,
@@ -123,6 +125,7 @@ fn validate_one(
             assignment: sent,
             variant: Variant {
                 guard: options.guard || partner.is_some_and(|partner| partner.has_other_work),
+                local: options.local.clone(),
                 ..variant
             },
             reporting: options.reporting,
@@ -130,6 +133,10 @@ fn validate_one(
             is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
         })
     });
+    // Oclgrind falls silent after a number of errors in one process.
+    if !findings.faults.is_empty() {
+        worker.retire();
+    }
 
     let seconds = start.elapsed().as_secs_f64();
     Ok(DispatchResult::new(Context { seconds, ..context }, findings))
@@ -179,12 +186,13 @@ impl Task for ValidateTask {
     fn perform(self, devices: &mut Devices) -> Result<Findings> {
         let capture = self.assignment.entry.open()?;
         let captured = &capture.dispatch.device;
-        let lacks_own_device = !captured.name.is_empty() && !default_device(devices.all()?, captured).1;
+        let lacks_own_device =
+            self.is_on_all_devices && !captured.name.is_empty() && !default_device(&devices.all()?, captured).1;
         let device = devices.open(self.assignment.device.as_deref(), captured)?;
 
         let subject = Subject { device, stored: &capture, rules: &self.assignment.rules, reporting: self.reporting };
         let mut findings = verify(subject, &mut device.prepare(&capture, &self.variant)?, self.runs)?;
-        if self.is_on_all_devices && lacks_own_device {
+        if lacks_own_device {
             findings.warnings.push(Warning::OwnDeviceMissing { captured: captured.name.clone() });
         }
         Ok(findings)

@@ -3,7 +3,7 @@
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use clreplay_format::DeviceRecord;
-use clreplay_replay::{Device, Limits, default_device, select};
+use clreplay_replay::{Device, Limits, Listed, default_device, select};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -25,6 +25,20 @@ impl From<&Device> for DeviceInfo {
     fn from(device: &Device) -> Self {
         let Device { index, kind, record, limits, .. } = device.clone();
         Self { index, kind: kind.into(), record, limits }
+    }
+}
+
+impl Listed for DeviceInfo {
+    fn index(&self) -> usize {
+        self.index
+    }
+
+    fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    fn record(&self) -> &DeviceRecord {
+        &self.record
     }
 }
 
@@ -75,8 +89,8 @@ pub enum ChoiceReason {
 
 impl DeviceChoice {
     /// The selected device, or else the capture's own, or else the first. `devices` must not be empty.
-    pub(crate) fn among(devices: &[Device], selector: Option<&str>, captured: &DeviceRecord) -> Result<Self> {
-        let choose = |device: &Device, reason| Self {
+    pub(crate) fn among(devices: &[DeviceInfo], selector: Option<&str>, captured: &DeviceRecord) -> Result<Self> {
+        let choose = |device: &DeviceInfo, reason| Self {
             index: device.index,
             name: device.record.name.clone(),
             reason,
@@ -95,6 +109,15 @@ impl DeviceChoice {
             ChoiceReason::InPlaceOf(captured.name.clone())
         };
         Ok(choose(device, reason))
+    }
+
+    /// Whether more devices at the end of the list would leave the choice as it is.
+    pub(crate) fn is_final(&self) -> bool {
+        match self.reason {
+            ChoiceReason::Selected | ChoiceReason::First => true,
+            ChoiceReason::Captured => self.driver == self.captured_driver,
+            ChoiceReason::InPlaceOf(_) => false,
+        }
     }
 
     pub(crate) fn why(&self) -> &'static str {

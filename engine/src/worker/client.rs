@@ -1,12 +1,16 @@
 //! The parent's side: starts workers, keeps time, and turns their ends into errors.
 
-use super::messages::{Failures, News, decode, encode};
+use super::drivers::Driver;
+use super::heard::Heard;
+use super::messages::{Briefing, Detour, Failures, News, decode, encode};
 use super::process::{Process, Silence};
+use super::roster::{Host, LIST_DEVICES, Roster, Seating};
 use super::task::Task;
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::os;
-use crate::run::device::DeviceChoice;
+use crate::run::device::{DeviceChoice, DeviceInfo};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -20,12 +24,21 @@ const LONGEST_PREPARATION: Duration = Duration::from_secs(3600);
 ///
 /// The process starts when it is first needed, and again after a fault. It keeps contexts, built programs and buffers
 /// from one dispatch to the next, and ends when this value is dropped. What kernels print goes to standard error.
+/// A driver that does not load beside the others gets a process of its own.
 pub struct Worker {
     /// None stands for the calling program, whose file may be replaced while it runs.
     program: Option<PathBuf>,
     /// Variables that its process gets on top of ours.
     environment: Vec<(OsString, OsString)>,
-    process: Option<Process>,
+    /// Whether what its kernels and compilers print is dropped.
+    is_quiet: bool,
+    /// The drivers that its processes may load.
+    drivers: Vec<Driver>,
+    /// It is taken only when a task needs it.
+    roster: Option<Roster>,
+    processes: BTreeMap<Host, Process>,
+    /// The process that gets the next task, which is likely to need the same device as the last.
+    host: Host,
     pub(crate) limits: TimeLimits,
 }
 
@@ -65,31 +78,6 @@ impl<T> Answer<T> {
     }
 }
 
-/// What a worker has said about the task under way.
-#[derive(Default)]
-struct Heard {
-    device: Option<DeviceChoice>,
-    in_kernel: bool,
-    ran_kernel: bool,
-    exceeded_limit: Option<String>,
-    kernel_limit: Option<Duration>,
-    /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
-    venture: Option<String>,
-    venture_failure: Option<String>,
-}
-
-impl Heard {
-    /// The venture that kept a task from its answer, with the first line of the cause.
-    fn failed_venture(&self, answer: &Result<String>) -> Option<(String, String)> {
-        let cause = match answer {
-            Ok(_) => self.venture_failure.clone()?,
-            Err(Error::Worker(WorkerError::BudgetSpent)) => return None,
-            Err(error) => error.to_string(),
-        };
-        Some((self.venture.clone()?, cause.lines().next().unwrap_or_default().into()))
-    }
-}
-
 impl Worker {
     /// The default time that one run of a kernel may take.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -103,7 +91,16 @@ impl Worker {
     /// A worker that runs as the calling program, which must then serve as one.
     pub fn of_this_program() -> Self {
         let limits = TimeLimits { timeout: Self::DEFAULT_TIMEOUT, deadline: None };
-        Self { program: None, environment: Vec::new(), process: None, limits }
+        Self {
+            program: None,
+            environment: Vec::new(),
+            is_quiet: false,
+            drivers: Driver::registered(),
+            roster: None,
+            processes: BTreeMap::new(),
+            host: None,
+            limits,
+        }
     }
 
     /// Gives up on a kernel after this long. Builds do not count.
@@ -112,14 +109,20 @@ impl Worker {
         self
     }
 
-    /// Another worker like this one, whose process has these variables too.
+    /// Another worker like this one, whose process has these variables too. They alone decide which drivers it has.
     pub(crate) fn sibling(&self, environment: Vec<(OsString, OsString)>) -> Self {
-        Self { program: self.program.clone(), environment, process: None, limits: self.limits }
+        let program = self.program.clone();
+        Self { program, environment, drivers: Vec::new(), limits: self.limits, ..Self::of_this_program() }
     }
 
-    /// Ends its process. The next task starts a fresh one.
+    /// Another worker with the same devices, for runs that the user did not ask to see.
+    pub(crate) fn quiet_twin(&self) -> Self {
+        Self { is_quiet: true, drivers: self.drivers.clone(), ..self.sibling(self.environment.clone()) }
+    }
+
+    /// Ends the process of the last task. The next one there starts a fresh one.
     pub(crate) fn retire(&mut self) {
-        self.process = None;
+        self.processes.remove(&self.host);
     }
 
     pub(crate) fn perform<T: Task>(&mut self, task: &T) -> Answer<T::Output> {
@@ -132,41 +135,86 @@ impl Worker {
         let task = format!("{}\n{}", T::NAME, encode(task)?);
         let mut failures = Failures::new();
         let line = loop {
-            let answer = self.request(&(task.clone() + &encode(&failures)?), heard);
+            let answer = self.request(&task, Briefing { failures: failures.clone(), seating: self.seating() }, heard);
+            if self.takes_a_detour(&answer, heard) {
+                continue;
+            }
             let Some((venture, cause)) = heard.failed_venture(&answer) else { break answer? };
             log::debug!("{venture} failed: {cause}; starting the task again without that");
             failures.insert(venture, cause);
-            self.process = None;
+            self.retire();
         };
         let outcome: Result<T::Output> = decode(&line)?;
 
         // After a fault, a GPU's context fails every call.
         if heard.ran_kernel && outcome.as_ref().is_err_and(|error| error.status() == Status::CannotReplay) {
-            self.process = None;
+            self.retire();
         }
         outcome
     }
 
+    fn seating(&self) -> Seating {
+        match &self.roster {
+            Some(roster) => roster.seating_in(&self.host),
+            None if self.drivers.len() > 1 => Seating::MayLackDrivers,
+            None => Seating::Alone,
+        }
+    }
+
+    /// Whether a task must be sent again, to the process that this has made the next.
+    fn takes_a_detour(&mut self, answer: &Result<String>, heard: &Heard) -> bool {
+        if let (Some(Detour::ToDevice(index)), Some(roster)) = (heard.detour, &self.roster) {
+            self.host = roster.host_of(index);
+            return true;
+        }
+
+        // Two drivers may also bring each other down as they load.
+        let crashed_early = heard.device.is_none() && matches!(answer, Err(Error::Worker(WorkerError::Crashed { .. })));
+        if !matches!(self.seating(), Seating::MayLackDrivers) || (heard.detour.is_none() && !crashed_early) {
+            return false;
+        }
+        let roster = Roster::take(&self.drivers.clone(), |host| self.devices_in(host));
+        self.processes.retain(|host, _| roster.has_devices_in(host));
+        self.host = roster.host_of(0);
+        self.roster = Some(roster);
+        true
+    }
+
+    /// The devices that one process finds. One that fails has none.
+    fn devices_in(&mut self, host: &Host) -> Vec<DeviceInfo> {
+        self.host = host.clone();
+        let briefing = Briefing { failures: Failures::new(), seating: Seating::Alone };
+        let line = self.request(&format!("{LIST_DEVICES}\nnull\n"), briefing, &mut Heard::default());
+        line.and_then(|line| decode::<Result<_>>(&line)?).unwrap_or_default()
+    }
+
+    fn start(&self) -> Result<Process> {
+        let mut environment = self.environment.clone();
+        environment.extend(self.host.iter().flat_map(Driver::alone));
+        Process::start(&self.program.clone().unwrap_or_else(os::this_program), &environment, self.is_quiet)
+    }
+
     /// Sends a request, and returns the line with its result.
-    fn request(&mut self, request: &str, heard: &mut Heard) -> Result<String> {
+    fn request(&mut self, task: &str, briefing: Briefing, heard: &mut Heard) -> Result<String> {
+        let request = format!("{task}{}", encode(&briefing)?);
         loop {
             *heard = Heard::default();
-            let mut process = match self.process.take() {
+            let mut process = match self.processes.remove(&self.host) {
                 Some(process) => process,
-                None => Process::start(&self.program.clone().unwrap_or_else(os::this_program), &self.environment)?,
+                None => self.start()?,
             };
 
-            match self.converse(&mut process, request, heard) {
+            match self.converse(&mut process, &request, heard) {
                 Ok(line) => {
                     process.has_run_kernels |= heard.ran_kernel;
-                    self.process = Some(process);
+                    self.processes.insert(self.host.clone(), process);
                     return Ok(line);
                 }
                 // An earlier kernel may be to blame, so only a crash in a fresh worker counts.
                 Err(Silence::Crashed) if process.has_run_kernels => {
                     log::debug!("a worker that has run other kernels crashed; trying again in a fresh one");
                 }
-                Err(Silence::Crashed) => return Err(crash(heard, process.end())),
+                Err(Silence::Crashed) => return Err(heard.crash(process.end())),
                 Err(Silence::TimedOut) => return Err(self.time_out(heard).into()),
             }
         }
@@ -182,21 +230,8 @@ impl Worker {
         loop {
             let line = process.receive(self.limits_after(heard).patience(heard.in_kernel))?;
             match decode(&line).map_err(|_| Silence::Crashed)? {
-                News::Chose(device) => heard.device = Some(device),
-                News::ExceedsLimit(limit) => heard.exceeded_limit = Some(limit),
-                News::KernelLimit(limit) => heard.kernel_limit = limit,
-                News::Venturing(name) => heard.venture = Some(name),
-                News::VentureFailed(cause) => heard.venture_failure = Some(cause),
-                News::KernelStarted => {
-                    heard.in_kernel = true;
-                    heard.ran_kernel = true;
-                }
-                // A launch that the driver rejects ends without having started.
-                News::KernelEnded => {
-                    heard.in_kernel = false;
-                    heard.ran_kernel = true;
-                }
                 News::Done => return process.receive(LONGEST_PREPARATION),
+                news => heard.note(news),
             }
         }
     }
@@ -214,13 +249,5 @@ impl Worker {
         } else {
             WorkerError::DriverTimedOut(LONGEST_PREPARATION)
         }
-    }
-}
-
-fn crash(heard: &Heard, status: String) -> Error {
-    let crash = if heard.in_kernel { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } };
-    match &heard.exceeded_limit {
-        Some(limit) => Error::Device(format!("{crash}\n{limit}\ntry another device: clreplay devices")),
-        None => crash.into(),
     }
 }

@@ -1,11 +1,12 @@
 //! The devices inside a worker, and what it keeps of each from one task to the next.
 
-use super::messages::News;
+use super::messages::{Detour, News};
 use super::parent::Parent;
-use crate::basics::error::Result;
+use super::roster::Seating;
+use crate::basics::error::{Error, Result};
 use crate::compare::comparer::Comparer;
 use crate::compare::measurement::Measurement;
-use crate::run::device::DeviceChoice;
+use crate::run::device::{DeviceChoice, DeviceInfo};
 use crate::run::logging::with_log;
 use crate::run::noisy::{Instrumented, Instrumenter};
 use crate::run::parser::Parser;
@@ -59,7 +60,9 @@ impl ReadyDevice {
 
 pub(crate) struct Devices {
     found: clreplay_replay::Result<Vec<Device>>,
-    /// By their index.
+    /// How those stand to the devices of other processes.
+    pub(super) seating: Seating,
+    /// By their place in `found`.
     opened: HashMap<usize, ReadyDevice>,
     parent: Rc<Parent>,
     print_log: Rc<PrintLog>,
@@ -68,19 +71,53 @@ pub(crate) struct Devices {
 
 impl Devices {
     pub(super) fn find(parent: Rc<Parent>, print_log: Rc<PrintLog>, scratch: PathBuf) -> Self {
-        Self { found: clreplay_replay::devices(), opened: HashMap::new(), parent, print_log, scratch }
+        let found = clreplay_replay::devices();
+        Self { found, seating: Seating::Alone, opened: HashMap::new(), parent, print_log, scratch }
     }
 
-    /// Every device. It is an error if there is none.
-    pub(crate) fn all(&self) -> Result<&[Device]> {
+    /// Every device of the machine. It is an error if there is none.
+    pub(crate) fn all(&self) -> Result<Vec<DeviceInfo>> {
+        if matches!(self.seating, Seating::MayLackDrivers) {
+            return Err(self.detour(Detour::NeedsRoster));
+        }
+        self.known()
+    }
+
+    fn own(&self) -> Result<&[Device]> {
         Ok(self.found.as_ref().map_err(Clone::clone)?)
+    }
+
+    fn known(&self) -> Result<Vec<DeviceInfo>> {
+        match &self.seating {
+            Seating::Among { all, .. } => Ok(all.clone()),
+            Seating::Alone | Seating::MayLackDrivers => Ok(self.own()?.iter().map(DeviceInfo::from).collect()),
+        }
+    }
+
+    /// The error that ends a task which the parent will send again.
+    fn detour(&self, detour: Detour) -> Error {
+        self.parent.send(&News::Detour(detour));
+        Error::Device("the device belongs to another worker".into())
+    }
+
+    fn choose(&self, selector: Option<&str>, captured: &DeviceRecord) -> Result<DeviceChoice> {
+        // Looking for more drivers costs a process for each, and their devices would come last.
+        if let Ok(known) = self.known()
+            && let Ok(choice) = DeviceChoice::among(&known, selector, captured)
+            && choice.is_final()
+        {
+            return Ok(choice);
+        }
+        DeviceChoice::among(&self.all()?, selector, captured)
     }
 
     /// Opens the selected device, or else the capture's own, or else the first.
     pub(crate) fn open(&mut self, selector: Option<&str>, captured: &DeviceRecord) -> Result<&ReadyDevice> {
-        let choice = DeviceChoice::among(self.all()?, selector, captured)?;
-        let index = choice.index;
-        log::debug!("device {index}, \"{}\": {}", choice.name, choice.why());
+        let choice = self.choose(selector, captured)?;
+        let Some(index) = self.seating.own_place_of(choice.index) else {
+            return Err(self.detour(Detour::ToDevice(choice.index)));
+        };
+        log::debug!("device {}, \"{}\": {}", choice.index, choice.name, choice.why());
         self.parent.send(&News::Chose(choice));
 
         if !self.opened.contains_key(&index) {
@@ -96,7 +133,8 @@ impl Devices {
             Phase::Running => parent.send(&News::KernelStarted),
             Phase::Preparing => parent.send(&News::KernelEnded),
         };
-        let replayer = Replayer::new(&self.all()?[index])?;
+        let device = self.own()?.get(index).ok_or(Error::Device("the driver no longer offers the device".into()))?;
+        let replayer = Replayer::new(device)?;
         let replayer = Rc::new(replayer.with_scratch(self.scratch.clone()).with_observer(tell_parent));
 
         let types = TypeResolver::with_device(Rc::clone(&replayer));

@@ -1,8 +1,9 @@
 //! What a worker and its parent say to each other. Each message is one line of JSON.
 //!
-//! A request is three lines: the name of a task, the task, and its [`Failures`] so far. The worker answers with any
+//! A request is three lines: the name of a task, the task, and a [`Briefing`]. The worker answers with any
 //! number of [`News`], up to [`News::Done`], and then with the task's result.
 
+use super::roster::Seating;
 use crate::basics::error::{Result, WorkerError};
 use crate::basics::path_bytes;
 use crate::run::device::DeviceChoice;
@@ -32,6 +33,8 @@ pub(super) enum Greeting {
 #[derive(Serialize, Deserialize)]
 pub(super) enum News {
     Chose(DeviceChoice),
+    /// The task cannot be done here, and must be sent again.
+    Detour(Detour),
     /// The dispatch needs more than the device claims to have, which would explain a crash.
     ExceedsLimit(String),
     /// The coming kernels should take less than this, whatever the time-out. None ends that.
@@ -42,6 +45,22 @@ pub(super) enum News {
     KernelStarted,
     KernelEnded,
     Done,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Detour {
+    /// The device may be of a driver that has not loaded in this process.
+    NeedsRoster,
+    /// The device of this index is another process's.
+    ToDevice(usize),
+}
+
+/// What a worker is told along with a task.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Briefing {
+    /// Those of the task so far.
+    pub failures: Failures,
+    pub seating: Seating,
 }
 
 /// Why each failed venture of a task did, by its name.

@@ -2,8 +2,11 @@
 
 pub(crate) mod client;
 pub(crate) mod devices;
+mod drivers;
+mod heard;
 mod messages;
 pub(crate) mod parent;
 mod process;
+pub(crate) mod roster;
 pub(crate) mod server;
 pub(crate) mod task;

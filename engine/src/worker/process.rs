@@ -33,6 +33,7 @@ pub(super) struct Process {
     channel: BufReader<Channel>,
     scratch: Option<PathBuf>,
     print_log: PrintLog,
+    is_quiet: bool,
     /// Disconnects once all that the worker wrote to its standard error has been passed on.
     relayed: Receiver<()>,
     /// Whether it has run kernels, which may have written anywhere in its memory.
@@ -40,20 +41,25 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(program: &Path, environment: &[(OsString, OsString)]) -> Result<Self> {
-        Self::try_start(program, environment)
+    pub(super) fn start(program: &Path, environment: &[(OsString, OsString)], is_quiet: bool) -> Result<Self> {
+        Self::try_start(program, environment, is_quiet)
             .map_err(|cause| WorkerError::CannotStart { program: program.display().to_string(), cause }.into())
     }
 
-    fn try_start(program: &Path, environment: &[(OsString, OsString)]) -> std::result::Result<Self, String> {
+    fn try_start(
+        program: &Path,
+        environment: &[(OsString, OsString)],
+        is_quiet: bool,
+    ) -> std::result::Result<Self, String> {
         let mut command = Command::new(program);
         command.arg(WORKER_ARGUMENT);
         command.envs(oclgrind::settings());
         command.envs(environment.iter().cloned());
-        if log::log_enabled!(log::Level::Debug) {
+        let is_logging = log::log_enabled!(log::Level::Debug);
+        if is_logging {
             command.env(LOG_VARIABLE, "1");
         }
-        let mut process = Self::spawn(command).map_err(|error| error.to_string())?;
+        let mut process = Self::spawn(command, is_quiet && !is_logging).map_err(|error| error.to_string())?;
 
         loop {
             let line = process.receive(LONGEST_START).unwrap_or_default();
@@ -74,7 +80,7 @@ impl Process {
         }
     }
 
-    fn spawn(mut command: Command) -> io::Result<Self> {
+    fn spawn(mut command: Command, is_quiet: bool) -> io::Result<Self> {
         let print_log = PrintLog(os::nameless_file()?);
         command.stdout(print_log.0.try_clone()?).stderr(Stdio::piped());
         let (mut child, channel) = os::spawn_with_channel(command)?;
@@ -84,11 +90,14 @@ impl Process {
         let (relaying, relayed) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
             for line in errors.split(b'\n').map_while(io::Result::ok) {
-                show(&[&line[..], b"\n"].concat());
+                if !is_quiet {
+                    show(&[&line[..], b"\n"].concat());
+                }
             }
             drop(relaying);
         })?;
-        Ok(Self { child, channel: BufReader::new(channel), scratch: None, print_log, relayed, has_run_kernels: false })
+        let channel = BufReader::new(channel);
+        Ok(Self { child, channel, is_quiet, scratch: None, print_log, relayed, has_run_kernels: false })
     }
 
     pub(super) fn send(&mut self, lines: &str) -> std::result::Result<(), Silence> {
@@ -118,7 +127,9 @@ impl Process {
         self.scratch = None;
 
         let _ = self.relayed.recv_timeout(LONGEST_RELAY);
-        self.print_log.take().show();
+        if !self.is_quiet {
+            self.print_log.take().show();
+        }
         status.map_or("an unknown status".into(), describe_status)
     }
 

@@ -1,7 +1,7 @@
 //! The worker's side: takes requests until its parent is gone.
 
 use super::devices::Devices;
-use super::messages::{Greeting, News, VERSION, decode};
+use super::messages::{Briefing, Greeting, News, VERSION, decode};
 use super::parent::Parent;
 use super::task::Handler;
 use crate::basics::error::{Error, Result, WorkerError};
@@ -27,7 +27,7 @@ pub(crate) fn uninterrupted<R>(change: impl FnOnce() -> R) -> R {
 struct Request {
     name: String,
     task: String,
-    failures: String,
+    briefing: String,
 }
 
 /// Serves the parent, and ends the process when that is gone. It returns only if it cannot begin.
@@ -71,8 +71,8 @@ pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
 
 fn read_requests(incoming: Channel, sender: &Sender<Request>) {
     let mut lines = BufReader::new(incoming).lines();
-    while let (Some(Ok(name)), Some(Ok(task)), Some(Ok(failures))) = (lines.next(), lines.next(), lines.next()) {
-        if sender.send(Request { name, task, failures }).is_err() {
+    while let (Some(Ok(name)), Some(Ok(task)), Some(Ok(briefing))) = (lines.next(), lines.next(), lines.next()) {
+        if sender.send(Request { name, task, briefing }).is_err() {
             return;
         }
     }
@@ -82,7 +82,9 @@ fn perform(handlers: &[Handler], request: &Request, parent: &Parent, devices: &m
     let Some(handler) = handlers.iter().find(|handler| handler.name == request.name) else {
         return Err(WorkerError::Garbled(format!("there is no task `{}`", request.name)).into());
     };
-    parent.failures.replace(decode(&request.failures)?);
+    let Briefing { failures, seating } = decode(&request.briefing)?;
+    parent.failures.replace(failures);
+    devices.seating = seating;
     (handler.perform)(&request.task, devices)
 }
 

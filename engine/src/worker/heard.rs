@@ -1,0 +1,63 @@
+//! What the parent keeps of a worker's news.
+
+use super::messages::{Detour, News};
+use crate::basics::error::{Error, Result, WorkerError};
+use crate::run::device::DeviceChoice;
+use std::time::Duration;
+
+/// What a worker has said about the task under way.
+#[derive(Default)]
+pub(super) struct Heard {
+    pub detour: Option<Detour>,
+    pub device: Option<DeviceChoice>,
+    pub in_kernel: bool,
+    pub ran_kernel: bool,
+    exceeded_limit: Option<String>,
+    pub kernel_limit: Option<Duration>,
+    /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
+    venture: Option<String>,
+    venture_failure: Option<String>,
+}
+
+impl Heard {
+    pub(super) fn note(&mut self, news: News) {
+        match news {
+            News::Chose(device) => self.device = Some(device),
+            News::Detour(detour) => self.detour = Some(detour),
+            News::ExceedsLimit(limit) => self.exceeded_limit = Some(limit),
+            News::KernelLimit(limit) => self.kernel_limit = limit,
+            News::Venturing(name) => self.venture = Some(name),
+            News::VentureFailed(cause) => self.venture_failure = Some(cause),
+            News::KernelStarted => {
+                self.in_kernel = true;
+                self.ran_kernel = true;
+            }
+            // A launch that the driver rejects ends without having started.
+            News::KernelEnded => {
+                self.in_kernel = false;
+                self.ran_kernel = true;
+            }
+            News::Done => {}
+        }
+    }
+
+    /// The error for a worker that has ended with this status.
+    pub(super) fn crash(&self, status: String) -> Error {
+        let crash =
+            if self.in_kernel { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } };
+        match &self.exceeded_limit {
+            Some(limit) => Error::Device(format!("{crash}\n{limit}\ntry another device: clreplay devices")),
+            None => crash.into(),
+        }
+    }
+
+    /// The venture that kept a task from its answer, with the first line of the cause.
+    pub(super) fn failed_venture(&self, answer: &Result<String>) -> Option<(String, String)> {
+        let cause = match answer {
+            Ok(_) => self.venture_failure.clone()?,
+            Err(Error::Worker(WorkerError::BudgetSpent)) => return None,
+            Err(error) => error.to_string(),
+        };
+        Some((self.venture.clone()?, cause.lines().next().unwrap_or_default().into()))
+    }
+}
