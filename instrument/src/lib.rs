@@ -17,6 +17,7 @@ mod spirv;
 mod parsed;
 
 mod noise;
+mod trace;
 mod watch;
 
 pub use clang::macros::{DeviceMacros, MacroProbe};
@@ -24,6 +25,10 @@ pub use error::{Error, Result};
 pub use noise::{FILTER_STEPS, NoiseOptions, Noisy, Seed, Traits, add_noise};
 pub use parsed::{Parsed, Target};
 pub use source::places::FileLine;
+pub use trace::{
+    DomainChecks, Liberty, LibertyKind, TraceLog, TraceSite, Traced, TracedValue, add_domain_checks, add_trace,
+    liberties, plain_code,
+};
 pub use watch::{
     Extent, Object, Sighting, Site, Space, Steering, Subject, Tally, Verb, WatchOptions, Watched, add_watches,
 };

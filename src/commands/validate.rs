@@ -16,6 +16,7 @@ use std::path::PathBuf;
   clreplay validate captures
   clreplay validate baseline --strict --tolerance auto --app python3 tests.py
   clreplay validate captures --device all --tolerance auto --html report.html
+  clreplay validate captures --device gpu --explain
   clreplay validate captures -k blur --source kernels/blur.cl --strict")]
 pub struct Args {
     /// A dispatch's folder, or any folder above some; ours or Intel's
@@ -32,6 +33,9 @@ pub struct Args {
     /// Surround buffers with guard zones, and fail on writes into them
     #[arg(long)]
     guard: bool,
+    /// Find the cause of each failure, by experiment
+    #[arg(long)]
+    explain: bool,
     /// Run with this local size, such as 16,16, or auto for the driver's choice
     #[arg(long, value_name = "SIZES")]
     local: Option<Sizes>,
@@ -61,6 +65,7 @@ pub fn run(args: Args) -> Result<Status> {
         repeat: args.repeat,
         guard: args.guard,
         local: args.local.map(|sizes| sizes.0),
+        explain: args.explain,
         strict: args.report.strict,
         rules: RuleOptions { values: args.values.values, ..args.rules.options(args.source.rule()) },
         reporting: args.report.reporting(),

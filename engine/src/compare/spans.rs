@@ -265,6 +265,7 @@ fn mismatch(name: &str, failure: &Difference, layout: &Layout) -> Mismatch {
     };
     Mismatch {
         at: format!("{name}{}", layout.place(failure.offset)),
+        offset: Some(failure.offset as u64),
         expected: show(failure.expected),
         actual: show(failure.actual),
     }

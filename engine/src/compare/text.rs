@@ -65,7 +65,7 @@ pub(crate) fn describe_text(name: &str, expected: &[u8], actual: &[u8], hash: Ha
         shared_lines += expected.min(actual);
         if expected != actual && result.places.len() < ElementComparison::FAILURES_KEPT {
             let at = format!("the line \"{:.LONGEST_QUOTE$}\"", String::from_utf8_lossy(line).trim_end_matches('\n'));
-            result.places.push(Mismatch { at, expected: times(expected), actual: times(actual) });
+            result.places.push(Mismatch { at, offset: None, expected: times(expected), actual: times(actual) });
         }
     }
 

@@ -20,6 +20,7 @@ pub(crate) mod validate;
 mod assignment;
 pub(crate) mod batch;
 mod complaints;
+mod explain;
 mod measure;
 pub(crate) mod serve;
 pub(crate) mod times;

@@ -4,6 +4,7 @@ use super::accept::AcceptTask;
 use super::check::{DeviceCheckTask, OpenCaseTask, SimulationTask};
 use super::devices::ListDevicesTask;
 use super::diff::RoundingTask;
+use super::explain::{ScrutinyTask, TraceTask, TrialTask};
 use super::measure::MeasureTask;
 use super::run::RunTask;
 use super::run_kernel::RunKernelTask;
@@ -26,6 +27,9 @@ pub fn serve_worker() -> Result<Infallible> {
         Handler::of::<RunKernelTask>(),
         Handler::of::<RunTask>(),
         Handler::of::<SimulationTask>(),
+        Handler::of::<ScrutinyTask>(),
+        Handler::of::<TraceTask>(),
+        Handler::of::<TrialTask>(),
         Handler::of::<ValidateTask>(),
     ])
 }

@@ -2,6 +2,7 @@
 
 use super::assignment::{Assignment, SentAssignment};
 use super::devices::devices;
+use super::explain::{Explainer, Validation};
 use super::today::{Partner, Survey, TodaysPrograms, warning_about};
 use super::verify::{Subject, verify};
 use crate::basics::error::Result;
@@ -39,6 +40,8 @@ pub struct ValidateOptions {
     pub guard: bool,
     /// The local size in place of the captured one. An empty one leaves the choice to the driver.
     pub local: Option<Vec<u64>>,
+    /// Find the cause of each failure, by experiment. That changes no verdict.
+    pub explain: bool,
     /// Fail on warnings too.
     pub strict: bool,
     pub rules: RuleOptions,
@@ -97,13 +100,14 @@ pub fn validate(
     let selectors = device_selectors(&options.devices, worker);
     progress.planned(entries.len() * selectors.len());
 
+    let mut explainer = Explainer::beside(worker);
     let mut results = Vec::new();
     for selector in &selectors {
         for &(index, entry) in &entries {
             progress.starting(&entry.path().display().to_string());
             let assignment = Assignment { entry, device: selector.as_deref(), book: &book };
             let partner = survey.as_ref().map(|survey| survey.partner(index));
-            let result = validate_one(worker, &assignment, partner.as_ref(), options)?;
+            let result = validate_one(worker, &mut explainer, &assignment, partner.as_ref(), options)?;
             progress.finished(&result);
             results.push(result);
         }
@@ -113,6 +117,7 @@ pub fn validate(
 
 fn validate_one(
     worker: &mut Worker,
+    explainer: &mut Explainer,
     assignment: &Assignment,
     partner: Option<&Partner>,
     options: &ValidateOptions,
@@ -120,25 +125,33 @@ fn validate_one(
     log::debug!("validating {}", assignment.entry.path().display());
     let start = Instant::now();
     let sent = assignment.to_sent()?;
-    let (context, findings) = assignment.perform(partner, |variant| {
-        worker.perform(&ValidateTask {
+    let runs = options.repeat.unwrap_or(1);
+
+    let mut ran = None;
+    let (context, mut findings) = assignment.perform(partner, |variant| {
+        let guard = options.guard || partner.is_some_and(|partner| partner.has_other_work);
+        let task = ValidateTask {
             assignment: sent,
-            variant: Variant {
-                guard: options.guard || partner.is_some_and(|partner| partner.has_other_work),
-                local: options.local.clone(),
-                ..variant
-            },
+            variant: Variant { guard, local: options.local.clone(), ..variant },
             reporting: options.reporting,
-            runs: options.repeat.unwrap_or(1),
+            runs,
             is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
-        })
+        };
+        let answer = worker.perform(&task);
+        let ValidateTask { assignment, variant, .. } = task;
+        ran =
+            answer.device.clone().map(|device| Validation { assignment, variant, device, runs, time: start.elapsed() });
+        answer
     });
+    let seconds = start.elapsed().as_secs_f64();
+
     // Oclgrind falls silent after a number of errors in one process.
     if !findings.faults.is_empty() {
         worker.retire();
     }
-
-    let seconds = start.elapsed().as_secs_f64();
+    if options.explain && !findings.verdict().passes() {
+        findings.cause = Some(explainer.explain(ran, &findings));
+    }
     Ok(DispatchResult::new(Context { seconds, ..context }, findings))
 }
 

@@ -76,6 +76,9 @@ pub struct NoiseFit {
 pub struct Mismatch {
     /// Where it is: `particles[17].vel.y`.
     pub at: String,
+    /// In bytes from the start of the argument. None for what is printed.
+    #[serde(default)]
+    pub offset: Option<u64>,
     pub expected: String,
     pub actual: String,
 }

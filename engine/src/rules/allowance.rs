@@ -43,10 +43,8 @@ impl Allowance {
     /// Takes from `weaker` whatever this leaves unset. Those for floats go together, and so do those for integers, or a
     /// tight one could never override a loose one.
     pub(super) fn or(self, weaker: Self) -> Self {
-        let sets_floats = self.fixed.covers_floats() || self.peak.is_some() || self.float_mode.is_some();
-        let sets_integers = self.fixed.int.is_some() || self.integer_mode.is_some();
-        let floats = if sets_floats { self } else { weaker };
-        let integers = if sets_integers { self } else { weaker };
+        let floats = if self.sets_floats() { self } else { weaker };
+        let integers = if self.sets_integers() { self } else { weaker };
 
         let outliers = self.fixed.outliers.or(weaker.fixed.outliers);
         Self {
@@ -54,6 +52,25 @@ impl Allowance {
             integer_mode: integers.integer_mode,
             ..floats
         }
+    }
+
+    fn sets_floats(&self) -> bool {
+        self.fixed.covers_floats() || self.peak.is_some() || self.float_mode.is_some()
+    }
+
+    fn sets_integers(&self) -> bool {
+        self.fixed.int.is_some() || self.integer_mode.is_some()
+    }
+
+    /// The same, with this mode for the numbers that it has a say in.
+    pub(super) fn with_mode(mut self, mode: ToleranceMode) -> Self {
+        if self.sets_floats() {
+            self.float_mode = Some(mode);
+        }
+        if self.sets_integers() {
+            self.integer_mode = Some(mode);
+        }
+        self
     }
 
     pub(crate) fn is_auto_for_floats(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The rules for one kernel, and what they come to for each of its arguments.
 
-use super::allowance::Allowance;
+use super::allowance::{Allowance, ToleranceMode};
 use super::numbers::check_tolerance;
 use super::type_spec::TypeSpec;
 use crate::basics::error::Result;
@@ -127,6 +127,23 @@ impl Rules {
             rule.criteria.allowance = Allowance::default();
         }
         exact
+    }
+
+    /// The same fixed tolerances, with this mode for all the memory.
+    pub(crate) fn with_mode(&self, mode: ToleranceMode) -> Self {
+        let mut changed = self.clone();
+        for rule in &mut changed.rules {
+            rule.criteria.allowance = rule.criteria.allowance.with_mode(mode);
+        }
+        changed.rules.push(Rule::for_all(Allowance::new(Tolerance::default(), None, Some(mode)), None));
+        changed
+    }
+
+    /// The same, under criteria for all the memory that outrank the others.
+    pub(crate) fn overruled_by(&self, criteria: Criteria) -> Self {
+        let mut changed = self.clone();
+        changed.rules.insert(0, Rule { arg: None, criteria });
+        changed
     }
 
     fn merged(&self, is_named: impl Fn(&str) -> bool) -> Criteria {

@@ -1,9 +1,10 @@
 //! The ways in which a run may depart from the capture.
 
+use super::source::change_program;
 use super::substitute::Substitute;
 use crate::basics::error::{Error, Result};
 use crate::rules::source::SourceRule;
-use clreplay_format::{Binding, Launch, WorkSizes};
+use clreplay_format::{Binding, Dispatch, Launch, WorkSizes};
 use serde::{Deserialize, Serialize};
 
 /// Another way to run a dispatch. The default runs it as it was captured.
@@ -20,6 +21,16 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// The dispatch with its program, and with the work sizes of any substitute.
+    pub(crate) fn program_for(&self, stored: &Dispatch) -> Result<Dispatch> {
+        let mut dispatch = stored.clone();
+        if let Some(substitute) = &self.substitute {
+            substitute.put_into(&mut dispatch)?;
+        }
+        change_program(&mut dispatch, &self.source)?;
+        Ok(dispatch)
+    }
+
     /// Whether the files of the capture, and so any edit to them, are left aside.
     pub(crate) fn replaces_the_source(&self) -> bool {
         self.substitute.is_some() || !self.source.files.is_empty()
@@ -37,7 +48,7 @@ pub(crate) fn check_local_size(work: &WorkSizes, local: &[u64]) -> Result<()> {
     WorkSizes { local: explicit(local), ..work.clone() }.check().map_err(Error::Usage)
 }
 
-pub(super) fn explicit(local: &[u64]) -> Option<Vec<u64>> {
+pub(crate) fn explicit(local: &[u64]) -> Option<Vec<u64>> {
     if local.is_empty() { None } else { Some(local.into()) }
 }
 

@@ -1,0 +1,146 @@
+//! The reasons why a compiler that gives another result may be within its rights.
+
+use super::case::Case;
+use super::conclusion::{at_place, first_line, in_words};
+use super::faults::is_undefined;
+use super::lab::{Lab, gaps_in};
+use super::scrutiny::{Liberty, compiler_names};
+use crate::basics::wording::listed;
+use crate::results::dispatch::Findings;
+use crate::run::mentions::mentions;
+use crate::run::source_line::SourceLine;
+use clreplay_format::Dispatch;
+use clreplay_reflect::compiler_macros_asked;
+
+/// The options under which a compiler may change a result by more than rounding.
+pub(super) const RELAXING: [&str; 4] =
+    ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-no-signed-zeros"];
+/// A difference of so many times the noise may still be a less accurate, and right, result.
+const NEAR_THE_NOISE: f64 = 16.0;
+
+pub(super) struct Doubt {
+    pub what: String,
+    pub at: SourceLine,
+}
+
+impl Doubt {
+    fn new(what: impl Into<String>) -> Self {
+        Self { what: what.into(), at: SourceLine::default() }
+    }
+
+    fn of_liberty(case: &Case, liberty: &Liberty) -> Self {
+        let at = case.line_of(liberty);
+        Self { what: format!("{}{}", liberty.what, at_place(&at)), at }
+    }
+}
+
+/// What the result is held against.
+#[derive(Clone, Copy)]
+pub(super) enum Against {
+    /// Another build on the same device.
+    SameDevice,
+    Device(usize),
+    /// The capture, whose device is not here.
+    Capture,
+}
+
+/// All of them, the weightiest first. `checked` are the findings of `check`.
+pub(super) fn doubts(lab: &mut Lab, case: &Case, checked: &Findings, against: Against) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    doubts.extend(of_macros(lab, case, against));
+    doubts.extend(of_undefined_operations(lab, case));
+
+    let faults = checked.faults.iter().filter(|fault| is_undefined(fault));
+    doubts.extend(faults.map(|fault| Doubt { what: format!("check finds {}", in_words(fault)), at: fault.at.clone() }));
+    doubts.extend(case.liberties().map(|liberty| Doubt::of_liberty(case, liberty)));
+    doubts.extend(of_the_launch(case).into_iter().map(Doubt::new));
+    doubts.extend(of_rounding(lab, case).map(Doubt::new));
+    doubts.extend(gaps_in(checked).into_iter().map(Doubt::new));
+    doubts
+}
+
+fn of_undefined_operations(lab: &mut Lab, case: &Case) -> Vec<Doubt> {
+    let tried = "looking for undefined arithmetic";
+    match case.scrutiny.clone().and_then(|_| lab.scrutinize(lab.here, &case.setup, true)) {
+        Ok(found) => {
+            let doubts: Vec<_> = found.liberties.iter().map(|liberty| Doubt::of_liberty(case, liberty)).collect();
+            lab.note(tried, doubts.first().map_or("finds nothing", |doubt| &doubt.what));
+            doubts
+        }
+        Err(error) => {
+            lab.note(tried, first_line(&error));
+            vec![Doubt::new(format!("it could not be checked for undefined arithmetic ({})", first_line(error)))]
+        }
+    }
+}
+
+fn of_macros(lab: &mut Lab, case: &Case, against: Against) -> Option<Doubt> {
+    let names = device_macros(&case.setup.dispatch);
+    match against {
+        Against::SameDevice => None,
+        _ if names.is_empty() => None,
+        Against::Capture => Some(Doubt::new(format!("the source asks about the device, through {}", listed(&names)))),
+        Against::Device(other) => {
+            let theirs = lab.scrutinize(other, &case.setup, false);
+            let is_same = matches!((&case.scrutiny, theirs), (Ok(ours), Ok(theirs)) if ours.code == theirs.code);
+            lab.note("the source under each device's macros", if is_same { "is the same" } else { "is not the same" });
+            if is_same {
+                return None;
+            }
+            Some(Doubt::new(format!("the two devices read the source otherwise, through {}", listed(&names))))
+        }
+    }
+}
+
+/// The macros in a program that are up to the device.
+fn device_macros(dispatch: &Dispatch) -> Vec<String> {
+    let mut names = compiler_names(&dispatch.program);
+    for unit in dispatch.program.units() {
+        let mut asked = compiler_macros_asked(unit);
+        asked.retain(|name| name.starts_with("cl_") || name.starts_with("__opencl_c") || name.starts_with("FP_FAST"));
+        names.extend(asked);
+    }
+    // The same program must give the same result with and without optimization.
+    names.remove("__OPTIMIZE__");
+    names.into_iter().collect()
+}
+
+fn of_the_launch(case: &Case) -> Vec<String> {
+    let Dispatch { launch, program, origin, .. } = &case.setup.dispatch;
+    let mut doubts = Vec::new();
+    if let Some(flag) = RELAXING.into_iter().find(|flag| case.setup.has_option(flag)) {
+        doubts.push(format!("{flag} lets a compiler change results"));
+    }
+    let is_shared = |allocation| launch.args_on(allocation).count() > 1;
+    if mentions(program, "restrict") && (0..launch.allocations.len()).any(is_shared) {
+        doubts.push("the source says `restrict`, and two arguments share memory".into());
+    }
+    if launch.args.iter().any(|arg| arg.guessed) {
+        doubts.push("the kind of an argument was a guess".into());
+    }
+    if origin.intel_dump {
+        doubts.push("a dump does not tell whether its source was edited, nor where it was made".into());
+    }
+    doubts
+}
+
+fn of_rounding(lab: &Lab, case: &Case) -> Option<String> {
+    if !case.failure.has_outputs() {
+        return None;
+    }
+    if let Some(cause) = lab.unmeasured.get(&lab.here) {
+        return Some(format!("rounding could not be ruled out ({cause})"));
+    }
+
+    let fits: Vec<_> = case.failure.failing().filter_map(|arg| Some((arg.mismatches, arg.noise?))).collect();
+    let may_be_rounding = fits.iter().all(|(mismatches, fit)| {
+        let is_near = fit.without_noise == 0 && fit.times.is_none_or(|times| times < NEAR_THE_NOISE);
+        is_near || fit.not_numbers == *mismatches
+    });
+    if fits.is_empty() || !may_be_rounding {
+        return None;
+    }
+    Some(
+        "the difference is close to the rounding noise, or between a number and none, which rounding may decide".into(),
+    )
+}

@@ -1,0 +1,94 @@
+//! One way to run the dispatch, from which experiments derive others.
+
+use crate::basics::error::Result;
+use crate::run::source_line::{SourceLine, SourceMap};
+use crate::run::substitute::Substitute;
+use crate::run::variant::{Variant, explicit};
+use clreplay_format::{Capture, Code, Dispatch, Program, WorkSizes};
+use clreplay_reflect::options;
+use std::rc::Rc;
+
+const NO_OPTIMIZATION: &str = "-cl-opt-disable";
+
+#[derive(Clone)]
+pub(super) struct Setup {
+    pub stored: Rc<Capture>,
+    pub variant: Variant,
+    /// With the variant's program, and without its local size.
+    pub dispatch: Dispatch,
+}
+
+impl Setup {
+    pub(super) fn new(stored: Capture, variant: Variant) -> Result<Self> {
+        Ok(Self { dispatch: variant.program_for(&stored.dispatch)?, stored: Rc::new(stored), variant })
+    }
+
+    /// The same with the program and the work sizes of another dispatch.
+    pub(super) fn with(&self, dispatch: Dispatch) -> Result<Self> {
+        let substitute = Some(Substitute::program_of(&dispatch)?.with_work_sizes());
+        let variant = Variant { substitute, source: self.variant.source.only_values(), ..self.variant.clone() };
+        Ok(Self { stored: Rc::clone(&self.stored), variant, dispatch })
+    }
+
+    /// The same with other options in each step of the build.
+    pub(super) fn with_options(&self, change: impl Fn(&Program) -> String) -> Result<Self> {
+        let mut dispatch = self.dispatch.clone();
+        each_step(&mut dispatch.program, &mut |step| step.options = change(step));
+        self.with(dispatch)
+    }
+
+    pub(super) fn with_local(&self, local: Option<Vec<u64>>) -> Self {
+        Self { variant: Variant { local, ..self.variant.clone() }, ..self.clone() }
+    }
+
+    pub(super) fn has_option(&self, flag: &str) -> bool {
+        let mut all = steps(&self.dispatch.program).into_iter().flat_map(|step| options::parse(&step.options));
+        all.any(|option| option.flag == flag)
+    }
+
+    /// The same without optimization, or with it if it had none, and words for that.
+    pub(super) fn with_other_optimization(&self) -> Result<(Self, String)> {
+        if self.has_option(NO_OPTIMIZATION) {
+            let optimized =
+                self.with_options(|step| options::without(&step.options, |one| one.flag == NO_OPTIMIZATION))?;
+            return Ok((optimized, format!("without {NO_OPTIMIZATION}")));
+        }
+        let plain = self.with_options(|step| match step.code {
+            Code::Linked(_) => step.options.clone(),
+            _ => format!("{} {NO_OPTIMIZATION}", step.options),
+        })?;
+        Ok((plain, format!("with {NO_OPTIMIZATION}")))
+    }
+
+    pub(super) fn work(&self) -> WorkSizes {
+        let launched = self.dispatch.launch.work.clone();
+        match &self.variant.local {
+            Some(local) => WorkSizes { local: explicit(local), ..launched },
+            None => launched,
+        }
+    }
+
+    /// A line of its program, in the user's own files.
+    pub(super) fn line(&self, file: &str, line: usize) -> SourceLine {
+        SourceMap { stored: &self.stored, rule: &self.variant.source, program: &self.dispatch.program }.line(file, line)
+    }
+}
+
+/// A program, and all that is linked into it.
+pub(super) fn steps(program: &Program) -> Vec<&Program> {
+    let mut all = vec![program];
+    if let Code::Linked(inputs) = &program.code {
+        all.extend(inputs.iter().flat_map(steps));
+    }
+    all
+}
+
+/// Visits them in the order of [`steps`].
+pub(super) fn each_step(program: &mut Program, visit: &mut impl FnMut(&mut Program)) {
+    visit(program);
+    if let Code::Linked(inputs) = &mut program.code {
+        for input in inputs {
+            each_step(input, visit);
+        }
+    }
+}
