@@ -8,6 +8,7 @@ mod allowing;
 mod applications;
 mod builds;
 mod capture;
+mod check;
 mod configuration;
 mod corpus;
 mod corruptions;

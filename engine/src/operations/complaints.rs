@@ -36,7 +36,7 @@ fn kind_of(complaint: &Complaint) -> Option<FaultKind> {
 pub(super) fn failure_in(complaints: &[Complaint]) -> Option<String> {
     let at = complaints.iter().position(|complaint| complaint.headline.contains("FATAL ERROR"))?;
     let cause = complaints.get(at + 1).unwrap_or(&complaints[at]);
-    Some(format!("Oclgrind cannot run it: {}", cause.headline))
+    Some(format!("the simulation stopped: {}", cause.headline))
 }
 
 impl Interpreter<'_> {

@@ -2,7 +2,7 @@
 static __constant size_t clreplay_groups[][3] = { GROUPS };
 static __constant size_t clreplay_global[3] = GLOBAL, clreplay_offset[3] = OFFSET;
 
-static size_t clreplay_group_id(uint axis) { return axis < 3 ? clreplay_groups[get_group_id(0)][axis] : 0; }
+static size_t clreplay_group_id(uint axis) { return axis < 3 ? clreplay_groups[get_group_id(AXIS)][axis] : 0; }
 static size_t clreplay_global_size(uint axis) { return axis < 3 ? clreplay_global[axis] : 1; }
 static size_t clreplay_global_offset(uint axis) { return axis < 3 ? clreplay_offset[axis] : 0; }
 static size_t clreplay_num_groups(uint axis) { return (clreplay_global_size(axis) - 1) / get_local_size(axis) + 1; }

@@ -20,7 +20,7 @@ pub(super) enum Spread {
 pub(super) struct Sample {
     work: WorkSizes,
     local: Triple,
-    /// None if it is the whole dispatch.
+    /// None if the dispatch runs as it is.
     groups: Option<Vec<Triple>>,
 }
 
@@ -36,13 +36,25 @@ impl Sample {
         // A smaller group at an edge cannot stand in a row of whole ones.
         let whole: Triple = from_fn(|axis| global[axis] / local[axis]);
 
-        let takes_all = all <= most_groups || whole.contains(&0);
-        let groups = if takes_all { None } else { Some(choose(whole, most_groups, spread)) };
+        let is_uniform = whole.iter().product::<u64>() == all;
+        let is_in_one_row = work.global.len() == 1;
+        let stays = (all <= most_groups && (is_in_one_row || !is_uniform)) || whole.contains(&0);
+        let groups = if stays { None } else { Some(choose(whole, most_groups, spread)) };
         Self { work: work.clone(), local, groups }
     }
 
+    pub(super) fn all(work: &WorkSizes) -> Self {
+        Self { work: work.clone(), local: padded(&local_size(work), 1), groups: None }
+    }
+
     pub(super) fn is_whole(&self) -> bool {
-        self.groups.is_none()
+        self.work_items() == self.work.global.iter().product()
+    }
+
+    /// The axis that the groups are lined up along. Oclgrind misses races between groups unless the work-items of each
+    /// are numbered in one stretch, as they are along the last.
+    fn axis(&self) -> usize {
+        self.work.global.len() - 1
     }
 
     pub(super) fn group_size(&self) -> u64 {
@@ -55,12 +67,12 @@ impl Sample {
 
     /// The real id of a group that ran.
     pub(super) fn group(&self, ran: Triple) -> Triple {
-        self.groups.as_ref().and_then(|groups| groups.get(ran[0] as usize).copied()).unwrap_or(ran)
+        self.groups.as_ref().and_then(|groups| groups.get(ran[self.axis()] as usize).copied()).unwrap_or(ran)
     }
 
     /// The real global id of a work-item that ran.
     pub(super) fn work_item(&self, ran: Triple) -> Triple {
-        if self.is_whole() {
+        if self.groups.is_none() {
             return ran;
         }
         let group = self.group(from_fn(|axis| ran[axis] / self.local[axis]));
@@ -78,7 +90,7 @@ impl Sample {
         work.local = Some(self.local[..dimensions].into());
         if let Some(groups) = &self.groups {
             work.global = self.local[..dimensions].into();
-            work.global[0] *= groups.len() as u64;
+            work.global[self.axis()] *= groups.len() as u64;
             work.offset = None;
         }
 
@@ -99,6 +111,7 @@ impl Sample {
         let Some(groups) = &self.groups else { return String::new() };
         let braced = |triple: &Triple| format!("{{ {} }}", WorkSizes::list(triple));
         include_str!("sample.cl")
+            .replace("AXIS", &self.axis().to_string())
             .replace("GROUPS", &groups.iter().map(braced).collect::<Vec<_>>().join(", "))
             .replace("GLOBAL", &braced(&padded(&self.work.global, 1)))
             .replace("OFFSET", &braced(&self.offset()))
@@ -148,7 +161,7 @@ mod tests {
     fn two_groups_are_the_first_and_the_last() {
         let sample = Sample::new(&work(), 2, Spread::AllOver);
         assert_eq!(sample.groups, Some(vec![[0, 0, 0], [7, 14, 0]]));
-        assert_eq!(sample.work_item([8 + 3, 1, 0]), [100 + 7 * 8 + 3, 29, 0]);
+        assert_eq!(sample.work_item([3, 2 + 1, 0]), [100 + 7 * 8 + 3, 29, 0]);
     }
 
     #[test]

@@ -11,7 +11,8 @@ use crate::run::oclgrind::take_complaints;
 use crate::run::unwritten::Unwritten;
 use crate::worker::devices::{Devices, ReadyDevice};
 use crate::worker::task::Task;
-use clreplay_format::Capture;
+use clreplay_format::{Capture, Program};
+use clreplay_reflect::options;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -60,14 +61,22 @@ impl Task for SimulationTask {
         }
 
         // The launches that set a program's variables have no use for a sample's ids.
-        let first_groups = if capture.dispatch.earlier.is_empty() { FIRST_GROUPS } else { u64::MAX };
-        let first = Sample::new(&self.case.work, first_groups, spread);
-        let mut simulated = self.simulate(device, &capture, &first, spread)?;
+        let work = &self.case.work;
+        let first = if capture.dispatch.earlier.is_empty() {
+            Sample::new(work, FIRST_GROUPS, spread)
+        } else {
+            Sample::all(work)
+        };
+        let mut outcome = self.simulate(device, &capture, &first, spread);
+        if outcome.is_err() && go_back_to_version_1(&mut capture.dispatch.program) {
+            outcome = self.simulate(device, &capture, &first, spread).or(outcome);
+        }
+        let mut simulated = outcome?;
 
         let groups = groups_within_budget(simulated.time, first.group_size());
         if !first.is_whole() && groups > FIRST_GROUPS && !simulated.fell_silent {
             device.parent.limit_kernels_to(Some(LEEWAY * BUDGET));
-            let larger = || self.simulate(device, &capture, &Sample::new(&self.case.work, groups, spread), spread);
+            let larger = || self.simulate(device, &capture, &Sample::new(work, groups, spread), spread);
             simulated = device.parent.venture("a larger sample".into(), larger)?.unwrap_or(simulated);
         }
 
@@ -82,6 +91,16 @@ impl Task for SimulationTask {
         }
         Ok(checked)
     }
+}
+
+/// Oclgrind has no generic pointers, and most sources for later versions do without them. Returns whether any was one.
+fn go_back_to_version_1(program: &mut Program) -> bool {
+    let mut was_later = false;
+    for unit in program.units_mut().into_iter().filter(|unit| options::language_version(&unit.options) > 120) {
+        unit.options = options::without(&unit.options, |option| option.flag.starts_with("-cl-std="));
+        was_later = true;
+    }
+    was_later
 }
 
 /// A power of two, so that it seldom changes with the machine's load.
