@@ -48,7 +48,7 @@ impl Sample {
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        self.work_items() == self.work.global.iter().product()
+        self.work_items() == self.work.global.iter().product::<u64>()
     }
 
     /// The axis that the groups are lined up along. Oclgrind misses races between groups unless the work-items of each
