@@ -9,6 +9,7 @@ mod applications;
 mod builds;
 mod capture;
 mod check;
+mod check_run;
 mod configuration;
 mod corpus;
 mod corruptions;

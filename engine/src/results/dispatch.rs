@@ -53,6 +53,8 @@ pub struct DispatchResult {
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Context {
+    /// Empty, and null in JSON, for a dispatch that is in no folder.
+    #[serde(serialize_with = "null_if_empty")]
     pub path: String,
     pub kernel: Option<String>,
     /// Its number among the dispatches of its process, from 0.
@@ -213,6 +215,10 @@ impl DispatchResult {
 
 fn as_text<S: Serializer>(error: &Option<Error>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
     error.as_ref().map(Error::to_string).serialize(serializer)
+}
+
+fn null_if_empty<S: Serializer>(text: &str, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    Some(text).filter(|text| !text.is_empty()).serialize(serializer)
 }
 
 fn as_names<S: Serializer>(warnings: &[Warning], serializer: S) -> std::result::Result<S::Ok, S::Error> {

@@ -132,19 +132,20 @@ impl<'a> Judge<'a> {
         };
         for fault in faults {
             for line in [&mut fault.at].into_iter().chain(&mut fault.related) {
-                self.follow(line, staged, &kept);
+                follow(line, staged, &kept);
             }
         }
         Ok(Some(kept))
     }
+}
 
-    fn follow(&self, line: &mut SourceLine, staged: &Path, kept: &Path) {
-        let Some(file) = line.file.as_ref().and_then(|file| std::path::absolute(file).ok()) else { return };
-        let Ok(staged) = std::path::absolute(staged) else { return };
-        if let Ok(inside) = file.strip_prefix(staged) {
-            let file = kept.join(inside);
-            line.file = Some(own_copy_of(&file, self.output.path()).unwrap_or(file).display().to_string());
-        }
+/// Points a line of a staged file at the user's own copy, or else at the one that is kept.
+fn follow(line: &mut SourceLine, staged: &Path, kept: &Path) {
+    let Some(file) = line.file.as_ref().and_then(|file| std::path::absolute(file).ok()) else { return };
+    let Ok(staged) = std::path::absolute(staged) else { return };
+    if let Ok(inside) = file.strip_prefix(staged) {
+        let file = kept.join(inside);
+        line.file = Some(own_copy_of(&file).unwrap_or(file).display().to_string());
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finds the user's own copy of a file that the application has handed to the driver as text.
 
+use crate::suite::output_folder::is_kept_build;
+use clreplay_format::MANIFEST;
 use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,14 +9,13 @@ use std::path::{Path, PathBuf};
 /// The working folder may be a whole home.
 const MOST_ENTRIES: usize = 50_000;
 
-/// The only file under the working folder with the same bytes. Hidden folders, captures and `output` do not count.
-pub(super) fn own_copy_of(kept: &Path, output: &Path) -> Option<PathBuf> {
+/// The only file under the working folder with the same bytes. Hidden folders and clreplay's own do not count.
+pub(super) fn own_copy_of(kept: &Path) -> Option<PathBuf> {
     let bytes = fs::read(kept).ok()?;
-    let output = output.canonicalize().ok()?;
     let here = std::env::current_dir().ok()?;
 
     let mut copies = Vec::new();
-    let mut folders = VecDeque::from([here.clone()]);
+    let mut folders = VecDeque::from([here]);
     let mut entries = 0;
     while let Some(folder) = folders.pop_front()
         && entries < MOST_ENTRIES
@@ -25,7 +26,7 @@ pub(super) fn own_copy_of(kept: &Path, output: &Path) -> Option<PathBuf> {
             let Ok(metadata) = entry.metadata() else { continue };
             if metadata.is_dir() {
                 let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-                if !is_hidden && path != output && !path.join(clreplay_format::MANIFEST).exists() {
+                if !is_hidden && !path.join(MANIFEST).exists() && !is_kept_build(&path) {
                     folders.push_back(path);
                 }
             } else if metadata.len() == bytes.len() as u64 && fs::read(&path).is_ok_and(|own| own == bytes) {

@@ -9,6 +9,10 @@ use std::path::{Path, PathBuf};
 /// Lists the hashes of the files that clreplay wrote, so that it removes no other and no edited one.
 const MARK: &str = ".clreplay-build";
 
+pub(crate) fn is_kept_build(folder: &Path) -> bool {
+    folder.join(MARK).exists()
+}
+
 /// Moves a build's folder into `output`, under the first number that is free.
 pub(super) fn move_in(build: &Path, output: &Path) -> Result<PathBuf> {
     let lines: Vec<_> = files_under(build).iter().filter_map(|file| line_for(build, file)).collect();

@@ -14,7 +14,7 @@ mod update;
 
 pub(crate) use adoption::{add_capture, put_in_place_of};
 pub(crate) use folder::{IfNotEmpty, OutputFolder};
-pub(crate) use kept_builds::files_under;
+pub(crate) use kept_builds::{files_under, is_kept_build};
 pub(crate) use replacement::Extent;
 pub(crate) use staging::Staging;
 pub(crate) use succession::Coverage;

@@ -17,6 +17,7 @@ const MOST_RECENT: usize = 32;
 const ROOM_FOR_RECENT: u64 = 2 << 30;
 
 static USED: AtomicU64 = AtomicU64::new(0);
+static KEPT: Mutex<Vec<Arc<Held>>> = Mutex::new(Vec::new());
 static RECENT: Mutex<VecDeque<Arc<Held>>> = Mutex::new(VecDeque::new());
 
 /// Whether another capture can be kept.
@@ -24,7 +25,7 @@ pub fn has_room() -> bool {
     USED.load(SeqCst) < ROOM
 }
 
-/// A whole capture, which is removed on drop unless it is kept.
+/// A capture, which is removed on drop. One that is kept is never dropped.
 pub struct Held {
     folder: PathBuf,
     size: u64,
@@ -42,9 +43,10 @@ impl Held {
         self.folder.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
-    pub fn keep(&self) {
+    pub fn keep(self: &Arc<Self>) {
         if !self.is_kept.swap(true, SeqCst) {
             USED.fetch_add(self.size.max(LEAST_SIZE), SeqCst);
+            lock(&KEPT).push(Arc::clone(self));
         }
     }
 
@@ -64,7 +66,7 @@ fn size_of_all(captures: &VecDeque<Arc<Held>>) -> u64 {
 
 impl Drop for Held {
     fn drop(&mut self) {
-        if !self.is_kept.load(SeqCst) && self.process == process::id() {
+        if self.process == process::id() {
             // The launcher hears first, so that it never looks for a capture that is half gone.
             with_recorder(|recorder| recorder.send(&Event::Discarded { folder: self.name() }));
             let _ = fs::remove_dir_all(&self.folder);

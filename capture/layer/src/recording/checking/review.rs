@@ -72,9 +72,11 @@ pub fn review(recorder: &Recorder, capture: &mut CaptureWriter, side_queue: &Sid
         Fate::Dropped => {}
     }
 
+    effects.capture = Arc::downgrade(&held);
     if may_race {
-        effects.capture = Arc::downgrade(&held);
         held.hold_for_a_while();
+    } else {
+        drop(held);
     }
     if let Some(slot) = &capture.description.effects {
         slot.get_or_init(|| effects);
