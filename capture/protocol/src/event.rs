@@ -1,6 +1,5 @@
 //! What the layer tells the launcher.
 
-use crate::observation::{Interest, Observation};
 use crate::rank::Rank;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -30,21 +29,6 @@ pub enum Event {
     End,
     /// A line of the diagnostic log. It travels here since the application may have closed its standard error.
     Log { process: u32, message: String },
-}
-
-/// A message that the listener keeps, and that is no [`Event`], whose variants are released and so cannot grow.
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Aside {
-    Joined(Member),
-    OtherValues {
-        kernel: String,
-    },
-    Observed(Observation),
-    /// None takes back what was said of the capture.
-    Interest {
-        folder: String,
-        interest: Option<Interest>,
-    },
 }
 
 /// A process of the application that uses OpenCL.

@@ -4,6 +4,7 @@
 //! [`Event`]s back. Both sides come from one executable, so the messages carry no version.
 #![forbid(unsafe_code)]
 
+mod aside;
 mod board;
 mod event;
 mod launch_list;

@@ -1,7 +1,8 @@
 //! The private folder through which a launcher and the application's processes talk.
 
+use crate::aside::Aside;
 use crate::board::BoardFile;
-use crate::event::{Aside, Event, Member};
+use crate::event::{Event, Member};
 use crate::observation::{Interest, Observation};
 use crate::os::Mailbox;
 use crate::rank::Rank;
