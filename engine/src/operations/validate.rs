@@ -100,14 +100,14 @@ pub fn validate(
     let selectors = device_selectors(&options.devices, worker);
     progress.planned(entries.len() * selectors.len());
 
-    let mut explainer = Explainer::beside(worker);
+    let mut explainer = if options.explain { Some(Explainer::beside(worker)) } else { None };
     let mut results = Vec::new();
     for selector in &selectors {
         for &(index, entry) in &entries {
             progress.starting(&entry.path().display().to_string());
             let assignment = Assignment { entry, device: selector.as_deref(), book: &book };
             let partner = survey.as_ref().map(|survey| survey.partner(index));
-            let result = validate_one(worker, &mut explainer, &assignment, partner.as_ref(), options)?;
+            let result = validate_one(worker, explainer.as_mut(), &assignment, partner.as_ref(), options)?;
             progress.finished(&result);
             results.push(result);
         }
@@ -117,7 +117,7 @@ pub fn validate(
 
 fn validate_one(
     worker: &mut Worker,
-    explainer: &mut Explainer,
+    explainer: Option<&mut Explainer>,
     assignment: &Assignment,
     partner: Option<&Partner>,
     options: &ValidateOptions,
@@ -149,7 +149,9 @@ fn validate_one(
     if !findings.faults.is_empty() {
         worker.retire();
     }
-    if options.explain && !findings.verdict().passes() {
+    if let Some(explainer) = explainer
+        && !findings.verdict().passes()
+    {
         findings.cause = Some(explainer.explain(ran, &findings));
     }
     Ok(DispatchResult::new(Context { seconds, ..context }, findings))

@@ -115,9 +115,11 @@ impl Worker {
         Self { program, environment, drivers: Vec::new(), limits: self.limits, ..Self::of_this_program() }
     }
 
-    /// Another worker with the same devices, for runs that the user did not ask to see.
-    pub(crate) fn quiet_twin(&self) -> Self {
-        Self { is_quiet: true, drivers: self.drivers.clone(), ..self.sibling(self.environment.clone()) }
+    /// Another worker with the same devices, for runs that the user did not ask to see. The devices of a further
+    /// driver come after those.
+    pub(crate) fn quiet_twin(&self, further: Option<PathBuf>) -> Self {
+        let drivers = self.drivers.iter().cloned().chain(further.map(Driver)).collect();
+        Self { is_quiet: true, drivers, ..self.sibling(self.environment.clone()) }
     }
 
     /// Ends the process of the last task. The next one there starts a fresh one.

@@ -11,7 +11,7 @@ const DEFAULT_FOLDER: &str = "/etc/OpenCL/vendors";
 
 /// A driver's library, as the loader is told of it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Driver(PathBuf);
+pub(super) struct Driver(pub PathBuf);
 
 impl Driver {
     /// Each of them once, in an order that does not depend on the file system.

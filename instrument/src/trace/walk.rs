@@ -3,19 +3,16 @@
 use crate::clang::ast::{Kind, Node};
 use crate::error::{Error, Result};
 use crate::parsed::{Parsed, Unit};
+use crate::source::build_options::drop_options;
 use crate::source::parameter::OwnFunctions;
 use crate::source::rewrite::Rewrite;
 use crate::source::unit::SourceUnit;
 use clreplay_format::{Code, Program, Source};
-use clreplay_reflect::options;
 use std::collections::HashSet;
 
 /// The parameter that every function gains.
 pub(super) const LOG: &str = "clreplay_log";
 pub(super) const LOG_TYPE: &str = "__global ulong *";
-
-/// These have been applied, or would fail on the new code.
-const SPENT: [&str; 5] = ["-D", "-U", "-I", "-s", "-Werror"];
 
 const EXTENSIONS: &str = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n\
                           #ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
@@ -83,8 +80,8 @@ pub(super) fn rewritten(parsed: &Parsed, mut edit: impl FnMut(&mut Editor)) -> R
         // This pragma must come first in its block, and only bears on rounding.
         let text = editor.rewrite.apply(&unit.text).replace("#pragma OPENCL FP_CONTRACT", "//");
         output.code = Code::Source(Source::new((editor.helpers.text() + &text).into()));
-        output.options = options::without(&output.options, |option| SPENT.contains(&option.flag.as_str())) + " -w";
     }
+    drop_options(&mut program, &[]);
     Ok(program)
 }
 

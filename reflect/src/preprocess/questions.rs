@@ -8,7 +8,8 @@ use clreplay_format::Program;
 use std::collections::{BTreeSet, HashMap};
 
 /// The macros that code uses as numbers too, and whose values differ between devices.
-const VERSIONS: [&str; 2] = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
+const VERSIONS: [&str; 5] =
+    ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__"];
 
 /// The names that a compiler may define and that a unit's conditions may ask about, also through macros. It looks at
 /// every branch and every header, so it errs on the side of too many.

@@ -10,6 +10,9 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// How far guarded data lies from where it would, so that a result which depends on an address shows that.
+const GUARDED_SHIFT: usize = 0x7f80;
+
 /// Memory on the device, and the host's copy of it.
 pub(crate) struct MirroredMemory {
     // Dropped before the mirror, which a CPU device uses as the buffer itself.
@@ -33,7 +36,9 @@ pub(super) enum DeviceSide<'a> {
 
 impl MirroredMemory {
     pub(super) fn new(device: &OpenDevice, device_side: DeviceSide, size: usize, guard: usize) -> Result<Self> {
-        let (mut mirror, data) = map_with_margins(size)?;
+        let alignment = device.info.limits.sub_buffer_alignment as usize;
+        let shift = if guard > 0 { GUARDED_SHIFT.next_multiple_of(alignment) } else { 0 };
+        let (mut mirror, data) = map_with_margins(size, shift)?;
         let on_device = match device_side {
             DeviceSide::NewBuffer => {
                 let address = mirror.as_mut_ptr() as usize + data.start - guard;
@@ -132,16 +137,16 @@ impl MirroredMemory {
 
 /// New host memory, and where `size` bytes of data go in it. The margins around them are always there: applications
 /// get away with reading a little past a buffer.
-fn map_with_margins(size: usize) -> Result<(MmapMut, Range<usize>)> {
+fn map_with_margins(size: usize, shift: usize) -> Result<(MmapMut, Range<usize>)> {
     let is_large = size >= CHUNK_SIZE;
     let alignment = if is_large { CHUNK_SIZE } else { 1 };
-    let memory = MmapMut::map_anon(size + 2 * GUARD_SIZE + alignment)
+    let memory = MmapMut::map_anon(size + 2 * GUARD_SIZE + alignment + shift)
         .map_err(|error| Error::Replay(format!("no host memory for {size} bytes: {error}")))?;
 
     let base = memory.as_ptr() as usize;
-    let start = (base + GUARD_SIZE).next_multiple_of(alignment) - base;
+    let start = (base + GUARD_SIZE).next_multiple_of(alignment) - base + shift;
     if is_large {
-        os::prefer_huge_pages(&memory, start, size);
+        os::prefer_huge_pages(&memory, start - shift, size);
     }
     Ok((memory, start..start + size))
 }

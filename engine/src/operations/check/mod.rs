@@ -12,6 +12,6 @@ mod operation;
 pub(super) use case::OpenCaseTask;
 pub(super) use checker::Checker;
 pub(super) use on_device::DeviceCheckTask;
-pub(super) use on_oclgrind::SimulationTask;
+pub(super) use on_oclgrind::{SimulationTask, find_library as find_oclgrind};
 pub(super) use operation::check_one;
 pub use operation::{CheckOptions, check};

@@ -24,6 +24,8 @@ pub(super) struct Case {
     pub varies: bool,
     /// Whether they repeat in one process, and are others in the next.
     pub varies_by_process: bool,
+    /// Whether it has not failed again. Then no run that passes shows anything.
+    pub is_rare: bool,
     pub runs: u32,
     /// What its text leaves open.
     pub scrutiny: Result<Scrutiny>,
@@ -36,21 +38,23 @@ impl Case {
         let mut failure = lab.telling_builds_apart(lab.here, &setup, first);
         let mut varies = failure.outcome == Outcome::Varies;
         let mut varies_by_process = false;
+        let mut is_rare = false;
 
-        if failure.outcome == Outcome::Differs {
+        if failure.has_outputs() {
             let again = lab.trial(&format!("{runs} more runs, in another process"), &setup, runs);
-            varies = again.outcome != Outcome::Differs;
+            varies |= again.outcome != Outcome::Differs;
+            is_rare = again.passes();
             // The validation's hashes may be of another kind.
             let as_numbers = |trial: &Trial| {
                 format!("{:?}", trial.failing().map(|arg| (arg.differing, &arg.places)).collect::<Vec<_>>())
             };
             varies_by_process = !varies && failure.error().is_none() && as_numbers(&failure) != as_numbers(&again);
-            if !varies || failure.error().is_some() {
+            if !varies || (failure.error().is_some() && !is_rare) {
                 failure = again;
             }
         }
         let scrutiny = lab.scrutinize(lab.here, &setup, false);
-        Self { setup, device, failure, varies, varies_by_process, runs, scrutiny }
+        Self { setup, device, failure, varies, varies_by_process, is_rare, runs, scrutiny }
     }
 
     pub(super) fn is_steady(&self) -> bool {

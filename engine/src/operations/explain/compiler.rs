@@ -100,7 +100,9 @@ fn among_devices(
     let there = lab.trial_on(device, &format!("on {name}, {how}"), other_build, Question::Passes(1));
     let changes_there = there.outcome == Outcome::Differs && !lab.unmeasured.contains_key(&device);
 
+    let mut against = Against::Device(device);
     let (what, wrong) = if changes_there && case.failure.has_failures_of(&there) {
+        against = Against::SameDevice;
         (format!("{name} gives the capture's outputs, and {how} the replay's"), Some(Wrong::Capture))
     } else if changes_there && !changes_here && case.failure.has_outputs() {
         (format!("{name} gives the capture's outputs, but others {how}"), Some(Wrong::Capture))
@@ -117,7 +119,7 @@ fn among_devices(
         (format!("it passes on {name}"), None)
     };
     let passing = Some(Side { device, setup: case.setup.clone(), name: format!("on {name}") });
-    Some(Disagreement { what, wrong, against: Against::Device(device), passing })
+    Some(Disagreement { what, wrong, against, passing })
 }
 
 fn conclude(lab: &mut Lab, case: &Case, checked: &Findings, disagreement: Disagreement) -> Cause {

@@ -87,7 +87,7 @@ fn of_macros(lab: &mut Lab, case: &Case, against: Against) -> Option<Doubt> {
             if is_same {
                 return None;
             }
-            Some(Doubt::new(format!("the two devices read the source otherwise, through {}", listed(&names))))
+            Some(Doubt::new(format!("the two devices may read the source otherwise, as it names {}", listed(&names))))
         }
     }
 }
@@ -96,9 +96,9 @@ fn of_macros(lab: &mut Lab, case: &Case, against: Against) -> Option<Doubt> {
 fn device_macros(dispatch: &Dispatch) -> Vec<String> {
     let mut names = compiler_names(&dispatch.program);
     for unit in dispatch.program.units() {
-        let mut asked = compiler_macros_asked(unit);
-        asked.retain(|name| name.starts_with("cl_") || name.starts_with("__opencl_c") || name.starts_with("FP_FAST"));
-        names.extend(asked);
+        let asked = compiler_macros_asked(unit).into_iter();
+        names
+            .extend(asked.filter(|name| !name.starts_with("CL_VERSION") && !mentions(unit, &format!("define {name}"))));
     }
     // The same program must give the same result with and without optimization.
     names.remove("__OPTIMIZE__");
@@ -114,6 +114,9 @@ fn of_the_launch(case: &Case) -> Vec<String> {
     let is_shared = |allocation| launch.args_on(allocation).count() > 1;
     if mentions(program, "restrict") && (0..launch.allocations.len()).any(is_shared) {
         doubts.push("the source says `restrict`, and two arguments share memory".into());
+    }
+    if case.varies {
+        doubts.push("its runs disagree, as those of a race would".into());
     }
     if launch.args.iter().any(|arg| arg.guessed) {
         doubts.push("the kind of an argument was a guess".into());

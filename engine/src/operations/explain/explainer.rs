@@ -12,7 +12,7 @@ use super::unchanged::explain_unchanged;
 use crate::basics::error::Result;
 use crate::basics::status::Status;
 use crate::operations::assignment::SentAssignment;
-use crate::operations::check::Checker;
+use crate::operations::check::{Checker, find_oclgrind};
 use crate::results::cause::Cause;
 use crate::results::dispatch::Findings;
 use crate::rules::allowance::ToleranceMode;
@@ -42,7 +42,7 @@ pub(in crate::operations) struct Explainer {
 
 impl Explainer {
     pub(in crate::operations) fn beside(worker: &Worker) -> Self {
-        Self { worker: worker.quiet_twin(), checker: Checker::new(&[]), hints: Hints::default() }
+        Self { worker: worker.quiet_twin(find_oclgrind().ok()), checker: Checker::new(&[]), hints: Hints::default() }
     }
 
     /// `findings` are those of the validation, which has failed.
@@ -75,6 +75,9 @@ impl Explainer {
 }
 
 fn find_cause(lab: &mut Lab, mut case: Case, hints: &mut Hints) -> Result<Cause> {
+    if case.is_rare {
+        return explain_unchanged(lab, &case);
+    }
     let excuse = excuse(lab, &mut case);
     let Some(departure) = Departure::of(&case.setup)? else {
         return Ok(excuse.map_or(Cause::unknown(NOT_KEPT), Excuse::into_cause));

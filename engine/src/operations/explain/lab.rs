@@ -43,6 +43,12 @@ impl Lab<'_> {
         self.experiments.push(experiment);
     }
 
+    pub(super) fn add_to_outcome(&mut self, more: &str) {
+        if let Some(last) = self.experiments.last_mut() {
+            last.outcome += &format!(", {more}");
+        }
+    }
+
     /// Validates a setup here.
     pub(super) fn trial(&mut self, tried: &str, setup: &Setup, runs: u32) -> Trial {
         self.trial_on(self.here, tried, setup, Question::Passes(runs))

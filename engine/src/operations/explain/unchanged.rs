@@ -48,7 +48,7 @@ pub(super) fn explain_unchanged(lab: &mut Lab, case: &Case) -> Result<Cause> {
     }
 
     let mut left_open = None;
-    if case.is_steady() || !case.order_matters() {
+    if case.is_steady() || !(case.is_rare || case.order_matters()) {
         match blame_compiler(lab, case, &checked, &devices)? {
             Some(cause) if cause.kind != CauseKind::Unknown || case.failure.has_outputs() => return Ok(cause),
             other => left_open = other,
@@ -67,11 +67,10 @@ fn run_moved(lab: &mut Lab, case: &Case, checked: &Findings) -> Option<Trial> {
     let mut moved = case.setup.clone();
     moved.variant.guard = !moved.variant.guard;
 
-    let tried = "with the buffers moved, and other bytes around them";
-    let trial = lab.trial(tried, &moved, 1);
+    let trial = lab.trial("with the buffers moved, and other bytes around them", &moved, 1);
     if trial.outcome == Outcome::Differs {
         let is_same = case.failure.has_failures_of(&trial);
-        lab.note(tried, if is_same { "the same outputs as before" } else { "other outputs than before" });
+        lab.add_to_outcome(if is_same { "with the same values as before" } else { "with other values than before" });
     }
     Some(trial)
 }
@@ -130,7 +129,7 @@ fn without_a_cause(case: &Case, checked: &Findings) -> Cause {
     let mut cause = Cause::unknown(if !case.is_steady() {
         "its outputs change from run to run, and no experiment shows why"
     } else if case.is_at_home() {
-        "the capture's own driver gives other outputs each time alike; the application may have touched the memory meanwhile, \
+        "its own driver gives the same outputs in each run, and not the capture's; the application may have touched the memory meanwhile, \
          which `clreplay check -- APP` would show"
     } else {
         "this device gives the same outputs in each run, and none here gives the capture's; try where its device is installed too"

@@ -4,9 +4,12 @@ use super::case::Case;
 use super::lab::Lab;
 use super::trial::{Question, Trial};
 use crate::run::device::{DeviceInfo, DriverInfo};
+use crate::run::oclgrind::is_oclgrind;
 use std::collections::BTreeSet;
 
 const MOST_ASKED: usize = 3;
+/// The work-items that Oclgrind runs in a few seconds.
+const MOST_SIMULATED: u64 = 1 << 16;
 
 pub(super) struct Witness {
     pub device: DeviceInfo,
@@ -26,7 +29,10 @@ pub(super) fn hear_witnesses(lab: &mut Lab, case: &Case, devices: &[DeviceInfo])
     let is_home = |device: &DeviceInfo| DriverInfo::of(&device.record) == case.device.captured_driver;
     let mut others: Vec<_> =
         devices.iter().filter(|device| DriverInfo::of(&device.record) != case.device.driver).collect();
-    others.sort_by_key(|device| !is_home(device));
+    let work_items: u64 = case.setup.work().global.iter().product();
+    others
+        .retain(|device| !is_oclgrind(&device.record) || (work_items <= MOST_SIMULATED && case.failure.has_outputs()));
+    others.sort_by_key(|device| (!is_home(device), is_oclgrind(&device.record)));
     others.dedup_by_key(|device| DriverInfo::of(&device.record));
     if others.is_empty() {
         lab.note("on another device", "there is none here");
@@ -34,10 +40,13 @@ pub(super) fn hear_witnesses(lab: &mut Lab, case: &Case, devices: &[DeviceInfo])
 
     let mut witnesses = Vec::new();
     for device in others.into_iter().take(MOST_ASKED) {
+        if is_oclgrind(&device.record) {
+            lab.unmeasured.insert(device.index, "it is too slow for that".into());
+        }
         let tried = format!("on \"{}\"", device.record.name);
         let trial = lab.trial_on(device.index, &tried, &case.setup, Question::Passes(1));
         if case.failure.has_failures_of(&trial) {
-            lab.note(tried, "the same outputs as the replay's");
+            lab.add_to_outcome("with the same values as the replay");
         }
         witnesses.push(Witness { device: device.clone(), is_home: is_home(device), trial });
     }

@@ -8,4 +8,5 @@ mod task;
 mod simulator;
 
 pub(super) use simulator::Simulator;
+pub(in crate::operations) use simulator::find_library;
 pub(in crate::operations) use task::SimulationTask;

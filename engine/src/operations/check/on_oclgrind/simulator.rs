@@ -78,7 +78,7 @@ impl Simulator {
     }
 }
 
-fn find_library() -> std::result::Result<PathBuf, String> {
+pub(in crate::operations) fn find_library() -> std::result::Result<PathBuf, String> {
     if let Some(name) = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
         return Path::new(&name).canonicalize().map_err(|error| format!("{VARIABLE}: {}: {error}", name.display()));
     }

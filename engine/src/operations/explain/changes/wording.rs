@@ -50,11 +50,18 @@ fn line_of(departure: &Departure, edit: &Edit) -> SourceLine {
     departure.today.line(&edit.file, edit.lines.start + 1)
 }
 
+fn line_of_end(departure: &Departure, edit: &Edit) -> usize {
+    departure.today.line(&edit.file, edit.lines.end).line.unwrap_or_default()
+}
+
 fn in_words(departure: &Departure, change: &Change) -> String {
     let Departure { today, captured } = departure;
     match change {
         Change::Code => "the new code".into(),
         Change::Edit(edit) if edit.lines.is_empty() => format!("the removal{}", at_place(&line_of(departure, edit))),
+        Change::Edit(edit) if edit.lines.len() > 1 => {
+            format!("the edit{}-{}", at_place(&line_of(departure, edit)), line_of_end(departure, edit))
+        }
         Change::Edit(edit) => format!("the edit{}", at_place(&line_of(departure, edit))),
         Change::Option(name) => {
             let [old, new] = [&captured.program, &today.dispatch.program].map(|program| spellings(program, name).pop());

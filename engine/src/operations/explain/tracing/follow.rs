@@ -35,6 +35,7 @@ pub(in crate::operations::explain) fn first_parting(lab: &mut Lab, case: &Case, 
 
 fn follow(lab: &mut Lab, case: &Case, passing: &Side, arg: &ArgResult, place: &Mismatch) -> Result<Option<FirstValue>> {
     let failing = Side { device: lab.here, setup: case.setup.clone(), name: "here".into() };
+    let measures_noise = !lab.unmeasured.contains_key(&passing.device);
     let mut trace = |side: &Side, wanted| -> Result<Trace> {
         let variant = side.setup.variant.clone();
         lab.perform(&TraceTask { assignment: lab.assignment_on(side.device), variant, watched: arg.index, wanted })
@@ -52,7 +53,7 @@ fn follow(lab: &mut Lab, case: &Case, passing: &Side, arg: &ArgResult, place: &M
 
     let values = |with_noise| Wanted::Values { work_item, with_noise };
     let ours = trace(&failing, values(false))?;
-    let theirs = trace(passing, values(true)).or_else(|_| trace(passing, values(false)))?;
+    let theirs = trace(passing, values(measures_noise)).or_else(|_| trace(passing, values(false)))?;
 
     let id = global_id(work_item, &work);
     let tried =

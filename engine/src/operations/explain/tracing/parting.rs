@@ -49,9 +49,16 @@ pub(super) fn first_difference<'a>(failing: &'a Trace, passing: &'a Trace) -> Op
     only_failing(failing.values.len()).or_else(|| only_passing(passing.values.len()))
 }
 
-/// The first of the values right before some place that the other side has no site for.
+/// A value that the other side has no site for, and that leads to the one at some place: the variable's last, or else
+/// the first of those right before.
 fn unpaired_before(trace: &Trace, place: usize, is_paired: impl Fn(usize) -> bool) -> Option<&Value> {
-    trace.values[..place].iter().rev().take_while(|value| !is_paired(value.site)).last()
+    let name = |value: &Value| &trace.sites[value.site].name;
+    let mut earlier = trace.values[..place].iter().rev();
+    let right_before = earlier.clone().take_while(|value| !is_paired(value.site)).last();
+
+    let last_of_variable =
+        trace.values.get(place).and_then(|differing| earlier.find(|value| name(value) == name(differing)));
+    last_of_variable.filter(|value| !is_paired(value.site)).or(right_before)
 }
 
 /// For each of our sites, the other side's: on the same line, or else in another branch of an `#if`.
