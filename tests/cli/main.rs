@@ -20,6 +20,7 @@ mod diff;
 mod discovery;
 mod disturbances;
 mod entrances;
+mod explain;
 mod exports;
 mod extensions;
 mod faults;

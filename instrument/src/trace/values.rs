@@ -18,6 +18,8 @@ pub struct TraceSite {
     pub at: FileLine,
     /// What tells it from others on its line, whatever the macros: a variable's name, or its role.
     pub name: String,
+    /// The names in its expression.
+    pub reads: Vec<String>,
     /// The value, for people.
     pub what: String,
     pub scalar: Scalar,
@@ -148,7 +150,8 @@ impl Tracer<'_, '_> {
     fn add_site(&mut self, value: &Node, ty: Numeric, name: &str, what: String) -> String {
         let call = format!("{}(({{}}), {}, {LOG})", self.editor.helpers.define(log::noting(ty)), self.sites.len());
         let at = self.editor.unit.places.at(value.extent().start);
-        self.sites.push(TraceSite { at, name: name.into(), what, scalar: ty.scalar, lanes: ty.lanes });
+        let reads = value.descendants().filter_map(|node| Some(node.referenced_decl.as_ref()?.name.clone())).collect();
+        self.sites.push(TraceSite { at, name: name.into(), reads, what, scalar: ty.scalar, lanes: ty.lanes });
         call
     }
 

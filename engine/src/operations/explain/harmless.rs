@@ -60,7 +60,10 @@ pub(super) fn excuse(lab: &mut Lab, case: &mut Case) -> Option<Excuse> {
 }
 
 fn within_noise(case: &Case, trial: &Trial) -> Excuse {
-    if !case.is_steady() {
+    // The capture is one more run, if nothing has changed.
+    let is_as_captured =
+        trial.findings.program_changed == Some(false) && case.setup.work() == case.setup.stored.dispatch.launch.work;
+    if !case.is_steady() || (case.order_matters() && case.is_at_home() && is_as_captured) {
         return Excuse::Order(case.blame_order(
             "atomics add in another order in each run, and the results differ by rounding alone; \
              say `nondeterministic = true` in clreplay.toml, with --tolerance auto",

@@ -49,16 +49,15 @@ pub(super) fn first_difference<'a>(failing: &'a Trace, passing: &'a Trace) -> Op
     only_failing(failing.values.len()).or_else(|| only_passing(passing.values.len()))
 }
 
-/// A value that the other side has no site for, and that leads to the one at some place: the variable's last, or else
-/// the first of those right before.
+/// A value that the other side has no site for, and that leads to the one at some place: the last of a variable that
+/// is read there, or else the first of those right before.
 fn unpaired_before(trace: &Trace, place: usize, is_paired: impl Fn(usize) -> bool) -> Option<&Value> {
-    let name = |value: &Value| &trace.sites[value.site].name;
-    let mut earlier = trace.values[..place].iter().rev();
-    let right_before = earlier.clone().take_while(|value| !is_paired(value.site)).last();
+    let earlier = || trace.values[..place].iter().rev();
+    let last_of = |name: &String| earlier().find(|value| trace.sites[value.site].name == *name);
 
-    let last_of_variable =
-        trace.values.get(place).and_then(|differing| earlier.find(|value| name(value) == name(differing)));
-    last_of_variable.filter(|value| !is_paired(value.site)).or(right_before)
+    let read = trace.values.get(place).into_iter().flat_map(|differing| &trace.sites[differing.site].reads);
+    let right_before = earlier().take_while(|value| !is_paired(value.site)).last();
+    read.filter_map(last_of).find(|value| !is_paired(value.site)).or(right_before)
 }
 
 /// For each of our sites, the other side's: on the same line, or else in another branch of an `#if`.
@@ -129,6 +128,7 @@ mod tests {
                 file: "k.cl".into(),
                 line,
                 name: name.into(),
+                reads: Vec::new(),
                 what: name.into(),
                 scalar: "float".into(),
             });

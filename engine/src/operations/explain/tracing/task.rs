@@ -48,6 +48,7 @@ pub(super) struct Site {
     pub file: String,
     pub line: usize,
     pub name: String,
+    pub reads: Vec<String>,
     pub what: String,
     /// The name of the type of each lane.
     pub scalar: String,
@@ -97,6 +98,7 @@ impl Task for TraceTask {
             file: site.at.file,
             line: site.at.line,
             name: site.name,
+            reads: site.reads,
             what: site.what,
             scalar: site.scalar.name().into(),
         });

@@ -1,0 +1,58 @@
+//! Failures of a dispatch that runs as it was captured.
+
+use super::{Cause, ON_64_NUMBERS, captured_on, kernel};
+use crate::support::{Runtime, Scene};
+
+/// The cause on Intel's runtime for a capture from PoCL.
+fn moved_to(intel: Runtime, source: &str, flags: &str) -> Cause {
+    let scene = Scene::with_kernel(source, flags);
+    scene.switch_to(&[intel]);
+    Cause::of(&scene, 1, "")
+}
+
+#[test]
+fn another_vendors_sine_is_rounding() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    moved_to(intel, &kernel("float", "x[i] = sin(x[i]);"), ON_64_NUMBERS).is("rounding");
+}
+
+#[test]
+fn a_list_that_is_filled_through_a_counter_is_order() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    // Each device visits the work-items in its own order.
+    let body = "int id = i + 64 * get_global_id(1);\nif (id % 3) x[1 + atomic_inc(x)] = id;";
+    moved_to(intel, &kernel("int", body), "--global 64,4096 --arg x=zeros:262145").is("order").has("line", 4);
+}
+
+#[test]
+fn a_result_that_depends_on_the_drivers_local_size_says_so() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    moved_to(intel, &kernel("int", "x[i] = get_local_id(0);"), "--global 8192 --arg x=zeros:8192").is("group_size");
+}
+
+#[test]
+fn a_stored_address_is_named_by_its_line() {
+    let scene = Scene::with_kernel(&kernel("ulong", "x[i] = (ulong)(x + i);"), ON_64_NUMBERS);
+    Cause::of(&scene, 1, "").is("address").has("line", 3);
+}
+
+#[test]
+fn a_read_out_of_bounds_that_reaches_the_outputs_is_the_cause() {
+    let scene = Scene::with_kernel(&kernel("int", "x[i] = x[i + 64];"), ON_64_NUMBERS);
+    Cause::of(&scene, 1, "--guard").is("out_of_bounds").has("line", 3);
+}
+
+#[test]
+fn a_nan_that_only_the_replay_makes_is_the_cause() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let body = "#ifdef cl_intel_subgroups\nx[i] -= 8;\n#endif\nx[i] = sqrt(x[i]);";
+    moved_to(intel, &kernel("float", body), ON_64_NUMBERS).is("nan").has("line", 6);
+}
+
+#[test]
+fn a_source_that_another_device_rejects_is_a_failed_build() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let scene = captured_on(&intel, &kernel("int", "x[i] = intel_sub_group_shuffle(i, 0);"), ON_64_NUMBERS);
+    scene.switch_to(&[Runtime::pocl()]);
+    Cause::of(&scene, 3, "").is("build");
+}
