@@ -52,7 +52,8 @@ impl Interpreter<'_> {
 
         let mut faults = Vec::new();
         for ((kind, ..), complaints) in alike {
-            let first = complaints.iter().min_by_key(|complaint| (complaint.address(), complaint.group()));
+            // A barrier would mend only those within a group.
+            let first = complaints.iter().min_by_key(|one| (one.is_within_a_group(), one.address(), one.group()));
             faults.extend(first.map(|first| self.fault(kind, first)));
         }
         faults.sort_by(|one, other| (one.order(), &one.message).cmp(&(other.order(), &other.message)));
@@ -104,7 +105,12 @@ fn race(complaint: &Complaint, items: &[Vec<u64>], name: Option<&str>) -> String
         _ => "a group's copy and a work-item".into(),
     };
     let act = if complaint.headline.starts_with("Write-write") { "both write" } else { "read and write" };
-    format!("{who} {act} byte {offset} of {memory}, and nothing orders them")
+    let lack = if complaint.is_within_a_group() {
+        format!("no barrier with CLK_{}_MEM_FENCE lies between", space.to_uppercase())
+    } else {
+        "they are of different groups, which no barrier orders".into()
+    };
+    format!("{who} {act} byte {offset} of {memory}, and {lack}")
 }
 
 fn quoted(complaint: &Complaint, items: &[Vec<u64>]) -> String {

@@ -77,6 +77,12 @@ impl Complaint {
         self.triples(&GROUP).pop()
     }
 
+    /// Whether all whom it names are of one group.
+    pub(crate) fn is_within_a_group(&self) -> bool {
+        static GROUP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S.* Group\((\d+),(\d+),(\d+)\)"));
+        self.triples(&GROUP).windows(2).all(|pair| pair[0] == pair[1])
+    }
+
     fn triples(&self, pattern: &Regex) -> Vec<[u64; 3]> {
         let found = self.details.iter().filter_map(|detail| pattern.captures(detail));
         found.map(|parts| parts.extract().1.map(|number| number.parse().unwrap_or_default())).collect()
@@ -105,6 +111,7 @@ mod tests {
         assert_eq!(complaints.len(), 2);
         assert_eq!(complaints[0].lines(), [("a b.cl", 8), ("c.h", 9)]);
         assert_eq!(complaints[0].work_items(), [[1, 0, 0], [33, 2, 0]]);
+        assert!(!complaints[0].is_within_a_group());
         assert_eq!(complaints[0].address(), Some(("local", 0x84)));
     }
 }

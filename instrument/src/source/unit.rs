@@ -54,6 +54,15 @@ impl SourceUnit {
         extent.start..self.end_of_parentheses(extent.end, open_before)
     }
 
+    /// Where the comma or the semicolon after a variable's declarator stands.
+    pub(crate) fn end_of_declarator(&self, variable: &Node) -> usize {
+        let start = variable.extent().end;
+        let open = self.open_at(variable.extent().start);
+        let mut separators = pieces(&self.text[start..]).filter(|(piece, _)| matches!(*piece, "," | ";"));
+        let found = separators.find(|(_, span)| self.open_at(start + span.start) == open);
+        start + found.expect("a declaration ends").1.start
+    }
+
     /// A function's parameters with their parentheses.
     pub(crate) fn parameter_list(&self, function: &Node) -> Range<usize> {
         let after_name = self.parentheses_from(function.name_span().end);

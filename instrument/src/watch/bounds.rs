@@ -51,6 +51,8 @@ impl<'a> Bounds<'a> {
     }
 
     fn access(&mut self, scope: &mut Scope<'a, '_>, lvalue: &'a Node, verb: Verb) {
+        check_indices(scope, lvalue, verb);
+
         let mut target = lvalue;
         while target.kind == Kind::ParenExpr || is_lanes(target) || self.may_be_misaligned(target) {
             match step(target) {
@@ -75,7 +77,6 @@ impl<'a> Bounds<'a> {
         if let Some(mention) = whole_variable(target) {
             note(scope, mention);
         }
-        check_indices(scope, target, verb);
     }
 
     fn may_be_misaligned(&self, lvalue: &Node) -> bool {
@@ -90,35 +91,37 @@ fn is_surely_within<'a>(lvalue: &'a Node, decays: &mut Vec<&'a str>) -> bool {
         Step::Part(base) => is_surely_within(base, decays),
         Step::Element { decay, index } => {
             decays.push(&decay.id);
-            is_constant_within(index, &decay.inner[0]) && is_surely_within(&decay.inner[0], decays)
+            let array = &decay.inner[0];
+            is_constant_below(index, array.ty.array_length().unwrap_or(0)) && is_surely_within(array, decays)
         }
         Step::Through(_) => false,
     }
 }
 
-fn is_constant_within(index: &Node, array: &Node) -> bool {
+fn is_constant_below(index: &Node, length: u64) -> bool {
     let literal = Some(index.bare()).filter(|index| index.kind == Kind::IntegerLiteral);
     let value = literal.and_then(|literal| literal.value.as_str()?.parse::<u64>().ok());
-    value.zip(array.ty.array_length()).is_some_and(|(value, length)| value < length)
+    value.is_some_and(|value| value < length)
 }
 
-/// Checks the indices into rows and members. An array of one element stands for one of any length.
+/// Checks the indices into rows, members and vectors. An array of one element stands for one of any length.
 fn check_indices(scope: &mut Scope, lvalue: &Node, verb: Verb) {
-    match step(lvalue) {
-        Step::Part(base) => check_indices(scope, base, verb),
+    let (whole, index, length) = match step(lvalue) {
+        Step::Part(base) => (base, lvalue.inner.get(1), base.ty.numeric().map(|vector| vector.lanes as u64)),
         Step::Element { decay, index } => {
             let array = &decay.inner[0];
-            if let Some(length) = array.ty.array_length().filter(|&length| length > 1)
-                && matches!(array.bare().kind, Kind::MemberExpr | Kind::ArraySubscriptExpr)
-                && !is_constant_within(index, array)
-            {
-                let site = scope.site(lvalue, Subject::Index { verb, array: scope.quote(array), length });
-                scope.wrap(index, &format!("clreplay_index(({{}}), {length}, {site}, {STATE})"));
-            }
-            check_indices(scope, array, verb);
+            let is_a_part = matches!(array.bare().kind, Kind::MemberExpr | Kind::ArraySubscriptExpr);
+            (array, Some(index), array.ty.array_length().filter(|&length| is_a_part && length > 1))
         }
-        _ => {}
+        _ => return,
+    };
+    if let (Some(index), Some(length)) = (index, length)
+        && !is_constant_below(index, length)
+    {
+        let site = scope.site(lvalue, Subject::Index { verb, array: scope.quote(whole), length });
+        scope.wrap(index, &format!("clreplay_index(({{}}), {length}, {site}, {STATE})"));
     }
+    check_indices(scope, whole, verb);
 }
 
 /// Makes a mention of a variable also note where it lies.

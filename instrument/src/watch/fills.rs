@@ -6,7 +6,7 @@ use super::site::Space;
 use crate::clang::ast::{Kind, Node};
 use crate::source::rewrite::Snippet;
 
-pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
+pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE)";
 /// What these hold is the implementation's business.
 const OPAQUE: [&str; 7] = ["event_t", "clk_event_t", "sampler_t", "queue_t", "reserve_id_t", "ndrange_t", "const"];
 
@@ -16,71 +16,48 @@ pub(super) fn fill_variables(scope: &mut Scope, body: &Node) {
     let first_return =
         body.descendants().filter(|node| node.kind == Kind::ReturnStmt).map(|node| node.extent().start).min();
 
-    for parent in body.descendants() {
-        for statement in parent.children().filter(|child| child.kind == Kind::DeclStmt) {
-            let follows_a_return = first_return.is_some_and(|at| at < statement.extent().start);
-            let place = Place {
-                takes_statements: parent.kind == Kind::CompoundStmt,
-                takes_a_barrier: parent.id == body.id && (has_barriers || !follows_a_return),
-            };
-            fill_declared(scope, statement, place);
-        }
-    }
-}
-
-/// What may follow a declaration.
-#[derive(Clone, Copy)]
-struct Place {
-    takes_statements: bool,
-    takes_a_barrier: bool,
-}
-
-fn fill_declared(scope: &mut Scope, statement: &Node, place: Place) {
-    let mut following = String::new();
-    let mut needs_a_barrier = false;
-    for variable in statement.children().filter(|node| lacks_a_value(node)) {
+    for variable in body.descendants().filter(|node| lacks_a_value(node)) {
         let Some(object) = scope.program.objects.variable(scope.index, variable) else { continue };
-        let name = &variable.name;
-        let fill = format!("CLREPLAY_FILL({object})");
-        // In `float c, s = sincos(x, &c);` the statement's end is too late.
-        let is_used_at_once =
-            statement.descendants().any(|node| node.named().is_some_and(|used| used.id == variable.id));
+        let is_outermost = || body.children().flat_map(Node::children).any(|declared| declared.id == variable.id);
+        let follows_a_return = first_return.is_some_and(|at| at < variable.extent().start);
 
-        if space_of(variable) == Some(Space::Local) {
-            if !place.takes_a_barrier || is_used_at_once {
-                continue;
-            }
-            following += &format!("clreplay_fill_local((__local char *)&{name}, sizeof {name}, {fill});");
-            needs_a_barrier = true;
-        } else if let Some(value) = as_initializer(scope, variable, &fill) {
-            scope.rewrite.replace(variable.name_span(), Snippet::new(format!("{name} = {value}")));
-        } else if place.takes_statements && !is_used_at_once {
-            following += &format!("clreplay_fill_private((__private char *)&{name}, sizeof {name}, {fill});");
+        if space_of(variable) == Some(Space::Local) && (!is_outermost() || (follows_a_return && !has_barriers)) {
+            scope.program.unfilled.push(object);
         } else {
-            continue;
+            fill(scope, variable, object);
+            scope.program.objects.all[object].is_filled = true;
         }
-        scope.program.objects.all[object].is_filled = true;
     }
+}
 
-    if needs_a_barrier {
-        following += BARRIER;
-    }
-    if !following.is_empty() {
-        let end = statement.extent().end;
-        scope.rewrite.replace(end - 1..end, Snippet::new(format!("; {following}")));
-    }
+/// The fill comes before the next declarator, which may already write the variable: `float c, s = sincos(x, &c);`.
+fn fill(scope: &mut Scope, variable: &Node, object: usize) {
+    let name = &variable.name;
+    let bytes = format!("CLREPLAY_FILL({object})");
+    // What is no number is filled while one more pointer is declared.
+    let pointer = format!("clreplay_filled_{object}");
+    let declaring = |filling: String| format!(", *{pointer} = ({filling}, (__typeof__({pointer} + 0))0)");
+
+    let code = if space_of(variable) == Some(Space::Local) {
+        declaring(format!("clreplay_fill_local((__local char *)&{name}, sizeof {name}, {bytes}), {BARRIER}"))
+    } else if let Some(value) = as_number(variable, &bytes) {
+        format!("= {value}")
+    } else {
+        declaring(format!("clreplay_fill_private((__private char *)&{name}, sizeof {name}, {bytes})"))
+    };
+    let end = scope.unit.end_of_declarator(variable);
+    scope.rewrite.replace(end..end + 1, Snippet::new(code + &scope.unit.text[end..end + 1]));
 }
 
 fn lacks_a_value(node: &Node) -> bool {
     let is_fresh = matches!(space_of(node), Some(Space::Private | Space::Local)) && node.storage_class.is_empty();
-    let is_plain_data = !node.ty.plain().contains('*') && !OPAQUE.iter().any(|word| node.ty.has(word));
+    let is_plain_data = node.ty.plain().contains('*') || !OPAQUE.iter().any(|word| node.ty.has(word));
     node.kind == Kind::VarDecl && node.initializer().is_none() && is_fresh && is_plain_data
 }
 
-/// The fill as a value for a number, unless an attribute stands where that would go.
-fn as_initializer(scope: &Scope, variable: &Node, fill: &str) -> Option<String> {
-    if !scope.unit.text[variable.name_span().end..].trim_start().starts_with([',', ';']) {
-        return None;
+fn as_number(variable: &Node, fill: &str) -> Option<String> {
+    if variable.ty.is_pointer() {
+        return Some(format!("(__typeof__({} + 0))(size_t){fill}", variable.name));
     }
     if variable.ty.has("bool") && variable.ty.array_length().is_none() {
         return Some(format!("{fill} != 0"));

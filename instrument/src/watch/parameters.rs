@@ -63,7 +63,7 @@ pub(super) fn prologue(scope: &mut Scope, kernel: &Node, fills: bool) -> String 
         }
     }
     if has_local_memory {
-        code += BARRIER;
+        code += &format!("{BARRIER};");
     }
     code
 }

@@ -41,6 +41,8 @@ pub struct Watched {
     pub sites: Vec<Site>,
     /// The accesses whose bounds cannot be known.
     pub unchecked: Vec<FileLine>,
+    /// The objects that have no value, and cannot be given one.
+    pub unfilled: Vec<usize>,
     layout: Layout,
 }
 
@@ -79,6 +81,7 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
         library: Library::default(),
         sites: Vec::new(),
         unchecked: Vec::new(),
+        unfilled: Vec::new(),
         traced: options.traced,
     };
 
@@ -88,7 +91,7 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
         let scope = Scope { program: &mut gathered, unit, index, own_functions, rewrite: Rewrite::default() };
         texts.push(rewrite(scope, unit, options)?);
     }
-    let scope::Program { objects, library, sites, unchecked, .. } = gathered;
+    let scope::Program { objects, library, sites, unchecked, unfilled, .. } = gathered;
     if options.nans && sites.len() > MOST_TAGGED_SITES {
         return Err(Error::Unsupported("a kernel with more than 65,536 operations and accesses"));
     }
@@ -101,7 +104,7 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
         unit.code = Code::Source(Source::new(format!("{library}{text}").into()));
     }
     drop_options(&mut program, if options.nans { &ASSUMING_NO_NANS } else { &[] });
-    Ok(Watched { program, objects: objects.all, sites, unchecked, layout })
+    Ok(Watched { program, objects: objects.all, sites, unchecked, unfilled, layout })
 }
 
 fn rewrite<'a>(mut scope: Scope<'a, '_>, unit: &'a SourceUnit, options: WatchOptions) -> Result<String> {

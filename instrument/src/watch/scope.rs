@@ -21,6 +21,8 @@ pub(super) struct Program<'a> {
     pub sites: Vec<Site>,
     /// The accesses whose bounds cannot be known.
     pub unchecked: Vec<FileLine>,
+    /// The objects that have no value, and cannot be given one.
+    pub unfilled: Vec<usize>,
     pub traced: &'a [usize],
 }
 

@@ -75,7 +75,7 @@ pub struct Site {
 pub enum Subject {
     /// An access that must lie within one of these objects.
     Access { verb: Verb, objects: Vec<usize> },
-    /// An index into a row or a member, which may stray and still be within its object.
+    /// An index into a row, a member or a vector, which may stray and still be within its object.
     Index { verb: Verb, array: String, length: u64 },
     /// The coordinate of a pixel, where no sampler says what lies outside.
     Pixel { verb: Verb, image: String },

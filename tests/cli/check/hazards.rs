@@ -82,7 +82,7 @@ fn check_sound_kernel(runtime: Runtime, options: &str) {
     scene.write("k.cl", include_str!("sound.cl"));
     scene
         .ok(&format!("clreplay run k.cl -o c {LAUNCH} --arg records=zeros:64 --arg tile=local:16 --options={options}"));
-    scene.ok("clreplay check c --strict").says("1 clean").says("NaNs are made at kernel.cl:31, and reach no output");
+    scene.ok("clreplay check c --strict").says("1 clean").says("NaNs are made at kernel.cl:32, and reach no output");
 }
 
 #[test]

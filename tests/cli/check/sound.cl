@@ -11,12 +11,13 @@ kernel void k(global float *restrict in, floats out, global padded *records, loc
 #pragma OPENCL FP_CONTRACT OFF
     int i = get_global_id(0), me = get_local_id(0), low = 1, high = 2;
     const int length = 2 + 2;
-    float parts[length], *end = &parts[length], spare[8];
+    float parts[length], *end = &parts[length], spare[8] __attribute__((aligned(16), unused)), (*rows)[2];
     float cosine, sine = sincos(in[i], &cosine);
-    for (float *part = parts; part != end; ) *part++ = sine * sine + cosine * cosine;
+    for (float *part = parts, one[1]; part != end; ) *part++ = one[0] = sine * sine + cosine * cosine;
 
     // The pointer leaves its buffer, and comes back.
-    global float *before = in - 100;
+    const global float *before, *both[2];
+    before = both[1] = in - 100;
     float total = before[100 + i] + 0[parts] + sizeof in[1 << 20] + *pick(in, out + i, me & 1);
     total += *(global float *)((size_t)in + 4 * i);
     total += (me & 1 ? first : second)[me & 1] + nothing();

@@ -4,6 +4,7 @@ use super::case::{Case, Checked, OpenCaseTask};
 use super::on_device::DeviceCheckTask;
 use super::on_oclgrind::Simulator;
 use crate::basics::error::{Error, Result, WorkerError};
+use crate::basics::status::Status;
 use crate::operations::assignment::SentAssignment;
 use crate::results::check::Check;
 use crate::results::dispatch::Findings;
@@ -42,7 +43,9 @@ impl Checker {
 
         let runs_plainly = self.checks == Check::ALL;
         let task = DeviceCheckTask { case: case.clone(), checks: on_device.clone(), runs_plainly };
-        let mut checked = worker.perform(&task).outcome.or_else(|error| cut_short(error, &on_device))?;
+        let mut failure = None;
+        let mut checked =
+            worker.perform(&task).outcome.unwrap_or_else(|error| cut_short(failure.insert(error), &on_device));
         if !checked.faults.is_empty() {
             // What was not instrumented may have written anywhere.
             worker.retire();
@@ -59,6 +62,11 @@ impl Checker {
         checked.faults.retain(|fault| fault.kind != FaultKind::Uninitialized || !is_raced(fault));
         checked.add(simulated);
 
+        // A fault may well be why the device failed.
+        if let Some(error) = failure.filter(|error| checked.faults.is_empty() || error.status() != Status::CannotReplay)
+        {
+            return Err(error);
+        }
         if checked.lacks_clang && checked.runs.is_empty() && checked.faults.is_empty() {
             return Err(Error::Device(format!("no check could run: {}", clreplay_instrument::Error::NoClang)));
         }
@@ -70,15 +78,15 @@ impl Checker {
     }
 }
 
-/// What it means that the kernel itself has ended a task. Any other error stays one.
-fn cut_short(error: Error, checks: &[Check]) -> Result<Checked> {
-    let kind = match &error {
-        Error::Worker(WorkerError::KernelCrashed { .. }) => FaultKind::Crash,
-        Error::Worker(WorkerError::KernelTimedOut(_)) => FaultKind::Hang,
-        _ => return Err(error),
+/// What is known after an error has ended the checks on the device.
+fn cut_short(error: &Error, checks: &[Check]) -> Checked {
+    let kind = match error {
+        Error::Worker(WorkerError::KernelCrashed { .. }) => Some(FaultKind::Crash),
+        Error::Worker(WorkerError::KernelTimedOut(_)) => Some(FaultKind::Hang),
+        _ => None,
     };
-    let mut checked =
-        Checked { faults: vec![Fault::new(kind, error.to_string().replace('\n', "; "))], ..Checked::default() };
-    checked.could_not(checks, "the kernel does not come to its end");
-    Ok(checked)
+    let mut checked = Checked::default();
+    checked.faults.extend(kind.map(|kind| Fault::new(kind, error.to_string().replace('\n', "; "))));
+    checked.could_not(checks, "the kernel does not run to its end on the device");
+    checked
 }

@@ -70,6 +70,14 @@ impl DeviceCheckTask {
             let lines = listed(&Vec::from_iter(lines));
             checked.could_not(&[Check::Bounds], format!("the memory that is reached at {lines} is not known"));
         }
+        if !watched.unfilled.is_empty() {
+            let names: Vec<_> =
+                watched.unfilled.iter().map(|&object| format!("`{}`", watched.objects[object].name)).collect();
+            checked.could_not(
+                &[Check::Uninitialized],
+                format!("no fill can follow the declaration of {}", listed(&names)),
+            );
+        }
         Ok(checked)
     }
 

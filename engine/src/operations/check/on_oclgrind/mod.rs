@@ -1,7 +1,7 @@
 //! The checks that need a simulator, which sees the order of all accesses: races and barriers.
 
 // Each module uses only those above it.
-mod cut;
+mod memory;
 mod sample;
 mod task;
 

@@ -6,6 +6,9 @@ use clreplay_reflect::options;
 use std::array::from_fn;
 use std::collections::BTreeSet;
 
+/// Inlining makes of it an instruction that Oclgrind lacks.
+const WITHOUT_RESTRICT: &str = "#define restrict\n#define __restrict\n#define __restrict__\n";
+
 type Triple = [u64; 3];
 
 /// Which groups a sample takes.
@@ -101,7 +104,7 @@ impl Sample {
             unit.options =
                 options::without(&unit.options, |option| is_in_the_way(&option.flag)) + " -w -cl-opt-disable";
             if let Code::Source(source) = &mut unit.code {
-                let start = format!("{prelude}#line 1 \"{}\"\n", source.file.path);
+                let start = format!("{WITHOUT_RESTRICT}{prelude}#line 1 \"{}\"\n", source.file.path);
                 source.file = ProgramFile::new(&source.file.path, [start.as_bytes(), &source.file.text()].concat());
             }
         }

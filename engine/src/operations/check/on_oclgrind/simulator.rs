@@ -1,6 +1,6 @@
 //! Finds Oclgrind, and starts workers that have no other driver.
 
-use super::cut::MOST_SHADOWED;
+use super::memory::MOST_SHADOWED;
 use super::task::SimulationTask;
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
@@ -21,7 +21,7 @@ const SETTINGS: [(&str, &str); 8] = [
     ("OCLGRIND_MAX_WGSIZE", "8192"),
     ("OCLGRIND_LOCAL_MEM_SIZE", "16777216"),
     ("OCLGRIND_CONSTANT_MEM_SIZE", "1073741824"),
-    ("OCLGRIND_GLOBAL_MEM_SIZE", "68719476736"),
+    ("OCLGRIND_GLOBAL_MEM_SIZE", "4000000000"),
     ("OCLGRIND_BUILD_OPTIONS", ""),
     ("OCLGRIND_INTERACTIVE", "0"),
     ("OCLGRIND_QUICK", "0"),

@@ -1,6 +1,6 @@
 //! Runs a sample of a dispatch on Oclgrind: two groups, and then as many as a few seconds allow.
 
-use super::cut::{MOST_SHADOWED, cut_short};
+use super::memory::{MOST_SHADOWED, cut_short, make_buffers};
 use super::sample::{Sample, Spread};
 use crate::basics::error::{Error, Result};
 use crate::operations::check::case::{Case, Checked, Touch};
@@ -19,11 +19,12 @@ use std::path::Path;
 use std::time::Duration;
 
 const FIRST_GROUPS: u64 = 2;
-const MOST_WORK_ITEMS: u64 = 16384;
-/// What the larger sample should take.
-const BUDGET: Duration = Duration::from_secs(4);
-/// Groups differ in their cost, so it may take this many times that.
-const LEEWAY: u32 = 5;
+/// The larger sample has up to so many work-items if they take that long at most.
+const SAMPLE_SIZES: [(u64, Duration); 2] = [(4096, Duration::from_secs(8)), (16384, Duration::from_secs(2))];
+/// Groups differ in their cost, so it gets longer than it should take.
+const LONGEST_SAMPLE: Duration = Duration::from_secs(30);
+/// Oclgrind builds no OpenCL C 3.0 and runs no generic pointers, and most sources do without what they ask for.
+const OLDER_VERSIONS: [(u32, &str); 2] = [(200, "-cl-std=CL2.0"), (120, "-cl-std=CL1.2")];
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::operations) struct SimulationTask {
@@ -53,11 +54,17 @@ impl Task for SimulationTask {
         capture.dispatch.alternatives.clear();
         let device = devices.open(Some("Oclgrind"), &capture.dispatch.device)?;
 
+        // Where its memory is not the real one, a stray access says that the run is not the real one either.
+        let mut doubt = None;
+        if make_buffers(&mut capture.dispatch) {
+            doubt = Some("it follows pointers through SVM or USM");
+        }
         let mut spread = Spread::AllOver;
         if self.checks.contains(&Check::Races) && self.case.memory > MOST_SHADOWED {
             let too_large = || Error::Device("its images and shared buffers are too large".into());
             capture = cut_short(&capture, device.replayer.reader())?.ok_or_else(too_large)?;
             spread = Spread::AtTheStart;
+            doubt = Some("its buffers are too large, and even its first groups reach far into them");
         }
 
         // The launches that set a program's variables have no use for a sample's ids.
@@ -67,16 +74,18 @@ impl Task for SimulationTask {
         } else {
             Sample::all(work)
         };
-        let mut outcome = self.simulate(device, &capture, &first, spread);
-        if outcome.is_err() && go_back_to_version_1(&mut capture.dispatch.program) {
-            outcome = self.simulate(device, &capture, &first, spread).or(outcome);
+        let mut outcome = self.simulate(device, &capture, &first, doubt);
+        for (version, option) in OLDER_VERSIONS {
+            if outcome.is_err() && go_back_to(&mut capture.dispatch.program, version, option) {
+                outcome = self.simulate(device, &capture, &first, doubt).or(outcome);
+            }
         }
         let mut simulated = outcome?;
 
         let groups = groups_within_budget(simulated.time, first.group_size());
         if !first.is_whole() && groups > FIRST_GROUPS && !simulated.fell_silent {
-            device.parent.limit_kernels_to(Some(LEEWAY * BUDGET));
-            let larger = || self.simulate(device, &capture, &Sample::new(work, groups, spread), spread);
+            device.parent.limit_kernels_to(Some(LONGEST_SAMPLE));
+            let larger = || self.simulate(device, &capture, &Sample::new(work, groups, spread), doubt);
             simulated = device.parent.venture("a larger sample".into(), larger)?.unwrap_or(simulated);
         }
 
@@ -93,20 +102,24 @@ impl Task for SimulationTask {
     }
 }
 
-/// Oclgrind has no generic pointers, and most sources for later versions do without them. Returns whether any was one.
-fn go_back_to_version_1(program: &mut Program) -> bool {
+/// Asks for an older version of the language, and returns whether any unit asked for a later one.
+fn go_back_to(program: &mut Program, version: u32, option: &str) -> bool {
     let mut was_later = false;
-    for unit in program.units_mut().into_iter().filter(|unit| options::language_version(&unit.options) > 120) {
-        unit.options = options::without(&unit.options, |option| option.flag.starts_with("-cl-std="));
+    for unit in program.units_mut().into_iter().filter(|unit| options::language_version(&unit.options) > version) {
+        let others = options::without(&unit.options, |option| option.flag.starts_with("-cl-std="));
+        unit.options = format!("{others} {option}");
         was_later = true;
     }
     was_later
 }
 
-/// A power of two, so that it seldom changes with the machine's load.
+/// It goes by powers of two, so that it seldom changes with the machine's load.
 fn groups_within_budget(time_of_first: Duration, group_size: u64) -> u64 {
-    let affordable = (BUDGET.div_duration_f64(time_of_first) * FIRST_GROUPS as f64) as u64;
-    (1 << affordable.max(1).ilog2()).min(MOST_WORK_ITEMS.div_ceil(group_size))
+    let within = |(work_items, budget): (u64, Duration)| {
+        let affordable = (budget.div_duration_f64(time_of_first) * FIRST_GROUPS as f64) as u64;
+        work_items.div_ceil(group_size).min(1 << affordable.max(1).ilog2())
+    };
+    SAMPLE_SIZES.into_iter().map(within).max().unwrap_or(FIRST_GROUPS)
 }
 
 impl SimulationTask {
@@ -114,7 +127,13 @@ impl SimulationTask {
         self.checks.contains(if kind == FaultKind::Race { &Check::Races } else { &Check::Barriers })
     }
 
-    fn simulate(&self, device: &ReadyDevice, capture: &Capture, sample: &Sample, spread: Spread) -> Result<Simulated> {
+    fn simulate(
+        &self,
+        device: &ReadyDevice,
+        capture: &Capture,
+        sample: &Sample,
+        doubt: Option<&str>,
+    ) -> Result<Simulated> {
         let mut sampled = capture.clone();
         sample.apply_to(&mut sampled.dispatch);
         let time = device.prepare_own(sampled)?.run_quietly(&Unwritten::default())?.time.unwrap_or_default();
@@ -133,10 +152,8 @@ impl SimulationTask {
         };
         let faults = interpreter.faults(&complaints);
 
-        if spread == Spread::AtTheStart && faults.iter().any(|fault| fault.kind == FaultKind::OutOfBounds) {
-            return Err(Error::Device(
-                "its buffers are too large, and even its first groups reach far into them".into(),
-            ));
+        if let Some(doubt) = doubt.filter(|_| faults.iter().any(|fault| fault.kind == FaultKind::OutOfBounds)) {
+            return Err(Error::Device(doubt.into()));
         }
         let fell_silent = complaints.iter().any(|complaint| complaint.headline.contains("suppressing further errors"));
         Ok(Simulated { faults, work_items: sample.work_items(), time, fell_silent })

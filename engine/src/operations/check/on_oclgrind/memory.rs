@@ -1,13 +1,30 @@
-//! Cuts large buffers short. To find races, Oclgrind keeps about 50 bytes for each of theirs.
+//! Fits a dispatch's memory to Oclgrind. That has no SVM, and to find races it keeps about 50 bytes for each byte.
 
 use crate::basics::error::Result;
-use clreplay_format::{AllocationKind, Binding, Capture, Data, Reader, Side};
+use clreplay_format::{Allocation, AllocationKind, Binding, Capture, Data, Dispatch, Reader, Side};
 use std::sync::Arc;
 
 /// The bytes of memory that are kept, if buffers allow that.
 pub(super) const MOST_SHADOWED: u64 = 16 << 20;
 /// The bytes that are too many, for what cannot be cut.
 const TOO_MANY: u64 = 4 * MOST_SHADOWED;
+
+/// Makes buffers of SVM and USM, and returns whether there was any. Stored pointers then lead nowhere.
+pub(super) fn make_buffers(dispatch: &mut Dispatch) -> bool {
+    let mut had_any = false;
+    for launch in dispatch.launches_mut() {
+        for allocation in launch.allocations.iter_mut().filter(|allocation| allocation.kind.is_addressed()) {
+            *allocation = Allocation::new(AllocationKind::Buffer, allocation.size, allocation.before.clone());
+            had_any = true;
+        }
+        for arg in &mut launch.args {
+            if let Binding::Pointer(view) = arg.binding {
+                arg.binding = Binding::Buffer(view);
+            }
+        }
+    }
+    had_any
+}
 
 /// Keeps the start of each large buffer. None if too much is left.
 pub(super) fn cut_short(capture: &Capture, reader: &Reader) -> Result<Option<Capture>> {
