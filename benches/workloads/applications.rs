@@ -6,6 +6,8 @@ use std::env;
 const APPLICATION: &str = "application";
 const OUR_CAPTURE: &str = "clreplay capture";
 const OUR_VALIDATE: &str = "clreplay validate";
+const BOUNDS_CHECK: &str = "check of bounds";
+const WHOLE_CHECK: &str = "all checks";
 const BARE_REPLAY: &str = "bare replay";
 const INTELS_CAPTURE: &str = "Intel capture";
 const INTELS_VALIDATE: &str = "Intel validate";
@@ -50,6 +52,8 @@ impl Workload {
             runner.run(&format!("{} && clreplay export ours --format raw -o raw", self.capture_line()));
             let line = "cd raw/* && floor arg0.before.bin arg1.before.bin arg2.before.bin arg2.after.bin";
             steps.push(Step::new(BARE_REPLAY, line));
+            steps.push(Step::new(BOUNDS_CHECK, "clreplay check ours --only bounds --strict"));
+            steps.push(Step::new(WHOLE_CHECK, "clreplay check ours"));
         }
         if self.suits_intel {
             steps.extend(self.intels_steps(runner));
@@ -111,6 +115,11 @@ fn print_ratios(steps: &[Step]) {
 
     if let Some(floor) = seconds_of(steps, BARE_REPLAY) {
         println!("  validate takes {:.2}x the bare replay", our_validate / floor);
+    }
+    for check in [BOUNDS_CHECK, WHOLE_CHECK] {
+        if let Some(seconds) = seconds_of(steps, check) {
+            println!("  {check}: {:.2}x validate", seconds / our_validate);
+        }
     }
     if let Some(their_capture) = seconds_of(steps, INTELS_CAPTURE) {
         let they_add = their_capture - bare;

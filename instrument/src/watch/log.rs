@@ -60,7 +60,7 @@ pub struct Tally {
     pub site: usize,
     pub work_items: u64,
     pub first: Sighting,
-    /// Whether a NaN that was made there became an integer, a half or a pixel.
+    /// Whether a NaN that was made there became an integer, a half or a pixel, or went into `min` or `max`.
     pub became_a_number: bool,
 }
 

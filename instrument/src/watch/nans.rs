@@ -40,11 +40,11 @@ impl Walk<'_, '_, '_> {
         if is_static(node) {
             return;
         }
-        if let Some(value) = self.converted_by(node)
-            && let Some(ty) = value.ty.float().filter(|_| !is_constant(value))
-        {
-            let function = self.scope.program.library.on_nans("converted", ty);
-            self.scope.wrap(value, &format!("{function}(({{}}), {STATE})"));
+        for value in self.converted_by(node).iter().filter(|value| !is_constant(value)) {
+            if let Some(ty) = value.ty.float() {
+                let function = self.scope.program.library.on_nans("converted", ty);
+                self.scope.wrap(value, &format!("{function}(({{}}), {STATE})"));
+            }
         }
 
         if self.assignment(node, depth) {
@@ -60,17 +60,18 @@ impl Walk<'_, '_, '_> {
         }
     }
 
-    /// The float that a node turns into an integer, a half or a pixel.
-    fn converted_by<'n>(&self, node: &'n Node) -> Option<&'n Node> {
+    /// The values of which a node makes a number even if they are NaNs. Unlike `fmin`, `min` may make any.
+    fn converted_by<'n>(&self, node: &'n Node) -> &'n [Node] {
         if node.cast_kind == "FloatingToIntegral" {
-            return node.inner.first();
+            return &node.inner;
         }
-        let (name, args) = self.scope.builtin(node)?;
+        let Some((name, args)) = self.scope.builtin(node) else { return &[] };
         let gives_an_integer = name.starts_with("convert_") && node.ty.float().is_none();
-        if gives_an_integer || (name.starts_with("vstore") && name.contains("_half")) {
-            return args.first();
+        let stores_halves = name.starts_with("vstore") && name.contains("_half");
+        if gives_an_integer || stores_halves || matches!(name, "min" | "max") {
+            return args;
         }
-        args.last().filter(|_| name.starts_with("write_image"))
+        if name.starts_with("write_image") { &args[args.len() - 1..] } else { &[] }
     }
 
     /// What a node that calculates a float is called, and its operands. A sum of products counts as one, so that the

@@ -35,7 +35,7 @@ pub(super) fn report(
         let output = reached.get(&tally.site);
         let fate = match output {
             Some(name) => format!("reaches `{name}`"),
-            None if tally.became_a_number => "becomes an integer, a half or a pixel".into(),
+            None if tally.became_a_number => "a conversion, `min` or `max` then hides".into(),
             None => {
                 dropped.insert(at);
                 continue;
