@@ -157,6 +157,17 @@ static void unwritten_later(void) {
     OK(clFinish(queue));
 }
 
+/* A kernel fills the first `count` words of a new buffer, and another reads them all. */
+static void fill_and_consume(const char *filler, size_t count) {
+    cl_mem data = buffer(CL_MEM_READ_WRITE, BYTES, NULL);
+    run_part(queue, filler, data, NULL, 0, count, NULL);
+    consume(queue, data, NULL);
+    OK(clFinish(queue));
+}
+
+static void unwritten_by_a_kernel(void) { fill_and_consume("produce", N - 1); }
+static void sound_zeros(void) { fill_and_consume("clear", N); }
+
 static void unwritten_download(void) {
     produce(queue, filled());
     download(buffer(CL_MEM_READ_WRITE, BYTES, NULL), BYTES);
@@ -267,7 +278,7 @@ int main(int argc, char **argv) {
         CASE(nan_in_a_struct), CASE(nan_in_bytes), CASE(nan_among_intended), CASE(nan_in_a_binary),
         CASE(sound_integers), CASE(rejected), CASE(build_fails), CASE(header_fails), CASE(build_probes),
         CASE(link_fails), CASE(compiler_dies), CASE(kernel_crashes), CASE(sound_long_run), CASE(host_crashes),
-        CASE(kernel_hangs), CASE(queue_made_later), CASE(no_kernel),
+        CASE(kernel_hangs), CASE(queue_made_later), CASE(no_kernel), CASE(unwritten_by_a_kernel), CASE(sound_zeros),
     };
     return run_cases(argc, argv, cases, COUNT(cases));
 }

@@ -20,7 +20,7 @@ pub use event::{Event, Limitation, Member, TimedSizes, Timing};
 pub use launch_list::{LaunchList, ListEntry};
 pub use name_filter::NameFilter;
 pub use observation::{
-    FailedBuild, Gap, Interest, Moment, NewNans, Observation, Party, PartyDispatch, Rejection, Unordered,
+    FailedBuild, Gap, Interest, Moment, NewNans, Observation, Party, PartyDispatch, Rejection, Unordered, Untouched,
 };
 pub use rank::{Rank, rank};
 pub use session::{Counter, Listener, Session};

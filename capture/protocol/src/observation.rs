@@ -101,6 +101,7 @@ pub struct Party {
     pub dispatch: Option<PartyDispatch>,
 }
 
+/// One argument of a dispatch.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PartyDispatch {
     pub number: u64,
@@ -130,9 +131,26 @@ pub enum Gap {
 /// Why a capture is to be checked.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Interest {
-    /// Whether it is of interest whatever becomes of its NaNs.
+    /// Whether it is of interest whatever becomes of the suspects below.
     pub is_sample: bool,
     pub nans: Option<NewNans>,
+    pub untouched: Vec<Untouched>,
+}
+
+impl Interest {
+    pub fn sample() -> Self {
+        Self { is_sample: true, ..Self::default() }
+    }
+}
+
+/// A part of an argument that only kernels can have written, and that they have not changed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Untouched {
+    pub argument: usize,
+    /// Where the argument starts in the whole buffer, from whose start `ranges` count too.
+    pub start: usize,
+    pub ranges: Vec<Range<usize>>,
+    pub given_to: Vec<PartyDispatch>,
 }
 
 /// The NaNs that a dispatch has written.

@@ -42,7 +42,20 @@ fn a_later_dispatch_that_reads_an_unwritten_buffer_is_found() {
 }
 
 #[test]
-fn so_is_a_download_of_one() {
+fn a_word_that_an_earlier_kernel_has_left_out_is_unwritten() {
+    let scene = Scene::new();
+    let outcome = check(&scene, 1, "--only uninitialized", "unwritten_by_a_kernel");
+    assert_eq!(only("uninitialized", &outcome)["kernel"], "consume");
+    scene.exits(1, "clreplay check c --only uninitialized");
+}
+
+#[test]
+fn zeros_that_a_kernel_has_stored_are_written() {
+    check(&Scene::new(), 0, "--only uninitialized", "sound_zeros");
+}
+
+#[test]
+fn a_download_of_an_unwritten_buffer_is_found() {
     let outcome = check(&Scene::new(), 1, "--only uninitialized", "unwritten_download");
     only("uninitialized", outcome.says("clEnqueueReadBuffer"));
 }

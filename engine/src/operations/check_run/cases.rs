@@ -1,9 +1,11 @@
 //! Turns what the layer has seen into the entries of the report.
 
-use super::builds;
 use super::case::{Case, Subject};
+use super::experiment::Bench;
 use super::queue_races::QueueRace;
 use super::watched::Watched;
+use super::{builds, untouched};
+use crate::basics::error::Result;
 use crate::basics::warning::Warning;
 use crate::operations::capture::mishaps::Mishaps;
 use crate::results::fault::{Fault, FaultKind};
@@ -60,7 +62,7 @@ impl<'a> Cases<'a> {
             }
         }
 
-        case.interest = Some(Interest { is_sample: true, nans: None });
+        case.interest = Some(Interest::sample());
         let has_a_hang = watched.ended.observations.iter().any(|seen| matches!(seen, Observation::TimedOut { .. }));
         if has_failed {
             case.faults.push(Fault::new(FaultKind::Crash, "the device ended the kernel with an error".into()));
@@ -103,6 +105,17 @@ impl<'a> Cases<'a> {
         let (cases, doubts) = builds::unfinished(watched);
         self.others.extend(cases);
         doubts
+    }
+
+    /// Has those dispatches checked whose inputs an earlier kernel has left unwritten.
+    pub(super) fn add_untouched_memory(&mut self, bench: &mut Bench) -> Result<()> {
+        let watched = self.watched;
+        for (name, interest) in watched.ended.interests.iter().filter(|(_, interest)| !interest.untouched.is_empty()) {
+            if untouched::add_to_capture(bench, &watched.folder, name, &interest.untouched)? {
+                self.dispatch(name).interest.get_or_insert_default().is_sample = true;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn add_unwritten_reads(&mut self) {

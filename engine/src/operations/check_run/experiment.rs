@@ -67,15 +67,20 @@ impl Experiment {
         let output = self.outputs.memory[self.allocation].read_all()?;
         let mut written: Vec<_> = self.positions().map(|at| output[at] != self.input[at]).collect();
 
-        // A store of what was there already shows only on other values. The kernel need not survive those.
-        let unchanged: Vec<_> = written.iter().map(|is_written| !is_written).collect();
-        if let Ok((input, outputs)) = self.replay_with(bench, &unchanged, |byte| !byte) {
-            let output = outputs.memory[self.allocation].read_all()?;
-            for (is_written, at) in written.iter_mut().zip(self.positions()) {
-                *is_written |= output[at] != input[at];
-            }
-        }
+        // The kernel need not survive other values.
+        let _ = self.add_unseen_stores(bench, &mut written);
         Ok(written)
+    }
+
+    /// Adds the stores of what was there already, which show only on other values.
+    pub(super) fn add_unseen_stores(&self, bench: &mut Bench, written: &mut [bool]) -> Result<()> {
+        let unchanged: Vec<_> = written.iter().map(|is_written| !is_written).collect();
+        let (input, outputs) = self.replay_with(bench, &unchanged, |byte| !byte)?;
+        let output = outputs.memory[self.allocation].read_all()?;
+        for (is_written, at) in written.iter_mut().zip(self.positions()) {
+            *is_written |= output[at] != input[at];
+        }
+        Ok(())
     }
 
     /// Whether the kernel's results depend on some shared bytes that it does not write.

@@ -82,7 +82,8 @@ impl<'a> Judge<'a> {
         if interest.is_sample {
             return true;
         }
-        let is_inherited = self.first_nan.is_some() && interest.nans.as_ref().is_some_and(|nans| nans.may_be_inherited);
+        let Some(nans) = &interest.nans else { return false };
+        let is_inherited = self.first_nan.is_some() && nans.may_be_inherited;
         let is_reported = self.reported.iter().any(|like| like.0 == context.kernel && like.1 == FaultKind::Nan);
         asks_for(self.options, Check::Nan) && !is_inherited && !is_reported
     }

@@ -8,6 +8,7 @@ mod judge;
 mod operation;
 mod own_files;
 mod queue_races;
+mod untouched;
 mod watched;
 
 pub use operation::{CheckRunOptions, check_run};

@@ -68,11 +68,13 @@ fn examine(
 ) -> Result<Report> {
     let mut doubts = watched.warnings.clone();
     let mut cases = Cases::new(watched, worker.limits.timeout);
+    let mut bench = Bench { worker, device: options.device.as_deref() };
     if asks_for(options, Check::Uninitialized) {
+        cases.add_untouched_memory(&mut bench)?;
         cases.add_unwritten_reads();
     }
     if asks_for(options, Check::Races) {
-        let (races, undecided) = queue_races::find(watched, &mut Bench { worker, device: options.device.as_deref() });
+        let (races, undecided) = queue_races::find(watched, &mut bench);
         doubts.extend(undecided);
         for race in races {
             cases.add_race(race);

@@ -5,7 +5,7 @@ use super::effects::EffectsSlot;
 pub use super::history::Role;
 use super::history::{History, Pair, Placement};
 use super::quota::{Admission, Quota};
-use super::{gaps, races};
+use super::{gaps, races, untouched};
 use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
 use crate::objects::events;
@@ -46,7 +46,8 @@ impl Command {
     /// `source` names the part of memory that it reads.
     pub fn transfer(name: &'static str, source: Write, target: Write, blocking: u32) -> Self {
         let read = Access::of_transfer(name, source, Mode::Read);
-        let accesses = read.into_iter().chain(Access::of_transfer(name, target, Mode::Write)).collect();
+        let write = Access::of_transfer(name, target, Mode::Write).inspect(untouched::note);
+        let accesses = read.into_iter().chain(write).collect();
         // Behind a user event, it may run after a write that is yet to be enqueued.
         let reads_unwritten = source.is_all_unwritten() && !events::any_user_event_pending();
         let unwritten_read = if reads_unwritten { Some(name) } else { None };
@@ -58,7 +59,11 @@ impl Command {
         Self::transfer(name, Write::Nothing, target.unwrap_or(Write::Nothing), 0)
     }
 
+    /// A dispatch that is not watched comes without its kernel.
     pub fn dispatch(kernel: Option<(&KernelRecord, &EffectsSlot)>) -> Self {
+        if kernel.is_none() {
+            untouched::forget_all();
+        }
         let accesses = kernel.map(|(kernel, effects)| Access::of_kernel(kernel, effects));
         Self { accesses: accesses.unwrap_or_default(), ..Self::without_memory(Role::Plain) }
     }
@@ -140,7 +145,10 @@ pub fn setting_user_event(event: Handle) {
 /// Takes note of a command whose waits are not known. It may order anything, so all that came before it is forgotten.
 pub fn unknown_command() {
     let mut has_lost_some = false;
-    with_history(|history| has_lost_some = history.clear());
+    with_history(|history| {
+        has_lost_some = history.clear();
+        untouched::forget_all();
+    });
     if has_lost_some && is_concurrent() {
         with_recorder(|recorder| gaps::report(recorder, Gap::Order));
     }

@@ -1,6 +1,7 @@
 //! What a dispatch has done to its arguments, as far as races need to know.
 
 use super::held::Held;
+use clreplay_protocol::PartyDispatch;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -15,6 +16,13 @@ pub struct Effects {
     pub(super) launch: u64,
     pub(super) args: Vec<ArgEffect>,
     pub(super) capture: Weak<Held>,
+}
+
+impl Effects {
+    /// `start` is where the argument lies in its buffer, and `folder` names the capture.
+    pub(super) fn as_party(&self, argument: usize, start: usize, folder: Option<String>) -> PartyDispatch {
+        PartyDispatch { number: self.number, argument, argument_name: self.args[argument].name.clone(), start, folder }
+    }
 }
 
 pub(super) struct ArgEffect {

@@ -2,7 +2,7 @@
 //!
 //! Rejected launches and failed builds are reported in any session.
 
-mod accesses;
+pub mod accesses;
 pub mod builds;
 mod changes;
 pub mod commands;
@@ -18,3 +18,4 @@ mod races;
 pub mod rejections;
 pub mod review;
 mod sampling;
+pub mod untouched;

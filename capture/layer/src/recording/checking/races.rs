@@ -8,7 +8,7 @@ use super::history::Pair;
 use super::quota::{Admission, Quota};
 use crate::panics::lock;
 use crate::recording::recorder::Recorder;
-use clreplay_protocol::{Gap, Observation, Party, PartyDispatch, Unordered};
+use clreplay_protocol::{Gap, Observation, Party, Unordered};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
@@ -122,12 +122,9 @@ impl<'a> Side<'a> {
 
     /// Keeps a kernel's capture, for the experiments and for the user.
     fn into_party(self, shared: &[Range<usize>]) -> Party {
-        let dispatch = self.kernel.as_ref().map(|kernel| PartyDispatch {
-            number: kernel.effects.number,
-            argument: kernel.index,
-            argument_name: kernel.arg.name.clone(),
-            start: self.start(),
-            folder: kernel.capture.as_ref().inspect(|held| held.keep()).map(|held| held.name()),
+        let dispatch = self.kernel.as_ref().map(|kernel| {
+            let folder = kernel.capture.as_ref().inspect(|held| held.keep()).map(|held| held.name());
+            kernel.effects.as_party(kernel.index, self.start(), folder)
         });
         Party { name: self.access.command.into(), may_write: self.may_write(shared), dispatch }
     }

@@ -3,8 +3,8 @@
 use super::changes::Changes;
 use super::effects::{ArgEffect, Effects};
 use super::held::{self, Held};
-use super::sampling::{Samples, identity_of, unwritten_in};
-use super::{commands, gaps};
+use super::sampling::{Samples, Suspects, identity_of, unwritten_in};
+use super::{commands, gaps, untouched};
 use crate::boundary::side_queue::SideQueue;
 use crate::error::Result;
 use crate::panics::lock;
@@ -46,7 +46,7 @@ pub fn review(recorder: &Recorder, capture: &mut CaptureWriter, side_queue: &Sid
 
     let changes = Changes::find(description, &folder, &reflection, side_queue)?;
     let mut effects = effects_of(recorder, dispatch, &changes, &kernel);
-    let fate = if effects.is_wanted { decide(recorder, dispatch, changes, &kernel)? } else { Fate::Dropped };
+    let fate = if effects.is_wanted { decide(recorder, description, changes, &kernel)? } else { Fate::Dropped };
     let size = dispatch.launch.allocations.iter().map(|allocation| allocation.size).sum();
     if effects.number % DISPATCHES_OF_A_STORE == DISPATCHES_OF_A_STORE - 1 {
         recorder.store.forget_chunks();
@@ -57,13 +57,20 @@ pub fn review(recorder: &Recorder, capture: &mut CaptureWriter, side_queue: &Sid
         capture.write_outputs(side_queue)?;
     }
     let held = Held::new(folder, size);
+    let kept = if matches!(fate, Fate::Kept(_)) { Some(held.name()) } else { None };
+    // Memory that it reaches through stored pointers is not among its accesses.
+    if capture.description.dispatch.launch.regions().iter().any(|region| region.arg.is_none()) {
+        untouched::forget_all();
+    }
+    untouched::after_kernel(&capture.description.accesses, &effects, kept.as_deref());
+
     match fate {
         Fate::Kept(interest) => {
             held.keep();
             recorder.tell_interest(held.name(), Some(interest));
         }
         Fate::Latest => {
-            recorder.tell_interest(held.name(), Some(Interest { is_sample: true, nans: None }));
+            recorder.tell_interest(held.name(), Some(Interest::sample()));
             let replaced = lock(&kernel.samples).latest.replace(Arc::clone(&held));
             if let Some(replaced) = replaced {
                 recorder.tell_interest(replaced.name(), None);
@@ -89,7 +96,9 @@ pub fn review(recorder: &Recorder, capture: &mut CaptureWriter, side_queue: &Sid
 pub fn keep_first_refusal(recorder: &Recorder, capture: &CaptureWriter) {
     let held = Held::new(capture.folder().into(), 0);
     let kernel = kernel_of(&capture.description);
-    if let Some(interest) = lock(&kernel.samples).choose(recorder, &capture.description.dispatch, &[], None) {
+    if let Some(interest) =
+        lock(&kernel.samples).choose(recorder, &capture.description.dispatch, &[], Suspects::default())
+    {
         held.keep();
         recorder.tell_interest(held.name(), Some(interest));
     }
@@ -102,18 +111,20 @@ fn kernel_of(description: &Description) -> Arc<Kernel> {
     Arc::clone(lock(&KERNELS).entry(key).or_insert_with(new))
 }
 
-fn decide(recorder: &Recorder, dispatch: &Dispatch, mut changes: Changes, kernel: &Kernel) -> Result<Fate> {
+fn decide(recorder: &Recorder, description: &Description, mut changes: Changes, kernel: &Kernel) -> Result<Fate> {
     if !held::has_room() {
         gaps::report(recorder, Gap::Room);
         return Ok(Fate::Dropped);
     }
 
+    let dispatch = &description.dispatch;
     let mut nans = changes.nans.take();
     if let Some(nans) = &mut nans {
         nans.summary.may_be_inherited = changes.inputs_have_nans(&kernel.unread)?;
     }
+    let untouched = untouched::inputs(&description.accesses, &kernel.unread);
     let mut samples = lock(&kernel.samples);
-    Ok(match samples.choose(recorder, dispatch, &kernel.unread, nans) {
+    Ok(match samples.choose(recorder, dispatch, &kernel.unread, Suspects { nans, untouched }) {
         Some(interest) => Fate::Kept(interest),
         None if samples.has_one_like(&dispatch.launch) => Fate::Dropped,
         None => Fate::Latest,

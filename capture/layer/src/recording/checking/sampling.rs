@@ -6,7 +6,7 @@ use super::held::Held;
 use super::quota::{Admission, Quota, fingerprint};
 use crate::recording::recorder::Recorder;
 use clreplay_format::{Binding, Dispatch, Launch, View};
-use clreplay_protocol::{Gap, Interest};
+use clreplay_protocol::{Gap, Interest, Untouched};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -19,11 +19,19 @@ const UNWRITTEN: Quota = Quota::new(8, 3);
 /// The kinds of new NaNs, and the dispatches that are taken of each.
 const NANS: Quota = Quota::new(8, 3);
 
+/// What a dispatch's memory has shown.
+#[derive(Default)]
+pub struct Suspects {
+    pub nans: Option<FoundNans>,
+    pub untouched: Vec<Untouched>,
+}
+
 /// What has been taken of one kernel of one program.
 pub struct Samples {
     shapes: Quota,
     launches: Quota,
     unwritten: Quota,
+    untouched: Quota,
     nans: Quota,
     /// The launches that have been taken as samples, for any of those reasons.
     taken: BTreeSet<u64>,
@@ -37,6 +45,7 @@ impl Samples {
             shapes: Quota::new(1, SHAPES),
             launches: Quota::new(1, LAUNCHES),
             unwritten: UNWRITTEN,
+            untouched: UNWRITTEN,
             nans: NANS,
             taken: BTreeSet::new(),
             latest: None,
@@ -53,37 +62,51 @@ impl Samples {
         recorder: &Recorder,
         dispatch: &Dispatch,
         unread: &[usize],
-        nans: Option<FoundNans>,
+        suspects: Suspects,
     ) -> Option<Interest> {
         let launch = &dispatch.launch;
         let identity = identity_of(launch);
-        let mut admissions = vec![self.shapes.admit((), shape_of(launch)), self.launches.admit((), identity)];
+        let admissions = [self.shapes.admit((), shape_of(launch)), self.launches.admit((), identity)];
+        let mut is_sample = admissions.contains(&Admission::Taken);
 
         let unwritten = unwritten_inputs(dispatch, unread);
         if !unwritten.is_empty() {
             let args: BTreeSet<_> = unwritten.iter().map(|(index, _)| index).collect();
             let admission = self.unwritten.admit(args, (identity, &unwritten));
-            if admission == Admission::Refused {
-                gaps::report(recorder, Gap::Unwritten { kernel: launch.kernel.clone() });
-            }
-            admissions.push(admission);
+            is_sample |= is_taken(recorder, admission, Gap::Unwritten { kernel: launch.kernel.clone() });
         }
-
-        let is_sample = admissions.contains(&Admission::Taken);
         if is_sample {
             self.taken.insert(identity);
         }
-        let nans = nans.filter(|nans| self.takes_nans(recorder, launch, nans) || is_sample).map(|nans| nans.summary);
-        if is_sample || nans.is_some() { Some(Interest { is_sample, nans }) } else { None }
+
+        let Suspects { nans, untouched } = suspects;
+        let takes_nans = nans.as_ref().is_some_and(|nans| self.takes_nans(recorder, launch, nans));
+        let takes_untouched = !untouched.is_empty() && self.takes_untouched(recorder, launch, &untouched);
+        if !is_sample && !takes_nans && !takes_untouched {
+            return None;
+        }
+        Some(Interest { is_sample, nans: nans.map(|nans| nans.summary), untouched })
+    }
+
+    fn takes_untouched(&mut self, recorder: &Recorder, launch: &Launch, untouched: &[Untouched]) -> bool {
+        let args: Vec<_> = untouched.iter().map(|part| part.argument).collect();
+        let ranges: Vec<_> = untouched.iter().map(|part| &part.ranges).collect();
+        let admission = self.untouched.admit(args, (identity_of(launch), ranges));
+        is_taken(recorder, admission, Gap::Unwritten { kernel: launch.kernel.clone() })
     }
 
     fn takes_nans(&mut self, recorder: &Recorder, launch: &Launch, nans: &FoundNans) -> bool {
         let admission = self.nans.admit((nans.summary.may_be_inherited, &nans.patterns), nans.places);
-        if admission == Admission::Refused {
-            gaps::report(recorder, Gap::Nans { kernel: launch.kernel.clone() });
-        }
-        admission == Admission::Taken
+        is_taken(recorder, admission, Gap::Nans { kernel: launch.kernel.clone() })
     }
+}
+
+/// Whether a suspect is taken. One that is refused leaves a gap.
+fn is_taken(recorder: &Recorder, admission: Admission, gap: Gap) -> bool {
+    if admission == Admission::Refused {
+        gaps::report(recorder, gap);
+    }
+    admission == Admission::Taken
 }
 
 fn shape_of(launch: &Launch) -> u64 {

@@ -12,7 +12,9 @@ use crate::error::Result;
 use crate::objects::build::Build;
 use crate::objects::kernels::KernelRecord;
 use crate::objects::unmodelled;
+use crate::recording::checking::accesses::Access;
 use crate::recording::checking::effects::EffectsSlot;
+use crate::recording::checking::untouched;
 use crate::recording::plan::Plan;
 use crate::recording::recorder::Recorder;
 use crate::selection::uniqueness::Candidate;
@@ -33,7 +35,9 @@ pub struct Description {
     /// Whether it gets a capture. Otherwise it only goes into its program's history.
     pub selected: bool,
     pub candidate: Option<Candidate>,
+    /// For `check`: where its effects go, and where its arguments lie.
     pub effects: Option<EffectsSlot>,
+    pub accesses: Vec<Access>,
 }
 
 /// Describes a dispatch without its arguments.
@@ -76,6 +80,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
         selected: plan.claim.is_selected(),
         candidate: plan.claim.candidate.clone(),
         effects: plan.effects.clone(),
+        accesses: Vec::new(),
     }
 }
 
@@ -83,7 +88,7 @@ pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
 pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Description> {
     let kernel = kernel_of(plan);
     let mut description = outline(recorder, plan, queue);
-    let Description { dispatch, memory, unwritten, build, .. } = &mut description;
+    let Description { dispatch, memory, unwritten, build, accesses, .. } = &mut description;
 
     let reflection = build.settled_reflection(kernel.program, queue.device, &dispatch.device);
     dispatch.compiler = reflection.compiler().clone();
@@ -114,6 +119,10 @@ pub fn describe(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Result<Descr
 
     *unwritten = Unwritten::watch(kernel, &dispatch.launch, memory, queue, recorder.settings.zero_fill);
     dispatch.unwritten = Some(unwritten.views());
+    if let Some(effects) = &plan.effects {
+        *accesses = Access::of_kernel(kernel, effects);
+        untouched::follow(dispatch, accesses);
+    }
     Ok(description)
 }
 
