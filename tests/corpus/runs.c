@@ -168,6 +168,13 @@ static void fill_and_consume(const char *filler, size_t count) {
 static void unwritten_by_a_kernel(void) { fill_and_consume("produce", N - 1); }
 static void sound_zeros(void) { fill_and_consume("clear", N); }
 
+static void sound_pinned(void) {
+    cl_mem data = filled(), pinned = buffer(CL_MEM_ALLOC_HOST_PTR, BYTES, NULL);
+    void *host = NEW(clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ, 0, BYTES, 0, NULL, NULL, &err));
+    produce(queue, data);
+    OK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, BYTES, host, 0, NULL, NULL));
+}
+
 static void unwritten_download(void) {
     produce(queue, filled());
     download(buffer(CL_MEM_READ_WRITE, BYTES, NULL), BYTES);
@@ -279,6 +286,7 @@ int main(int argc, char **argv) {
         CASE(sound_integers), CASE(rejected), CASE(build_fails), CASE(header_fails), CASE(build_probes),
         CASE(link_fails), CASE(compiler_dies), CASE(kernel_crashes), CASE(sound_long_run), CASE(host_crashes),
         CASE(kernel_hangs), CASE(queue_made_later), CASE(no_kernel), CASE(unwritten_by_a_kernel), CASE(sound_zeros),
+        CASE(sound_pinned),
     };
     return run_cases(argc, argv, cases, COUNT(cases));
 }

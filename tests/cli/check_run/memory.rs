@@ -61,6 +61,11 @@ fn a_download_of_an_unwritten_buffer_is_found() {
 }
 
 #[test]
+fn mapping_a_new_buffer_for_its_pinned_memory_reads_nothing() {
+    check(&Scene::new(), 0, "--only uninitialized", "sound_pinned");
+}
+
+#[test]
 fn inspect_counts_nans_and_infinities() {
     let source =
         "kernel void k(global float *x, global int *n) { x[get_global_id(0)] /= get_global_id(0) > 2; n[0] = -1; }";

@@ -27,7 +27,7 @@ impl Map {
 
     unsafe fn enqueue(&self, call: impl FnOnce() -> i32) -> i32 {
         let source = if self.flags == CL_MAP_READ { self.part } else { Write::Nothing };
-        let command = || Command::transfer(self.name, source, self.target(), self.blocking);
+        let command = || Command::map(self.name, source, self.target(), self.blocking);
         described(self.queue, self.events, command, || writing_command(self.queue, self.target(), call))
     }
 

@@ -133,7 +133,7 @@ mod tests {
 
     #[test]
     fn rows_side_by_side_have_nothing_in_common() {
-        assert_eq!(intersection(&[0..4, 8..12], &[4..8, 12..16]), []);
+        assert!(intersection(&[0..4, 8..12], &[4..8, 12..16]).is_empty());
         assert_eq!(intersection(&[0..4, 8..12], &[2..9, 11..16]), [2..4, 8..9, 11..12]);
     }
 }

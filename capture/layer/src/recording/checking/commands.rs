@@ -54,6 +54,11 @@ impl Command {
         Self { role: Role::Plain, is_blocking: blocking != 0, accesses, unwritten_read }
     }
 
+    /// Applications map a new buffer for reading only to get pinned host memory, so that is no read of what it holds.
+    pub fn map(name: &'static str, source: Write, target: Write, blocking: u32) -> Self {
+        Self { unwritten_read: None, ..Self::transfer(name, source, target, blocking) }
+    }
+
     pub fn unmap(name: &'static str, object: Handle, address: usize) -> Self {
         let target = lock(&MAPPED).remove(&(object, address));
         Self::transfer(name, Write::Nothing, target.unwrap_or(Write::Nothing), 0)
