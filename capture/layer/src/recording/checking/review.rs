@@ -20,8 +20,10 @@ use std::sync::{Arc, Mutex, Weak};
 /// The store remembers each chunk, so it starts afresh after this many dispatches.
 const DISPATCHES_OF_A_STORE: u64 = 4096;
 
-/// By the program's hash and the kernel's name.
-static KERNELS: Mutex<BTreeMap<([u8; 32], String), Arc<Kernel>>> = Mutex::new(BTreeMap::new());
+/// A program's hash, and a kernel's name.
+type Key = ([u8; 32], String);
+
+static KERNELS: Mutex<BTreeMap<Key, Arc<Kernel>>> = Mutex::new(BTreeMap::new());
 
 struct Kernel {
     /// The parameters that it only stores through.
