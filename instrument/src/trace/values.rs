@@ -20,6 +20,8 @@ pub struct TraceSite {
     pub name: String,
     /// The names in its expression.
     pub reads: Vec<String>,
+    /// The start of its expression, as the macros leave it.
+    pub code: String,
     /// The value, for people.
     pub what: String,
     pub scalar: Scalar,
@@ -151,7 +153,8 @@ impl Tracer<'_, '_> {
         let call = format!("{}(({{}}), {}, {LOG})", self.editor.helpers.define(log::noting(ty)), self.sites.len());
         let at = self.editor.unit.places.at(value.extent().start);
         let reads = value.descendants().filter_map(|node| Some(node.referenced_decl.as_ref()?.name.clone())).collect();
-        self.sites.push(TraceSite { at, name: name.into(), reads, what, scalar: ty.scalar, lanes: ty.lanes });
+        let code = quoted(self.editor.unit, value);
+        self.sites.push(TraceSite { at, name: name.into(), reads, code, what, scalar: ty.scalar, lanes: ty.lanes });
         call
     }
 

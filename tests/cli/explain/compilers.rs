@@ -72,3 +72,10 @@ fn a_macro_of_the_device_is_traced_past_rounding_and_through_a_loop_to_its_line(
     let cause = beside_pocl(intel, source, &format!("{ON_64_NUMBERS} --arg y=zeros:256"));
     cause.is("unknown").has("line", 5).says("work-item 37").says("__clang_major__");
 }
+
+#[test]
+fn a_fault_is_not_blamed_for_what_a_macro_has_changed_before() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let body = "int a = __clang_major__;\nvolatile int two[2] = { 0, 0 };\nint unused = two[i % 3];\nx[i] = a;";
+    beside_pocl(intel, &kernel("int", body), ON_64_NUMBERS).is("unknown").has("line", 3).says("out of bounds");
+}

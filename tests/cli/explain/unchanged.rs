@@ -56,3 +56,13 @@ fn a_source_that_another_device_rejects_is_a_failed_build() {
     scene.switch_to(&[Runtime::pocl()]);
     Cause::of(&scene, 3, "").is("build");
 }
+
+#[test]
+fn a_race_that_cannot_reach_the_failing_argument_is_not_blamed() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let source = "kernel void k(global int *x, global int *last) {
+        if (get_local_id(0) < 2) last[get_group_id(0)] = get_local_id(0);
+        x[get_global_id(0)] = __clang_major__;
+    }";
+    moved_to(intel, source, &format!("{ON_64_NUMBERS} --arg last=zeros:4")).is("unknown").says("race");
+}

@@ -118,7 +118,7 @@ fn among_devices(
     } else {
         (format!("it passes on {name}"), None)
     };
-    let passing = Some(Side { device, setup: case.setup.clone(), name: format!("on {name}") });
+    let passing = Some(witness.side(case));
     Some(Disagreement { what, wrong, against, passing })
 }
 
@@ -141,6 +141,9 @@ fn conclude(lab: &mut Lab, case: &Case, checked: &Findings, disagreement: Disagr
         Some(Wrong::Capture) => "the capture's compiler is wrong, and so is the baseline",
         None => "a compiler is wrong, and a further device could tell which",
     };
+    if checked.checks.iter().flatten().any(|run| run.work_items < run.of) {
+        what += "; some checks have seen only a sample of the groups";
+    }
     let at = parting.map(|parting| parting.at).unwrap_or_default();
     Cause::new(CauseKind::Compiler, format!("{verdict}: the kernel is clean, and {what}")).at(at).with_wrong(wrong)
 }

@@ -93,7 +93,7 @@ fn of_macros(lab: &mut Lab, case: &Case, against: Against) -> Option<Doubt> {
 }
 
 /// The macros in a program that are up to the device.
-fn device_macros(dispatch: &Dispatch) -> Vec<String> {
+pub(super) fn device_macros(dispatch: &Dispatch) -> Vec<String> {
     let mut names = compiler_names(&dispatch.program);
     for unit in dispatch.program.units() {
         let asked = compiler_macros_asked(unit).into_iter();

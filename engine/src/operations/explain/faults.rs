@@ -3,6 +3,7 @@
 use super::case::Case;
 use super::trial::{Outcome, Trial};
 use crate::results::fault::{Fault, FaultKind};
+use clreplay_reflect::unread_params;
 
 /// Whether it leaves the kernel's result undefined.
 pub(super) fn is_undefined(fault: &Fault) -> bool {
@@ -20,8 +21,18 @@ pub(super) fn culprit<'a>(case: &Case, faults: &'a [Fault], moved: Option<&Trial
         _ => &[OutOfBounds, BarrierDivergence, Race, Uninitialized],
     };
     let suspects = faults.iter().filter(|fault| !moved.is_some_and(|moved| has_no_effect(case, fault, moved)));
+    let suspects = suspects.filter(|fault| !stays_in_its_argument(case, fault));
     let ranked = suspects.filter_map(|fault| Some((by_likelihood.iter().position(|&kind| kind == fault.kind)?, fault)));
     ranked.min_by_key(|&(rank, _)| rank).map(|(_, fault)| fault)
+}
+
+/// Whether it is a race for memory that is as expected, and that the kernel never reads.
+fn stays_in_its_argument(case: &Case, fault: &Fault) -> bool {
+    let mut args = case.failure.findings.args.iter();
+    let Some(arg) = args.find(|arg| fault.argument.as_ref() == Some(&arg.name)) else { return false };
+    let is_unread = |index| unread_params(&case.setup.dispatch).contains(&index);
+    let others_fail = arg.verdict.passes() && case.failure.failing().next().is_some();
+    fault.kind == FaultKind::Race && others_fail && arg.index.is_some_and(is_unread)
 }
 
 /// Whether it strays from a buffer, and the outputs are the same whatever lies there.

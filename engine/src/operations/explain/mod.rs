@@ -17,9 +17,9 @@ mod faults;
 mod groups;
 mod harmless;
 mod tracing;
-mod witnesses;
 
 mod doubts;
+mod witnesses;
 
 mod compiler;
 

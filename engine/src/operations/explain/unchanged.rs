@@ -3,15 +3,18 @@
 use super::case::Case;
 use super::compiler::blame_compiler;
 use super::conclusion::in_words;
+use super::doubts::device_macros;
 use super::faults::{culprit, is_undefined};
 use super::groups::blame_groups;
 use super::lab::{Lab, gaps_in};
+use super::tracing::first_parting;
 use super::trial::{Outcome, Trial};
+use super::witnesses::hear_witnesses;
 use crate::basics::error::Result;
 use crate::operations::devices::devices;
 use crate::results::cause::{Cause, CauseKind};
 use crate::results::dispatch::Findings;
-use crate::results::fault::FaultKind;
+use crate::results::fault::{Fault, FaultKind};
 use clreplay_instrument::LibertyKind;
 
 pub(super) fn explain_unchanged(lab: &mut Lab, case: &Case) -> Result<Cause> {
@@ -30,7 +33,7 @@ pub(super) fn explain_unchanged(lab: &mut Lab, case: &Case) -> Result<Cause> {
     checked.faults.extend(case.failure.findings.faults.iter().cloned());
     let moved = run_moved(lab, case, &checked);
     if let Some(fault) = culprit(case, &checked.faults, moved.as_ref()) {
-        return Ok(Cause::of_fault(fault));
+        return Ok(macros_come_first(lab, case, fault).unwrap_or_else(|| Cause::of_fault(fault)));
     }
     if let Some(cause) = blame_address(case, moved.as_ref()) {
         return Ok(cause);
@@ -55,6 +58,26 @@ pub(super) fn explain_unchanged(lab: &mut Lab, case: &Case) -> Result<Cause> {
         }
     }
     Ok(what_is_left(case, &checked, left_open))
+}
+
+/// The line on which two devices have other code, if their values part there, and so before a fault has any effect.
+fn macros_come_first(lab: &mut Lab, case: &Case, fault: &Fault) -> Option<Cause> {
+    let repeats = case.is_steady() && case.failure.has_outputs();
+    if !repeats || case.is_at_home() || device_macros(&case.setup.dispatch).is_empty() {
+        return None;
+    }
+    let devices = devices(lab.worker).ok()?;
+    let witness = hear_witnesses(lab, case, &devices).into_iter().find(|witness| witness.trial.passes())?;
+    let parting = first_parting(lab, case, &witness.side(case))?;
+    if !parting.is_by_macros || parting.at == fault.at {
+        return None;
+    }
+    let message = format!(
+        "the macros of the two devices give other code; {}; check also finds {}",
+        parting.what,
+        in_words(fault)
+    );
+    Some(Cause::unknown(message).at(parting.at))
 }
 
 /// A run with the buffers at other addresses and with other bytes around them, if that can show anything.
@@ -117,7 +140,7 @@ fn what_is_left(case: &Case, checked: &Findings, left_open: Option<Cause>) -> Ca
 fn without_a_cause(case: &Case, checked: &Findings) -> Cause {
     if let Some(fault) = checked.faults.iter().find(|fault| is_undefined(fault)) {
         // All else is as it was captured, so only what lay around the buffers can have differed.
-        if case.is_at_home() {
+        if case.is_at_home() && fault.kind == FaultKind::OutOfBounds {
             return Cause::of_fault(fault)
                 .and("it has no effect on the replay, so it will have had one on the capture");
         }

@@ -2,6 +2,7 @@
 
 use super::case::Case;
 use super::lab::Lab;
+use super::tracing::Side;
 use super::trial::{Question, Trial};
 use crate::run::device::{DeviceInfo, DriverInfo};
 use crate::run::oclgrind::is_oclgrind;
@@ -21,6 +22,10 @@ pub(super) struct Witness {
 impl Witness {
     pub(super) fn name(&self) -> String {
         format!("\"{}\"", self.device.record.name)
+    }
+
+    pub(super) fn side(&self, case: &Case) -> Side {
+        Side { device: self.device.index, setup: case.setup.clone(), name: format!("on {}", self.name()) }
     }
 }
 

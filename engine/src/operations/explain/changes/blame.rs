@@ -44,7 +44,7 @@ pub(in crate::operations::explain) fn blame_change(
             "it mends a fault of the captured dispatch, so the baseline may be the wrong one: {}",
             fault.kind.words()
         );
-        return Ok(cause.and(words).with_wrong(Some(Wrong::Capture)));
+        return Ok(cause.and(words));
     }
     Ok(cause)
 }

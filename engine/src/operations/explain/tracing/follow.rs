@@ -22,6 +22,8 @@ pub(in crate::operations::explain) struct Side {
 pub(in crate::operations::explain) struct FirstValue {
     pub at: SourceLine,
     pub what: String,
+    /// Whether macros give the two sides other code there.
+    pub is_by_macros: bool,
 }
 
 /// The first value in which a failing work-item differs from the same one on a side that passes.
@@ -67,7 +69,8 @@ fn follow(lab: &mut Lab, case: &Case, passing: &Side, arg: &ArgResult, place: &M
     let at = case.setup.line(&parting.site.file, parting.site.line);
     let values = in_words(&parting, &passing.name);
     lab.note(tried, format!("{values}{}", at_place(&at)));
-    Ok(Some(FirstValue { at, what: format!("in work-item {id}, this is the first line that differs: {values}") }))
+    let what = format!("in work-item {id}, this is the first line that differs: {values}");
+    Ok(Some(FirstValue { at, what, is_by_macros: parting.is_by_macros }))
 }
 
 fn in_words(parting: &Parting, there: &str) -> String {

@@ -11,6 +11,8 @@ const TIMES_THE_NOISE: f64 = 4.0;
 pub(super) struct Parting<'a> {
     pub site: &'a Site,
     pub pass: usize,
+    /// Whether macros give the two sides other code there.
+    pub is_by_macros: bool,
     pub failing: Option<String>,
     pub passing: Option<String>,
 }
@@ -23,12 +25,12 @@ pub(super) fn first_difference<'a>(failing: &'a Trace, passing: &'a Trace) -> Op
     let only_failing = |before: usize| {
         let value = unpaired_before(failing, before, |site| partners[site].is_some())?;
         let site = &failing.sites[value.site];
-        Some(Parting { site, pass: value.pass, failing: Some(shown(site, value)), passing: None })
+        Some(Parting { site, pass: value.pass, is_by_macros: true, failing: Some(shown(site, value)), passing: None })
     };
     let only_passing = |before: usize| {
         let value = unpaired_before(passing, before, |site| partners.contains(&Some(site)))?;
         let site = &passing.sites[value.site];
-        Some(Parting { site, pass: value.pass, failing: None, passing: Some(shown(site, value)) })
+        Some(Parting { site, pass: value.pass, is_by_macros: true, failing: None, passing: Some(shown(site, value)) })
     };
 
     for (index, ours) in failing.values.iter().enumerate() {
@@ -40,6 +42,7 @@ pub(super) fn first_difference<'a>(failing: &'a Trace, passing: &'a Trace) -> Op
             let both = Parting {
                 site,
                 pass: ours.pass,
+                is_by_macros: site.code != their_site.code,
                 failing: Some(shown(site, ours)),
                 passing: Some(shown(their_site, theirs)),
             };
@@ -129,6 +132,7 @@ mod tests {
                 line,
                 name: name.into(),
                 reads: Vec::new(),
+                code: String::new(),
                 what: name.into(),
                 scalar: "float".into(),
             });

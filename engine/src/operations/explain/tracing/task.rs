@@ -49,6 +49,7 @@ pub(super) struct Site {
     pub line: usize,
     pub name: String,
     pub reads: Vec<String>,
+    pub code: String,
     pub what: String,
     /// The name of the type of each lane.
     pub scalar: String,
@@ -99,6 +100,7 @@ impl Task for TraceTask {
             line: site.at.line,
             name: site.name,
             reads: site.reads,
+            code: site.code,
             what: site.what,
             scalar: site.scalar.name().into(),
         });
