@@ -40,8 +40,8 @@ Maintainer: The clreplay developers
 Section: devel
 Priority: optional
 Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1
-Recommends: ocl-icd-libopencl1 | libopencl1, clang
-Suggests: pocl-opencl-icd, oclgrind
+Recommends: ocl-icd-libopencl1 | libopencl1, clang, oclgrind
+Suggests: pocl-opencl-icd
 Description: capture, replay and validate OpenCL kernel dispatches
  clreplay lifts a kernel dispatch out of an unmodified OpenCL application,
  replays it alone on any device, and checks each output by hash and by tolerance.

@@ -24,15 +24,16 @@ struct Cli {
 
 const OVERVIEW: &str = "Example:
   clreplay capture -k blur -o blur -- ./app
-  clreplay validate blur --tolerance auto
+  clreplay validate blur --tolerance auto --explain
+  clreplay check -- ./app
 
 Exit status:
   0  identical, or within tolerance
-  1  an output differs
+  1  an output differs, or check found a fault
   2  bad usage, a damaged or incomplete capture, a failure of the layer, or a result that cannot be written
   3  could not replay
   4  nothing was captured, or nothing was found
-  5  capture --validate: the application failed
+  5  --app or capture --validate: the application failed
 
 Replaying a capture compiles and runs its code, on a CPU device with your rights.";
 

@@ -47,7 +47,8 @@ fn modules_of(crate_folder: &str) -> BTreeMap<Module, String> {
         if module.iter().any(|name| name.starts_with("test")) {
             continue;
         }
-        let text = fs::read_to_string(&file).unwrap();
+        // A visibility is no import.
+        let text = fs::read_to_string(&file).unwrap().replace("pub(in crate::", "pub(in ");
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         modules.insert(module, code.lines().filter(|line| !line.trim_start().starts_with("//")).collect());
     }

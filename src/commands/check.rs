@@ -4,7 +4,7 @@ use crate::console::Stream;
 use crate::flags::common::{DeviceFlag, KernelFilter, WorkerFlags};
 use crate::flags::launch::LaunchFlags;
 use crate::flags::report::ReportFlags;
-use crate::flags::rules::{RuleFlags, SourceFlags};
+use crate::flags::rules::{ScopeFlags, SourceFlags};
 use crate::render::reporter::report;
 use clreplay_engine::{Check, CheckOptions, CheckRunOptions, Result, Status, Suite, check, check_run};
 use std::ffi::OsString;
@@ -41,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     launch: LaunchFlags,
     #[command(flatten)]
-    rules: RuleFlags,
+    rules: ScopeFlags,
     #[command(flatten)]
     source: SourceFlags,
     #[command(flatten)]

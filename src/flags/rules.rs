@@ -35,6 +35,27 @@ pub struct RuleFlags {
     #[arg(long, value_name = "SHARE", value_parser = parse_share)]
     outliers: Option<f64>,
     #[command(flatten)]
+    scope: ScopeFlags,
+}
+
+impl RuleFlags {
+    pub fn options(self, source: SourceRule) -> RuleOptions {
+        let Self { ulp, rtol, atol, int_tol, outliers, .. } = self;
+        RuleOptions {
+            tolerance: Tolerance { ulp, rtol, atol, int: int_tol, outliers },
+            mode: self.tolerance,
+            peak_tolerance: self.peak_tol,
+            native_ulp: self.native_ulp,
+            ..self.scope.options(source)
+        }
+    }
+}
+
+// The rules that are no tolerance.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Comparison")]
+pub struct ScopeFlags {
+    #[command(flatten)]
     types: TypeFlags,
     /// Do not compare this argument or program-scope variable, or with `printf`, what the kernel prints
     #[arg(long, value_name = "[KERNEL:]ARG")]
@@ -49,20 +70,10 @@ pub struct RuleFlags {
     config: ConfigFlags,
 }
 
-impl RuleFlags {
+impl ScopeFlags {
     pub fn options(self, source: SourceRule) -> RuleOptions {
-        let Self { ulp, rtol, atol, int_tol, outliers, .. } = self;
-        RuleOptions {
-            tolerance: Tolerance { ulp, rtol, atol, int: int_tol, outliers },
-            mode: self.tolerance,
-            peak_tolerance: self.peak_tol,
-            native_ulp: self.native_ulp,
-            ignore: self.ignore,
-            unordered: self.unordered,
-            allow: self.allow,
-            source,
-            ..self.types.options(self.config)
-        }
+        let Self { types, ignore, unordered, allow, config } = self;
+        RuleOptions { ignore, unordered, allow, source, ..types.options(config) }
     }
 }
 

@@ -3,4 +3,5 @@
 pub(crate) mod entry;
 pub(crate) mod find;
 pub(crate) mod output_folder;
+pub(crate) mod own_copy;
 pub(crate) mod packed;

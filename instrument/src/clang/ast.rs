@@ -67,8 +67,6 @@ pub(crate) struct Node {
     pub opcode: String,
     pub cast_kind: String,
     pub storage_class: String,
-    /// Whether a member is reached through a pointer.
-    pub is_arrow: bool,
     #[serde(rename = "type")]
     pub ty: TypeName,
     /// The type that a compound assignment calculates in.

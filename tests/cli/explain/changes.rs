@@ -55,6 +55,13 @@ fn an_edit_inside_the_capture_is_found_there() {
 }
 
 #[test]
+fn an_edit_to_the_program_of_another_run_is_found_in_the_file_that_has_its_text() {
+    let scene = edited("int", "x[i] += 1;", "x[i] += 2;");
+    scene.ok(&format!("clreplay run k.cl -o today {ON_64_NUMBERS}"));
+    Cause::of(&scene, 1, "--programs-from today").is("source").has("file", "k.cl").has("line", 3);
+}
+
+#[test]
 fn an_edit_that_does_not_build_is_found() {
     let scene = edited("int", "int s = x[i];\nx[i] = s + 2;", "int s = 1 * x[i];\nx[i] = s + two;");
     Cause::of(&scene, 3, "--source k.cl").is("source").has("line", 4).says("does not build");

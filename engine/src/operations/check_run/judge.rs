@@ -1,7 +1,6 @@
 //! Checks the cases of a run in its order, and keeps those that are at fault.
 
 use super::case::{Case, Position, Subject, position_of};
-use super::own_files::own_copy_of;
 use crate::basics::error::{Error, Result};
 use crate::basics::status::Status;
 use crate::basics::warning::Warning;
@@ -15,9 +14,11 @@ use crate::rules::book::RuleBook;
 use crate::run::source_line::SourceLine;
 use crate::suite::entry::Entry;
 use crate::suite::output_folder::OutputFolder;
+use crate::suite::own_copy::own_copy_of;
 use crate::worker::client::Worker;
 use clreplay_protocol::{Interest, NewNans};
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// What tells a kernel's fault from its others: the kind, the line with its text, and the argument.
@@ -146,7 +147,8 @@ fn follow(line: &mut SourceLine, staged: &Path, kept: &Path) {
     let Ok(staged) = std::path::absolute(staged) else { return };
     if let Ok(inside) = file.strip_prefix(staged) {
         let file = kept.join(inside);
-        line.file = Some(own_copy_of(&file).unwrap_or(file).display().to_string());
+        let own = fs::read(&file).ok().and_then(|bytes| own_copy_of(&bytes));
+        line.file = Some(own.unwrap_or(file).display().to_string());
     }
 }
 

@@ -6,7 +6,6 @@ mod cases;
 mod experiment;
 mod judge;
 mod operation;
-mod own_files;
 mod queue_races;
 mod untouched;
 mod watched;

@@ -119,7 +119,10 @@ impl Lab<'_> {
     /// Runs `check` here, and lists all that it finds or leaves open.
     pub(super) fn check(&mut self, tried: &str, setup: &Setup) -> Findings {
         let assignment = SentAssignment { device: Some(self.here.to_string()), ..self.assignment.clone() };
-        let findings = Findings::or_error(self.checker.check(self.worker, &assignment, &setup.variant).outcome);
+        let mut findings = Findings::or_error(self.checker.check(self.worker, &assignment, &setup.variant).outcome);
+        for fault in &mut findings.faults {
+            fault.at = setup.locate(fault.at.clone());
+        }
 
         let mut outcomes: Vec<_> = findings.faults.iter().map(in_words).collect();
         outcomes.extend(gaps_in(&findings));

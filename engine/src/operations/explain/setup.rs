@@ -4,6 +4,7 @@ use crate::basics::error::Result;
 use crate::run::source_line::{SourceLine, SourceMap};
 use crate::run::substitute::Substitute;
 use crate::run::variant::{Variant, explicit};
+use crate::suite::own_copy::own_copy_of;
 use clreplay_format::{Capture, Code, Dispatch, Program, WorkSizes};
 use clreplay_reflect::options;
 use std::rc::Rc;
@@ -70,7 +71,18 @@ impl Setup {
 
     /// A line of its program, in the user's own files.
     pub(super) fn line(&self, file: &str, line: usize) -> SourceLine {
-        SourceMap { stored: &self.stored, rule: &self.variant.source, program: &self.dispatch.program }.line(file, line)
+        let map = SourceMap { stored: &self.stored, rule: &self.variant.source, program: &self.dispatch.program };
+        self.locate(map.line(file, line))
+    }
+
+    /// Points a line of an application's program, whose file has only a name, at the user's own copy.
+    pub(super) fn locate(&self, mut line: SourceLine) -> SourceLine {
+        let mut files = self.dispatch.program.files().into_iter();
+        let file = files.find(|file| line.file.as_ref() == Some(&file.path));
+        if let Some(own) = file.and_then(|file| own_copy_of(&file.bytes)) {
+            line.file = Some(own.display().to_string());
+        }
+        line
     }
 }
 

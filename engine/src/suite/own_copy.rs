@@ -1,17 +1,16 @@
 //! Finds the user's own copy of a file that the application has handed to the driver as text.
 
-use crate::suite::output_folder::is_kept_build;
+use super::output_folder::is_kept_build;
 use clreplay_format::MANIFEST;
 use std::collections::VecDeque;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The working folder may be a whole home.
 const MOST_ENTRIES: usize = 50_000;
 
-/// The only file under the working folder with the same bytes. Hidden folders and clreplay's own do not count.
-pub(super) fn own_copy_of(kept: &Path) -> Option<PathBuf> {
-    let bytes = fs::read(kept).ok()?;
+/// The only file under the working folder with these bytes. Hidden folders and clreplay's own do not count.
+pub(crate) fn own_copy_of(bytes: &[u8]) -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
 
     let mut copies = Vec::new();
