@@ -27,7 +27,7 @@ pub use parsed::{Parsed, Target};
 pub use source::places::FileLine;
 pub use trace::{
     DomainChecks, Liberty, LibertyKind, TraceLog, TraceSite, Traced, TracedValue, add_domain_checks, add_trace,
-    liberties, plain_code,
+    liberties, mark_ordering, plain_code,
 };
 pub use watch::{
     Extent, Object, Sighting, Site, Space, Steering, Subject, Tally, Verb, WatchOptions, Watched, add_watches,

@@ -36,7 +36,8 @@ fn quote(at: &SourceLine) -> Option<String> {
 }
 
 pub(super) fn cause_headline(cause: &Cause) -> String {
-    format!("cause: {}: {}", heading(cause.kind.words(), &cause.at), one_line(&cause.message))
+    let statement = cause.message.lines().next().unwrap_or_default();
+    format!("cause: {}: {}", heading(cause.kind.words(), &cause.at), one_line(statement))
 }
 
 pub(super) fn wrong_side(cause: &Cause) -> Option<&'static str> {
@@ -49,6 +50,7 @@ pub(super) fn wrong_side(cause: &Cause) -> Option<&'static str> {
 pub(super) fn cause_lines(cause: &Cause) -> Vec<String> {
     let mut lines = vec![cause_headline(cause)];
     lines.extend(quote(&cause.at));
+    lines.extend(cause.message.lines().skip(1).map(|statement| format!("  {}", one_line(statement))));
     lines.extend(wrong_side(cause).map(|side| format!("  {side}")));
     for Experiment { tried, outcome, .. } in &cause.experiments {
         lines.push(one_line(format!("  tried {tried}: {outcome}")));

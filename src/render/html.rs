@@ -84,7 +84,7 @@ fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> 
 fn cause(cause: &Cause) -> Value {
     json!({
         "heading": heading(cause.kind.words(), &cause.at),
-        "message": cause.message,
+        "statements": Vec::from_iter(cause.message.lines()),
         "wrong": wrong_side(cause),
         "at": cause.at,
         "experiments": cause.experiments,

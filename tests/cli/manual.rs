@@ -73,6 +73,11 @@ fn gate_in_ci() {
 }
 
 #[test]
+fn from_a_difference_to_its_cause() {
+    follow("docs/checking.md", "## An example");
+}
+
+#[test]
 fn multiply_and_accumulate() {
     follow("docs/kernels.md", "## Example: multiply and accumulate");
 }

@@ -10,6 +10,7 @@
     kernel void clear(global uint *data) { data[get_global_id(0)] = 0; } \
     kernel void consume(global uint *in, global uint *out) { out[get_global_id(0)] = in[get_global_id(0)] + 1; } \
     kernel void every_other(global uint *data, int start) { data[2 * get_global_id(0) + start] += 1; } \
+    kernel void mirror(global uint *in, global uint *out) { out[get_global_id(0)] = in[get_global_id(0) ^ 1]; } \
     kernel void poke(global uint *data, long at) { data[at] = 1; } \
     kernel void spin(volatile global uint *data, uint until) { while (data[0] != until) data[1]++; })
 
@@ -150,6 +151,12 @@ TWO_QUEUES(sound_pipeline,
     run_part(queue, "consume", data, filled(), 0, N / 2, NULL);
     write_part(other, data, BYTES / 2, BYTES / 2))
 
+static void once_in_place(void) {
+    cl_mem one = filled(), other = filled();
+    EACH(step, 9) run_part(queue, "mirror", one, step == 4 ? one : other, 0, N, NULL);
+    OK(clFinish(queue));
+}
+
 /* ---- memory that nobody wrote ---- */
 
 static void unwritten_later(void) {
@@ -286,7 +293,7 @@ int main(int argc, char **argv) {
         CASE(sound_integers), CASE(rejected), CASE(build_fails), CASE(header_fails), CASE(build_probes),
         CASE(link_fails), CASE(compiler_dies), CASE(kernel_crashes), CASE(sound_long_run), CASE(host_crashes),
         CASE(kernel_hangs), CASE(queue_made_later), CASE(no_kernel), CASE(unwritten_by_a_kernel), CASE(sound_zeros),
-        CASE(sound_pinned),
+        CASE(sound_pinned), CASE(once_in_place),
     };
     return run_cases(argc, argv, cases, COUNT(cases));
 }

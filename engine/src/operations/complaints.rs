@@ -25,7 +25,7 @@ fn kind_of(complaint: &Complaint) -> Option<FaultKind> {
         Some(FaultKind::BarrierDivergence)
     } else if says("ninitialized") {
         Some(FaultKind::Uninitialized)
-    } else if says("Invalid ") || says("exceeds static array size") || says("Unaligned") {
+    } else if complaint.is_out_of_bounds() || complaint.is_misaligned() {
         Some(FaultKind::OutOfBounds)
     } else {
         None
@@ -72,6 +72,7 @@ impl Interpreter<'_> {
         let message = match kind {
             FaultKind::Race if complaint.address().is_some() => race(complaint, &items, argument.as_deref()),
             FaultKind::BarrierDivergence => self.divergence(complaint),
+            _ if complaint.is_misaligned() => misaligned(&items),
             _ => quoted(complaint, &items),
         };
         let offset = complaint.address().map(|(_, offset)| offset as i64);
@@ -92,7 +93,10 @@ impl Interpreter<'_> {
             complaint.details.iter().find_map(|detail| detail.strip_prefix("Only ")?.split_once(" work-items"));
         match shares {
             Some((share, _)) => format!("only {share} work-items of group {group} reach this {what}"),
-            None => format!("the work-items of group {group} do not all reach the same {what} with the same arguments"),
+            None => format!(
+                "the work-items of group {group} do not all reach the same {what}, through the same calls, in the same \
+                 turn of each loop, and with the same arguments"
+            ),
         }
     }
 }
@@ -111,6 +115,11 @@ fn race(complaint: &Complaint, items: &[Vec<u64>], name: Option<&str>) -> String
         "they are of different groups, which no barrier orders".into()
     };
     format!("{who} {act} byte {offset} of {memory}, and {lack}")
+}
+
+fn misaligned(items: &[Vec<u64>]) -> String {
+    let who = items.first().map_or("the kernel".into(), |item| format!("work-item {}", triple(item)));
+    format!("{who} goes through a pointer that is not aligned to its type; for a vector, use vload or vstore")
 }
 
 fn quoted(complaint: &Complaint, items: &[Vec<u64>]) -> String {

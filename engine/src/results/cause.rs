@@ -13,6 +13,7 @@ pub struct Cause {
     pub at: SourceLine,
     /// The side whose outputs are wrong, if that can be told.
     pub wrong: Option<Wrong>,
+    /// One statement a line, the weightiest first.
     pub message: String,
     /// In the order in which they were made.
     pub experiments: Vec<Experiment>,

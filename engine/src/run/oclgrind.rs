@@ -59,6 +59,15 @@ fn pattern(text: &str) -> Regex {
 }
 
 impl Complaint {
+    pub(crate) fn is_misaligned(&self) -> bool {
+        self.headline.contains("not aligned") || self.headline.contains("Unaligned")
+    }
+
+    pub(crate) fn is_out_of_bounds(&self) -> bool {
+        let is_invalid = self.headline.contains("Invalid ") || self.headline.contains("exceeds static array size");
+        is_invalid && !self.is_misaligned()
+    }
+
     /// The files and lines that it names.
     pub(crate) fn lines(&self) -> Vec<(&str, usize)> {
         static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^At line ([1-9]\d*) (?:\(column \d+\) )?of (.*):$"));

@@ -23,7 +23,7 @@ impl Substitute {
         Self { takes_work_sizes: true, ..self }
     }
 
-    pub(super) fn put_into(&self, dispatch: &mut Dispatch) -> Result<()> {
+    pub(crate) fn put_into(&self, dispatch: &mut Dispatch) -> Result<()> {
         let other = self.other.clone().unpack().dispatch;
         if let Some(cause) = other.unsupported.first() {
             return Err(Error::NotCapturedInFull { path: "today's dispatch".into(), cause: cause.clone() });

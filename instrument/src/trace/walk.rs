@@ -64,7 +64,17 @@ pub(super) fn sources(parsed: &Parsed) -> Result<Vec<&SourceUnit>> {
 }
 
 /// The program with each unit as `edit` leaves it, and with the log as the last parameter of every function.
-pub(super) fn rewritten(parsed: &Parsed, mut edit: impl FnMut(&mut Editor)) -> Result<Program> {
+pub(super) fn rewritten(parsed: &Parsed, edit: impl FnMut(&mut Editor)) -> Result<Program> {
+    with_parameter(parsed, &format!("{LOG_TYPE} {LOG}"), LOG, edit)
+}
+
+/// The same with another last parameter, for which each call gives `argument`.
+pub(super) fn with_parameter(
+    parsed: &Parsed,
+    declaration: &str,
+    argument: &str,
+    mut edit: impl FnMut(&mut Editor),
+) -> Result<Program> {
     let mut program = parsed.program.clone();
     for (index, (unit, output)) in sources(parsed)?.into_iter().zip(program.units_mut()).enumerate() {
         let mut editor = Editor {
@@ -75,7 +85,7 @@ pub(super) fn rewritten(parsed: &Parsed, mut edit: impl FnMut(&mut Editor)) -> R
             helpers: Helpers { unit: index, definitions: Vec::new() },
         };
         edit(&mut editor);
-        editor.own_functions.add_parameter(unit, LOG_TYPE, LOG, &mut editor.rewrite);
+        editor.own_functions.add_parameter_as(unit, |_| declaration.into(), argument, &mut editor.rewrite);
 
         // This pragma must come first in its block, and only bears on rounding.
         let text = editor.rewrite.apply(&unit.text).replace("#pragma OPENCL FP_CONTRACT", "//");

@@ -19,6 +19,7 @@ mod builtins;
 mod fills;
 mod nans;
 mod parameters;
+mod returns;
 
 mod pass;
 

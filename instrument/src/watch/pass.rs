@@ -8,7 +8,7 @@ use super::objects::Objects;
 use super::provenance::Provenance;
 use super::scope::{self, Scope};
 use super::site::{Object, Site};
-use super::{builtins, fills, nans, parameters};
+use super::{builtins, fills, nans, parameters, returns};
 use crate::clang::ast::{Kind, Node};
 use crate::error::{Error, Result};
 use crate::parsed::{Parsed, Unit};
@@ -123,6 +123,7 @@ fn rewrite<'a>(mut scope: Scope<'a, '_>, unit: &'a SourceUnit, options: WatchOpt
         if options.fills {
             fills::fill_variables(&mut scope, body);
         }
+        returns::watch_end(&mut scope, function, body);
         parameters::begin_body_with(&mut scope, body, &start);
     }
     parameters::add_parameters(&mut scope, options.kernels)?;

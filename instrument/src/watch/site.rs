@@ -81,6 +81,8 @@ pub enum Subject {
     Pixel { verb: Verb, image: String },
     /// An operator or a built-in function that may make a NaN.
     Operation(String),
+    /// The end of a function that must return a value.
+    End { function: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -35,7 +35,11 @@ impl Kernel {
                 return Ok(Self { object, argument_objects: Vec::new(), name: name.into(), declarations });
             }
         }
-        Err(Error::Replay(format!("the program has no kernel `{name}`; it has: {}", program.kernel_names().join(", "))))
+        let known = program.kernel_names();
+        if known.iter().any(|known| known == name) {
+            return Err(Error::Replay(format!("the driver has built the kernel `{name}`, and refuses to create it")));
+        }
+        Err(Error::Replay(format!("the program has no kernel `{name}`; it has: {}", known.join(", "))))
     }
 
     /// Its parameters, with None for each that nothing is known about.

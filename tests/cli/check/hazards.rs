@@ -12,6 +12,7 @@ fn edited(source: &str, edit: &Value) -> String {
 
 fn check_hazard(runtime: &Runtime, kind: &str, checks: &str, hazard: &Value) {
     let source = hazard["source"].as_str().unwrap();
+    let kind = hazard.get("kind").map_or(kind, |own| own.as_str().unwrap());
     let scene = Scene::on(std::slice::from_ref(runtime));
     scene.write("faulty.cl", source);
     scene.write("fixed.cl", edited(source, &hazard["fix"]));
@@ -75,6 +76,12 @@ fn races() {
 fn barriers_that_some_miss() {
     need!(Runtime::oclgrind(), "Oclgrind");
     check_hazards(Runtime::pocl(), "barrier_divergence", "races,barriers");
+}
+
+#[test]
+fn misaligned_accesses() {
+    need!(Runtime::oclgrind(), "Oclgrind");
+    check_hazards(Runtime::pocl(), "misaligned", "bounds,barriers");
 }
 
 fn check_sound_kernel(runtime: Runtime, options: &str) {

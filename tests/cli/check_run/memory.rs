@@ -1,7 +1,7 @@
-//! NaNs and unwritten memory that only a later dispatch has.
+//! NaNs, unwritten memory and shared buffers that only a later dispatch has.
 
 use super::{check, only};
-use crate::support::{Scene, check_each};
+use crate::support::{Runtime, Scene, check_each};
 use serde_json::json;
 
 #[test]
@@ -63,6 +63,12 @@ fn a_download_of_an_unwritten_buffer_is_found() {
 #[test]
 fn mapping_a_new_buffer_for_its_pinned_memory_reads_nothing() {
     check(&Scene::new(), 0, "--only uninitialized", "sound_pinned");
+}
+
+#[test]
+fn the_one_launch_that_works_in_place_is_checked() {
+    need!(Runtime::oclgrind(), "Oclgrind");
+    assert_eq!(only("race", &check(&Scene::new(), 1, "--only races", "once_in_place"))["number"], 4);
 }
 
 #[test]

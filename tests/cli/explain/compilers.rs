@@ -79,3 +79,11 @@ fn a_fault_is_not_blamed_for_what_a_macro_has_changed_before() {
     let body = "int a = __clang_major__;\nvolatile int two[2] = { 0, 0 };\nint unused = two[i % 3];\nx[i] = a;";
     beside_pocl(intel, &kernel("int", body), ON_64_NUMBERS).is("unknown").has("line", 3).says("out of bounds");
 }
+
+#[test]
+fn a_broken_promise_of_restrict_clears_the_compiler() {
+    let intel = need!(Runtime::intel(), "Intel's runtime");
+    let body = "global int *restrict one = x + i, *restrict other = x + i + x[i] / 64;
+        *one = 1; *other = 2; *other += *one;";
+    beside_pocl(intel, &kernel("int", body), ON_64_NUMBERS).is("unknown").says("without `restrict`");
+}

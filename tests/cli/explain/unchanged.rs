@@ -19,9 +19,9 @@ fn another_vendors_sine_is_rounding() {
 #[test]
 fn a_list_that_is_filled_through_a_counter_is_order() {
     let intel = need!(Runtime::intel(), "Intel's runtime");
-    // Each device visits the work-items in its own order.
-    let body = "int id = i + 64 * get_global_id(1);\nif (id % 3) x[1 + atomic_inc(x)] = id;";
-    moved_to(intel, &kernel("int", body), "--global 64,4096 --arg x=zeros:262145").is("order").has("line", 4);
+    // PoCL's groups take a part of several rows and Intel's of one, so the order differs even on one thread.
+    let body = "int id = i + 8192 * get_global_id(1);\nif (id % 3) x[1 + atomic_inc(x)] = id;";
+    moved_to(intel, &kernel("int", body), "--global 8192,32 --arg x=zeros:262145").is("order").has("line", 4);
 }
 
 #[test]

@@ -9,12 +9,14 @@ use crate::results::dispatch::Findings;
 use crate::results::fault::Fault;
 use crate::rules::source::SourceRule;
 use crate::run::source_line::SourceMap;
+use crate::run::substitute::Substitute;
 use crate::run::variant::Variant;
 use crate::suite::entry::SentEntry;
 use crate::suite::packed::PackedCapture;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
 use clreplay_format::{Capture, Dispatch, WorkSizes};
+use clreplay_instrument::mark_ordering;
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 
@@ -27,6 +29,8 @@ pub(in crate::operations) struct Case {
     pub(super) work: WorkSizes,
     /// The bytes of all its allocations.
     pub(super) memory: u64,
+    /// Its program as the device's macros leave it, with its ordering marked. None if clang cannot read it.
+    pub(super) for_oclgrind: Option<Substitute>,
 }
 
 impl Case {
@@ -44,6 +48,7 @@ impl Case {
 pub(in crate::operations) struct OpenCaseTask {
     pub assignment: SentAssignment,
     pub variant: Variant,
+    pub goes_to_oclgrind: bool,
 }
 
 impl Task for OpenCaseTask {
@@ -71,10 +76,17 @@ impl Task for OpenCaseTask {
         }
 
         let work = work.clone();
+        let mut for_oclgrind = None;
+        if self.goes_to_oclgrind
+            && let Ok(program) = device.parser.with_parsed(&dispatch, mark_ordering)
+        {
+            for_oclgrind = Some(Substitute::program_of(&Dispatch { program, ..dispatch.clone() })?);
+        }
+
         let memory = dispatch.launch.allocations.iter().map(|allocation| allocation.size).sum();
         let entry = SentEntry::Memory(Box::new(PackedCapture::new(Capture::new(&stored.folder, dispatch))?));
-        let case =
-            Case { assignment: SentAssignment { entry, ..self.assignment }, source: self.variant.source, work, memory };
+        let assignment = SentAssignment { entry, ..self.assignment };
+        let case = Case { assignment, source: self.variant.source, work, memory, for_oclgrind };
         Ok((case, Findings::before_running(&prepared)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::case::{Case, Checked, OpenCaseTask};
 use super::on_device::DeviceCheckTask;
-use super::on_oclgrind::Simulator;
+use super::on_oclgrind::{Accesses, Simulator};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::operations::assignment::SentAssignment;
@@ -32,14 +32,15 @@ impl Checker {
         sent: &SentAssignment,
         variant: &Variant,
     ) -> Answer<Findings> {
-        let opened = worker.perform(&OpenCaseTask { assignment: sent.clone(), variant: variant.clone() });
+        let goes_to_oclgrind = self.checks.iter().any(is_for_oclgrind);
+        let task = OpenCaseTask { assignment: sent.clone(), variant: variant.clone(), goes_to_oclgrind };
+        let opened = worker.perform(&task);
         let outcome = opened.outcome.and_then(|(case, findings)| self.check_case(worker, &case, findings));
         Answer { device: opened.device, outcome }
     }
 
     fn check_case(&mut self, worker: &mut Worker, case: &Case, mut findings: Findings) -> Result<Findings> {
-        let (on_oclgrind, on_device): (Vec<_>, Vec<_>) =
-            self.checks.iter().partition(|check| matches!(check, Check::Races | Check::Barriers));
+        let (on_oclgrind, on_device): (Vec<_>, Vec<_>) = self.checks.iter().partition(|check| is_for_oclgrind(check));
 
         let runs_plainly = self.checks == Check::ALL;
         let task = DeviceCheckTask { case: case.clone(), checks: on_device.clone(), runs_plainly };
@@ -51,10 +52,11 @@ impl Checker {
             worker.retire();
         }
 
-        let mut simulated = self.simulator.check(worker, case, &on_oclgrind, &checked.touches)?;
-        // The device has seen all work-items with the macros of its own, so Oclgrind's word on bounds only stands in.
-        let needs_bounds = self.checks.contains(&Check::Bounds) && !checked.has_run(Check::Bounds);
-        simulated.faults.retain(|fault| fault.kind != FaultKind::OutOfBounds || needs_bounds);
+        let mut accesses = Accesses::None;
+        if self.checks.contains(&Check::Bounds) {
+            accesses = if checked.has_run(Check::Bounds) { Accesses::Misaligned } else { Accesses::All };
+        }
+        let simulated = self.simulator.check(worker, case, &on_oclgrind, accesses, &checked.touches)?;
         // Where a barrier is missing, reading too early is the race itself.
         let races = simulated.faults.iter().filter(|fault| fault.kind == FaultKind::Race);
         let raced: Vec<_> = races.filter_map(|race| race.argument.as_ref()).collect();
@@ -76,6 +78,10 @@ impl Checker {
         findings.notes.extend(checked.notes);
         Ok(Findings { faults: checked.faults, checks: Some(checked.runs), ..findings })
     }
+}
+
+fn is_for_oclgrind(check: &Check) -> bool {
+    matches!(check, Check::Races | Check::Barriers)
 }
 
 /// What is known after an error has ended the checks on the device.

@@ -126,14 +126,14 @@ fn conclude(lab: &mut Lab, case: &Case, checked: &Findings, disagreement: Disagr
     let Disagreement { mut what, wrong, against, passing } = disagreement;
     let parting = passing.and_then(|passing| first_parting(lab, case, &passing));
     if let Some(parting) = &parting {
-        what += &format!("; {}", parting.what);
+        what += &format!("\n{}", parting.what);
     }
 
     let doubts = doubts(lab, case, checked, against);
     if let Some(weightiest) = doubts.first() {
         let named: Vec<_> = doubts.iter().take(MOST_DOUBTS_NAMED).map(|doubt| doubt.what.as_str()).collect();
         let at = parting.map_or(weightiest.at.clone(), |parting| parting.at);
-        return Cause::unknown(format!("{what}; that need not be a compiler's fault: {}", named.join("; "))).at(at);
+        return Cause::unknown(format!("{what}\nthat need not be a compiler's fault: {}", named.join("; "))).at(at);
     }
 
     let verdict = match wrong {
@@ -142,7 +142,7 @@ fn conclude(lab: &mut Lab, case: &Case, checked: &Findings, disagreement: Disagr
         None => "a compiler is wrong, and a further device could tell which",
     };
     if checked.checks.iter().flatten().any(|run| run.work_items < run.of) {
-        what += "; some checks have seen only a sample of the groups";
+        what += "\nsome checks have seen only a sample of the groups";
     }
     let at = parting.map(|parting| parting.at).unwrap_or_default();
     Cause::new(CauseKind::Compiler, format!("{verdict}: the kernel is clean, and {what}")).at(at).with_wrong(wrong)

@@ -26,7 +26,7 @@ impl Cause {
     }
 
     pub(super) fn and(self, more: impl AsRef<str>) -> Self {
-        Self { message: format!("{}; {}", self.message, more.as_ref()), ..self }
+        Self { message: format!("{}\n{}", self.message, more.as_ref()), ..self }
     }
 }
 

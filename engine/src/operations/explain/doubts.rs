@@ -49,6 +49,7 @@ pub(super) fn doubts(lab: &mut Lab, case: &Case, checked: &Findings, against: Ag
     let mut doubts = Vec::new();
     doubts.extend(of_macros(lab, case, against));
     doubts.extend(of_undefined_operations(lab, case));
+    doubts.extend(of_restrict(lab, case));
 
     let faults = checked.faults.iter().filter(|fault| is_undefined(fault));
     doubts.extend(faults.map(|fault| Doubt { what: format!("check finds {}", in_words(fault)), at: fault.at.clone() }));
@@ -72,6 +73,18 @@ fn of_undefined_operations(lab: &mut Lab, case: &Case) -> Vec<Doubt> {
             vec![Doubt::new(format!("it could not be checked for undefined arithmetic ({})", first_line(error)))]
         }
     }
+}
+
+/// Two `restrict` pointers to one place let the optimizer change the result.
+fn of_restrict(lab: &mut Lab, case: &Case) -> Option<Doubt> {
+    if !mentions(&case.setup.dispatch.program, "restrict") {
+        return None;
+    }
+    let setup = case.setup.with_options(|step| format!("{} -Drestrict= -D__restrict= -D__restrict__=", step.options));
+    if lab.trial("without `restrict`", &setup.ok()?, 1).passes() {
+        return Some(Doubt::new("it passes without `restrict`, so two such pointers may lead to the same memory"));
+    }
+    None
 }
 
 fn of_macros(lab: &mut Lab, case: &Case, against: Against) -> Option<Doubt> {

@@ -73,7 +73,7 @@ fn macros_come_first(lab: &mut Lab, case: &Case, fault: &Fault) -> Option<Cause>
         return None;
     }
     let message = format!(
-        "the macros of the two devices give other code; {}; check also finds {}",
+        "the macros of the two devices give other code\n{}\ncheck also finds {}",
         parting.what,
         in_words(fault)
     );

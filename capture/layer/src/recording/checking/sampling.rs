@@ -10,7 +10,7 @@ use clreplay_protocol::{Gap, Interest, Untouched};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// The combinations of work sizes and sizes of memory that are taken of a kernel.
+/// The combinations of work sizes, sizes of memory and shared buffers that are taken of a kernel.
 const SHAPES: usize = 3;
 /// The same with by-value arguments.
 const LAUNCHES: usize = 2;
@@ -115,7 +115,9 @@ fn shape_of(launch: &Launch) -> u64 {
         _ => binding.view().map(|view| view.size),
     };
     let sizes: Vec<_> = launch.args.iter().map(|arg| size_of(&arg.binding)).collect();
-    fingerprint((&launch.work.global, &launch.work.local, sizes))
+    // A kernel that works in place may have a race that it has not between two buffers.
+    let allocations: Vec<_> = launch.args.iter().map(|arg| Some(arg.binding.view()?.allocation)).collect();
+    fingerprint((&launch.work.global, &launch.work.local, sizes, allocations))
 }
 
 /// A number that is equal for launches with the same sizes, offset and by-value arguments.

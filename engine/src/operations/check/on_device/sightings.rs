@@ -65,11 +65,22 @@ pub(super) fn strays(bench: Bench, watched: &Watched, tallies: &[Tally]) -> Vec<
                 let axis = ["x", "y", "z"].get(width as usize).unwrap_or(&"?");
                 (verb, Some(image), format!("a pixel at {axis} = {position} of `{image}`, whose size there is {limit}"))
             }
-            Subject::Operation(_) => continue,
+            Subject::Operation(_) | Subject::End { .. } => continue,
         };
         if seen.insert((&site.at, tally.first.object, name, words(*verb))) {
             let fault = fault_at(bench, watched, tally, FaultKind::OutOfBounds, &format!("{} {deed}", words(*verb)));
             faults.push(Fault { argument: fault.argument.clone().or(name.cloned()), ..fault });
+        }
+    }
+    faults
+}
+
+pub(super) fn missing_returns(bench: Bench, watched: &Watched, tallies: &[Tally]) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for tally in tallies {
+        if let Subject::End { function } = &watched.sites[tally.site].subject {
+            let deed = format!("reaches the end of `{function}` with no `return`, and its value is used");
+            faults.push(fault_at(bench, watched, tally, FaultKind::Uninitialized, &deed));
         }
     }
     faults

@@ -1,7 +1,7 @@
 //! The checks on the device, in their order.
 
 use super::rig::{Bench, Rig};
-use super::sightings::{strays, touches};
+use super::sightings::{missing_returns, strays, touches};
 use super::suspects::suspects;
 use super::{nans, unset};
 use crate::basics::error::Result;
@@ -102,6 +102,9 @@ impl DeviceCheckTask {
         }
         if let Some(watched) = watched {
             nans::report(bench, watched, &outputs, &tallies, &mut checked)?;
+        }
+        if self.wants(Check::Uninitialized) {
+            checked.faults.extend(watched.iter().flat_map(|watched| missing_returns(bench, watched, &tallies)));
         }
 
         let suspects = suspects(bench, watched);

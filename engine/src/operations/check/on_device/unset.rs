@@ -10,6 +10,7 @@ use crate::results::check::Check;
 use crate::results::fault::{Fault, FaultKind};
 use crate::run::outputs::Outputs;
 use clreplay_instrument::{Object, Tally, Watched};
+use std::cmp::Reverse;
 use std::time::Duration;
 
 /// A read counts if it sees each of these in its run. Real data may look like one, but not like both.
@@ -51,7 +52,10 @@ pub(super) fn check(
     for culprit in &culprits {
         let objects = objects_of(bench, watched, culprit);
         let is_its_read = |tally: &&Tally| tally.first.object.is_some_and(|object| objects.contains(&object));
-        let read = reads.as_ref().and_then(|(tracing, tallies)| Some((tracing, tallies.iter().find(is_its_read)?)));
+        // A fill that is copied shows at later reads too, but to no more work-items.
+        let read = reads.as_ref().and_then(|(tracing, tallies)| {
+            Some((tracing, tallies.iter().filter(is_its_read).min_by_key(|tally| Reverse(tally.work_items))?))
+        });
         checked.faults.push(match read {
             Some((tracing, tally)) => at_its_read(bench, tracing, tally, culprit),
             None => without_a_line(bench, objects.first().map(|&object| &watched.objects[object]), culprit),

@@ -9,4 +9,5 @@ mod simulator;
 
 pub(super) use simulator::Simulator;
 pub(in crate::operations) use simulator::find_library;
+pub(super) use task::Accesses;
 pub(in crate::operations) use task::SimulationTask;

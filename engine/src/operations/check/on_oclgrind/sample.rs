@@ -6,8 +6,8 @@ use clreplay_reflect::options;
 use std::array::from_fn;
 use std::collections::BTreeSet;
 
-/// Inlining makes of it an instruction that Oclgrind lacks.
-const WITHOUT_RESTRICT: &str = "#define restrict\n#define __restrict\n#define __restrict__\n";
+/// A function that is inlined, and has `restrict` or returns a struct, leaves an instruction that Oclgrind lacks.
+const WITHOUT_INLINING: &str = "#define always_inline unused\n#define __always_inline__ unused\n";
 
 type Triple = [u64; 3];
 
@@ -104,7 +104,7 @@ impl Sample {
             unit.options =
                 options::without(&unit.options, |option| is_in_the_way(&option.flag)) + " -w -cl-opt-disable";
             if let Code::Source(source) = &mut unit.code {
-                let start = format!("{WITHOUT_RESTRICT}{prelude}#line 1 \"{}\"\n", source.file.path);
+                let start = format!("{WITHOUT_INLINING}{prelude}#line 1 \"{}\"\n", source.file.path);
                 source.file = ProgramFile::new(&source.file.path, [start.as_bytes(), &source.file.text()].concat());
             }
         }

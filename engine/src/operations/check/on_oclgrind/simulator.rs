@@ -1,7 +1,7 @@
 //! Finds Oclgrind, and starts workers that have no other driver.
 
 use super::memory::MOST_SHADOWED;
-use super::task::SimulationTask;
+use super::task::{Accesses, SimulationTask};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::operations::check::case::{Case, Checked, Touch};
@@ -40,6 +40,7 @@ impl Simulator {
         like: &Worker,
         case: &Case,
         checks: &[Check],
+        accesses: Accesses,
         touches: &[Touch],
     ) -> Result<Checked> {
         let mut checked = Checked::default();
@@ -59,7 +60,7 @@ impl Simulator {
         for checks in checks.chunks(together) {
             // Each gets a fresh process, since Oclgrind falls silent after some thousand complaints.
             let mut worker = like.sibling(environment(library, checks.contains(&Check::Races)));
-            let task = SimulationTask { case: case.clone(), checks: checks.into(), touches: touches.into() };
+            let task = SimulationTask { case: case.clone(), checks: checks.into(), accesses, touches: touches.into() };
             match worker.perform(&task).outcome {
                 Ok(simulated) => checked.add(simulated),
                 Err(Error::Worker(WorkerError::KernelTimedOut(limit))) => {

@@ -7,11 +7,12 @@ use crate::operations::check::case::{Case, Checked, Touch};
 use crate::operations::complaints::{Interpreter, failure_in};
 use crate::results::check::{Check, Judge};
 use crate::results::fault::{Fault, FaultKind};
-use crate::run::oclgrind::take_complaints;
+use crate::run::oclgrind::{Complaint, take_complaints};
+use crate::run::source_line::SourceMap;
 use crate::run::unwritten::Unwritten;
 use crate::worker::devices::{Devices, ReadyDevice};
 use crate::worker::task::Task;
-use clreplay_format::{Capture, Program};
+use clreplay_format::{Arg, Binding, Capture, Program};
 use clreplay_reflect::options;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -30,7 +31,16 @@ const OLDER_VERSIONS: [(u32, &str); 2] = [(200, "-cl-std=CL2.0"), (120, "-cl-std
 pub(in crate::operations) struct SimulationTask {
     pub case: Case,
     pub checks: Vec<Check>,
+    pub accesses: Accesses,
     pub touches: Vec<Touch>,
+}
+
+/// Which bad accesses Oclgrind is to report. The device is the better judge of bounds, as it runs all work-items.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(in crate::operations) enum Accesses {
+    None,
+    Misaligned,
+    All,
 }
 
 /// What a sample has shown.
@@ -47,7 +57,14 @@ impl Task for SimulationTask {
     type Output = Checked;
 
     fn perform(self, devices: &mut Devices) -> Result<Checked> {
-        let mut capture = self.case.assignment.entry.clone().open()?;
+        let original = self.case.assignment.entry.clone().open()?;
+        let mut capture = original.clone();
+        if let Some(marked) = &self.case.for_oclgrind {
+            marked.put_into(&mut capture.dispatch)?;
+            for launch in capture.dispatch.launches_mut() {
+                launch.args.push(Arg::new(Binding::Value(0u32.to_ne_bytes().into())));
+            }
+        }
         if capture.dispatch.program.units().iter().any(|unit| unit.source().is_none()) {
             return Err(Error::Device("only a source can run, and the capture has SPIR-V or a binary".into()));
         }
@@ -74,10 +91,12 @@ impl Task for SimulationTask {
         } else {
             Sample::all(work)
         };
-        let mut outcome = self.simulate(device, &capture, &first, doubt);
+        let map = self.case.source_map(&original);
+        let simulate = |capture: &Capture, sample: &Sample| self.simulate(device, capture, map, sample, doubt);
+        let mut outcome = simulate(&capture, &first);
         for (version, option) in OLDER_VERSIONS {
             if outcome.is_err() && go_back_to(&mut capture.dispatch.program, version, option) {
-                outcome = self.simulate(device, &capture, &first, doubt).or(outcome);
+                outcome = simulate(&capture, &first).or(outcome);
             }
         }
         let mut simulated = outcome?;
@@ -85,7 +104,7 @@ impl Task for SimulationTask {
         let groups = groups_within_budget(simulated.time, first.group_size());
         if !first.is_whole() && groups > FIRST_GROUPS && !simulated.fell_silent {
             device.parent.limit_kernels_to(Some(LONGEST_SAMPLE));
-            let larger = || self.simulate(device, &capture, &Sample::new(work, groups, spread), doubt);
+            let larger = || simulate(&capture, &Sample::new(work, groups, spread));
             simulated = device.parent.venture("a larger sample".into(), larger)?.unwrap_or(simulated);
         }
 
@@ -131,6 +150,7 @@ impl SimulationTask {
         &self,
         device: &ReadyDevice,
         capture: &Capture,
+        map: SourceMap,
         sample: &Sample,
         doubt: Option<&str>,
     ) -> Result<Simulated> {
@@ -138,24 +158,26 @@ impl SimulationTask {
         sample.apply_to(&mut sampled.dispatch);
         let time = device.prepare_own(sampled)?.run_quietly(&Unwritten::default())?.time.unwrap_or_default();
 
-        let complaints =
+        let mut complaints =
             take_complaints().map_err(|error| Error::Device(format!("its log cannot be read: {error}")))?;
         if let Some(failure) = failure_in(&complaints) {
             return Err(Error::Device(failure));
         }
         let interpreter = Interpreter {
-            map: self.case.source_map(capture),
+            map,
             dimensions: self.case.work.global.len(),
             work_item: &|id| sample.work_item(id),
             group: &|id| sample.group(id),
             memory_name: &|space, lines| memory_name(&self.touches, space, lines),
         };
-        let faults = interpreter.faults(&complaints);
-
-        if let Some(doubt) = doubt.filter(|_| faults.iter().any(|fault| fault.kind == FaultKind::OutOfBounds)) {
+        if let Some(doubt) = doubt.filter(|_| complaints.iter().any(Complaint::is_out_of_bounds)) {
             return Err(Error::Device(doubt.into()));
         }
         let fell_silent = complaints.iter().any(|complaint| complaint.headline.contains("suppressing further errors"));
+
+        complaints.retain(|complaint| self.accesses == Accesses::All || !complaint.is_out_of_bounds());
+        complaints.retain(|complaint| self.accesses != Accesses::None || !complaint.is_misaligned());
+        let faults = interpreter.faults(&complaints);
         Ok(Simulated { faults, work_items: sample.work_items(), time, fell_silent })
     }
 }
