@@ -6,6 +6,8 @@ use crate::run::oclgrind::{Complaint, OWN_FILE};
 use crate::run::source_line::{SourceLine, SourceMap};
 use std::collections::HashMap;
 
+type FileAndLine<'a> = (&'a str, usize);
+
 /// What it takes to put a complaint into the user's terms.
 pub(super) struct Interpreter<'a> {
     pub map: SourceMap<'a>,
@@ -14,7 +16,7 @@ pub(super) struct Interpreter<'a> {
     pub work_item: &'a dyn Fn([u64; 3]) -> [u64; 3],
     pub group: &'a dyn Fn([u64; 3]) -> [u64; 3],
     /// The one argument or variable in an address space that some lines all touch, if that is known.
-    pub memory_name: &'a dyn Fn(&str, &[(&str, usize)]) -> Option<String>,
+    pub memory_name: &'a dyn Fn(&str, &[FileAndLine]) -> Option<String>,
 }
 
 fn kind_of(complaint: &Complaint) -> Option<FaultKind> {
