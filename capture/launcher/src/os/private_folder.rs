@@ -14,6 +14,7 @@ const PREFIX: &str = "clreplay-run-";
 /// A folder that only this user can enter. It goes when it is dropped, or else with the next one that is made.
 pub struct PrivateFolder {
     folder: tempfile::TempDir,
+    is_left_behind: bool,
     _in_use: File,
 }
 
@@ -55,7 +56,7 @@ impl PrivateFolder {
         if in_use.lock().is_ok() {
             fs::write(folder.path().join(PREFIX), "in use while it is locked\n")?;
         }
-        Ok(Self { folder, _in_use: in_use })
+        Ok(Self { folder, is_left_behind: false, _in_use: in_use })
     }
 
     pub fn path(&self) -> &Path {
@@ -65,6 +66,7 @@ impl PrivateFolder {
     /// Keeps the folder for the processes that still use it. A later one clears it away once they have ended.
     pub(crate) fn leave_behind(&mut self) {
         self.folder.disable_cleanup(true);
+        self.is_left_behind = true;
     }
 
     /// Removes such a folder on behalf of the thread or process that made it. Any other path is left alone.
@@ -75,11 +77,32 @@ impl PrivateFolder {
         }
         // Its owner may still be adding files.
         for _ in 0..ATTEMPTS {
+            remove_all_but_the_mark(path);
             match fs::remove_dir_all(path) {
                 Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {}
                 _ => return,
             }
         }
+    }
+}
+
+impl Drop for PrivateFolder {
+    fn drop(&mut self) {
+        if !self.is_left_behind {
+            remove_all_but_the_mark(self.path());
+        }
+    }
+}
+
+/// The mark goes last, so that a later folder finishes a removal that was killed.
+fn remove_all_but_the_mark(folder: &Path) {
+    if folder.is_symlink() {
+        return;
+    }
+    let Ok(entries) = fs::read_dir(folder) else { return };
+    for entry in entries.flatten().filter(|entry| entry.file_name() != PREFIX) {
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        let _ = if is_folder { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) };
     }
 }
 
@@ -156,6 +179,38 @@ mod tests {
         assert!(in_use.path().exists());
         assert!(unmarked.exists());
         assert!(!abandoned.exists());
+    }
+
+    #[test]
+    fn a_removal_that_was_cut_short_is_finished_by_the_next_folder() {
+        let parent = tempfile::tempdir().unwrap();
+        let abandoned = parent.path().join("clreplay-run-abandoned");
+        fs::create_dir_all(abandoned.join("inner")).unwrap();
+        for name in [PREFIX, "library", "inner/file"] {
+            fs::write(abandoned.join(name), "").unwrap();
+        }
+
+        remove_all_but_the_mark(&abandoned);
+        assert_eq!(fs::read_dir(&abandoned).unwrap().count(), 1);
+
+        drop(PrivateFolder::under(parent.path(), &|_| {}).unwrap());
+        assert_eq!(fs::read_dir(parent.path()).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn what_a_link_leads_to_is_never_removed() {
+        let parent = tempfile::tempdir().unwrap();
+        let theirs = tempfile::tempdir().unwrap();
+        fs::write(theirs.path().join("file"), "").unwrap();
+        let folder = PrivateFolder::under(parent.path(), &|_| {}).unwrap();
+        let link = parent.path().join("clreplay-run-link");
+        std::os::unix::fs::symlink(theirs.path(), &link).unwrap();
+        std::os::unix::fs::symlink(theirs.path(), folder.path().join("link")).unwrap();
+
+        PrivateFolder::remove(&link);
+        drop(folder);
+
+        assert!(theirs.path().join("file").exists());
     }
 
     #[test]
