@@ -102,7 +102,10 @@ fn rejected_calls_leave_nothing_and_replace_nothing() {
     let scene = Scene::with_case("cases plain");
     let before = scene.read("c/0000-target/capture.json");
 
-    scene.exits(4, "clreplay capture --force -o c -- disturbances only_rejected").says("done").omits("warning");
+    let outcome = scene.exits(4, "clreplay capture --force -o c -- disturbances only_rejected");
+    outcome.says("done").says("CL_INVALID_KERNEL_ARGS").says("CL_INVALID_WORK_GROUP_SIZE");
+    let mut warnings = outcome.err.lines().filter(|line| line.contains("warning"));
+    assert!(warnings.all(|line| line.contains("the driver rejected a launch")), "{outcome}");
     assert_eq!(scene.names_in("c"), ["0000-target"]);
     assert_eq!(scene.read("c/0000-target/capture.json"), before);
 }

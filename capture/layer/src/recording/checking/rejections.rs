@@ -6,6 +6,7 @@ use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
 use crate::objects::kernels::{KERNELS, KernelRecord, RawArg};
 use crate::objects::nd_range::NdRange;
+use crate::os::allocator;
 use crate::panics::lock;
 use crate::recording::recorder::with_recorder;
 use clreplay_format::WorkSizes;
@@ -41,9 +42,12 @@ pub fn report(queue: Handle, kernel: Handle, range: Option<NdRange>, status: i32
 
 fn count(kernel: Option<&'static str>, status: i32) -> u64 {
     let mut counts = lock(&COUNTS);
-    let count = counts.entry((kernel, status)).or_default();
-    *count += 1;
-    *count
+    let count = *counts.entry((kernel, status)).and_modify(|count| *count += 1).or_insert(1);
+    // A block of the reserve that stayed in use would refuse every later capture.
+    if allocator::lives_on_its_reserve() {
+        counts.clear();
+    }
+    count
 }
 
 fn reason(queue: Handle, kernel: &KernelRecord, range: NdRange, status: i32) -> Option<String> {
