@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     IfStmt,
     ReturnStmt,
     SwitchStmt,
+    CaseStmt,
     ForStmt,
     WhileStmt,
     DoStmt,

@@ -125,15 +125,15 @@ CLREPLAY_INLINE int4 clreplay_pixel3(int4 at, int width, int height, int depth, 
 
 #define CLREPLAY_FILL(object) (clreplay->log->objects[object].fill)
 
-CLREPLAY_INLINE void clreplay_fill_private(__private char *start, size_t size, char fill) {
-    for (size_t i = 0; i < size; i++) start[i] = fill;
+CLREPLAY_INLINE void clreplay_fill_private(__private char *start, size_t size, ulong fill) {
+    for (size_t i = 0; i < size; i++) start[i] = (char)(fill >> i % 8 * 8);
 }
 
 // The group shares the work, so a barrier must follow.
-CLREPLAY_INLINE void clreplay_fill_local(__local char *start, size_t size, char fill) {
+CLREPLAY_INLINE void clreplay_fill_local(__local char *start, size_t size, ulong fill) {
     size_t own = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
     size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);
-    for (size_t i = own; i < size; i += items) start[i] = fill;
+    for (size_t i = own; i < size; i += items) start[i] = (char)(fill >> i % 8 * 8);
 }
 
 // Where the fill shows in a value: in all of it, or in one of its words. Else it is `width`.

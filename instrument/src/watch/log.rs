@@ -85,9 +85,9 @@ impl Layout {
         words.into_iter().flat_map(u64::to_le_bytes).collect()
     }
 
-    pub(super) fn set_fill(log: &mut [u8], object: usize, fill: u8) {
+    pub(super) fn set_fill(log: &mut [u8], object: usize, fill: [u8; 8]) {
         let (words, _) = log.as_chunks_mut();
-        words[HEAD_WORDS + object * OBJECT_WORDS + 2] = [fill; 8];
+        words[HEAD_WORDS + object * OBJECT_WORDS + 2] = fill;
     }
 
     /// The sites at which something was seen.

@@ -20,6 +20,7 @@ mod fills;
 mod nans;
 mod parameters;
 mod returns;
+mod tested;
 
 mod pass;
 

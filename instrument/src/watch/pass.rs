@@ -8,7 +8,7 @@ use super::objects::Objects;
 use super::provenance::Provenance;
 use super::scope::{self, Scope};
 use super::site::{Object, Site};
-use super::{builtins, fills, nans, parameters, returns};
+use super::{builtins, fills, nans, parameters, returns, tested};
 use crate::clang::ast::{Kind, Node};
 use crate::error::{Error, Result};
 use crate::parsed::{Parsed, Unit};
@@ -43,6 +43,8 @@ pub struct Watched {
     pub unchecked: Vec<FileLine>,
     /// The objects that have no value, and cannot be given one.
     pub unfilled: Vec<usize>,
+    /// Fills that equal the numbers which the program tests its variables for.
+    pub telling_fills: Vec<[u8; 8]>,
     layout: Layout,
 }
 
@@ -52,8 +54,8 @@ impl Watched {
         self.layout.write(steering)
     }
 
-    /// Changes a log so that an object which has no value gets `fill` in each byte, and not zero.
-    pub fn set_fill(log: &mut [u8], object: usize, fill: u8) {
+    /// Changes a log so that an object which has no value gets `fill` over and over, and not zeros.
+    pub fn set_fill(log: &mut [u8], object: usize, fill: [u8; 8]) {
         Layout::set_fill(log, object, fill);
     }
 
@@ -104,7 +106,8 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
         unit.code = Code::Source(Source::new(format!("{library}{text}").into()));
     }
     drop_options(&mut program, if options.nans { &ASSUMING_NO_NANS } else { &[] });
-    Ok(Watched { program, objects: objects.all, sites, unchecked, unfilled, layout })
+    let telling_fills = tested::telling_fills(&units, &objects);
+    Ok(Watched { program, objects: objects.all, sites, unchecked, unfilled, telling_fills, layout })
 }
 
 fn rewrite<'a>(mut scope: Scope<'a, '_>, unit: &'a SourceUnit, options: WatchOptions) -> Result<String> {

@@ -8,8 +8,10 @@ use crate::run::unwritten::{Observed, Unwritten};
 use clreplay_instrument::Watched;
 use std::collections::BTreeSet;
 
+type Fill = [u8; 8];
+
 /// As a float the first is a NaN, and as an integer -1. The second is large and positive as either.
-const FILLS: [u8; 2] = [0xff, 0x4b];
+const FILLS: [Fill; 2] = [[0xff; 8], [0x4b; 8]];
 const MOST_CULPRITS: usize = 4;
 /// How often a culprit must show again, each time after a run that does not.
 const CONFIRMATIONS: usize = 2;
@@ -50,8 +52,14 @@ impl Trial<'_, '_> {
     pub(super) fn culprits(&mut self, suspects: &[Suspect]) -> Result<Vec<Culprit>> {
         // Buffers get a fill of their own, so they need no second run.
         let has_objects = suspects.iter().any(|suspect| matches!(suspect, Suspect::Object(_)));
+        let mut fills = vec![FILLS[0]];
+        if let Some(watched) = self.rig.watched.filter(|_| has_objects) {
+            fills.push(FILLS[1]);
+            fills.extend(watched.telling_fills.iter().filter(|fill| !FILLS.contains(fill)));
+        }
+
         let mut culprits = Vec::new();
-        for &fill in if has_objects { &FILLS[..] } else { &FILLS[..1] } {
+        for fill in fills {
             let is_known = |suspect: &Suspect| culprits.iter().any(|known: &Culprit| known.suspects.contains(suspect));
             let open: Vec<_> = suspects.iter().copied().filter(|suspect| !is_known(suspect)).collect();
             if self.effect(&open, fill)?.is_some() {
@@ -63,7 +71,7 @@ impl Trial<'_, '_> {
     }
 
     /// Returns whether these suspects have an effect.
-    fn isolate(&mut self, suspects: &[Suspect], fill: u8, culprits: &mut Vec<Culprit>) -> Result<bool> {
+    fn isolate(&mut self, suspects: &[Suspect], fill: Fill, culprits: &mut Vec<Culprit>) -> Result<bool> {
         if suspects.is_empty() || culprits.len() >= MOST_CULPRITS {
             return Ok(false);
         }
@@ -88,15 +96,15 @@ impl Trial<'_, '_> {
     }
 
     fn find_unsteady(&mut self) -> Result<()> {
-        let changed = self.changed_by(&[], 0)?;
+        let changed = self.changed_by(&[], Fill::default())?;
         self.unsteady.extend(changed);
         Ok(())
     }
 
     /// What happens when the suspects get a fill, if anything. It may well serve as an index or a count.
-    fn effect(&mut self, suspects: &[Suspect], fill: u8) -> Result<Option<String>> {
+    fn effect(&mut self, suspects: &[Suspect], fill: Fill) -> Result<Option<String>> {
         let parent = &self.bench.device.parent;
-        match parent.venture(format!("the fill {fill} in {suspects:?}"), || self.changed_by(suspects, fill))? {
+        match parent.venture(format!("the fill {fill:?} in {suspects:?}"), || self.changed_by(suspects, fill))? {
             Ok(changed) => {
                 let first = changed.into_iter().find(|name| !self.unsteady.contains(name));
                 Ok(first.map(|name| format!("`{name}` depends on it")))
@@ -106,7 +114,7 @@ impl Trial<'_, '_> {
     }
 
     /// The names of the outputs that differ when the suspects get a fill.
-    fn changed_by(&mut self, suspects: &[Suspect], fill: u8) -> Result<Vec<String>> {
+    fn changed_by(&mut self, suspects: &[Suspect], fill: Fill) -> Result<Vec<String>> {
         let (objects, allocations) = apart(suspects);
         let unwritten = Unwritten::of(&self.bench.capture.dispatch).only(&allocations);
         let log = self.rig.log_index();

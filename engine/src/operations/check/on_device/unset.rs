@@ -88,7 +88,7 @@ fn trace(bench: Bench, culprits: &[Culprit], traced: &[usize]) -> Result<Option<
         let mut reads_of = |mark: u8| {
             let alter = |allocation, bytes: &mut [u8]| {
                 if allocation == log {
-                    traced.iter().for_each(|&object| Watched::set_fill(bytes, object, mark));
+                    traced.iter().for_each(|&object| Watched::set_fill(bytes, object, [mark; 8]));
                 } else if allocations.contains(&allocation) {
                     let parts = unwritten.clone().filter(|view| view.allocation == allocation);
                     parts.for_each(|view| bytes[view.range()].fill(mark));
