@@ -16,11 +16,11 @@ mod scope;
 
 mod bounds;
 mod builtins;
+mod equality;
 mod fills;
 mod nans;
 mod parameters;
 mod returns;
-mod tested;
 
 mod pass;
 

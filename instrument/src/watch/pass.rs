@@ -8,7 +8,7 @@ use super::objects::Objects;
 use super::provenance::Provenance;
 use super::scope::{self, Scope};
 use super::site::{Object, Site};
-use super::{builtins, fills, nans, parameters, returns, tested};
+use super::{builtins, equality, fills, nans, parameters, returns};
 use crate::clang::ast::{Kind, Node};
 use crate::error::{Error, Result};
 use crate::parsed::{Parsed, Unit};
@@ -106,7 +106,7 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
         unit.code = Code::Source(Source::new(format!("{library}{text}").into()));
     }
     drop_options(&mut program, if options.nans { &ASSUMING_NO_NANS } else { &[] });
-    let telling_fills = tested::telling_fills(&units, &objects);
+    let telling_fills = equality::telling_fills(&units, &objects);
     Ok(Watched { program, objects: objects.all, sites, unchecked, unfilled, telling_fills, layout })
 }
 

@@ -3,7 +3,7 @@
 use super::changes::Changes;
 use super::effects::{ArgEffect, Effects};
 use super::held::{self, Held};
-use super::sampling::{Samples, Suspects, identity_of, unwritten_in};
+use super::sampling::{Samples, Suspects, identity_of};
 use super::{commands, gaps, untouched};
 use crate::boundary::side_queue::SideQueue;
 use crate::error::Result;
@@ -140,7 +140,8 @@ fn effects_of(recorder: &Recorder, dispatch: &Dispatch, changes: &Changes, kerne
         args.push(ArgEffect {
             name: arg.name.clone().unwrap_or_else(|| format!("arg{index}")),
             changed: changes.of_arg(index),
-            may_store_unseen: kernel.unread.contains(&index) || unwritten_in(dispatch, index).next().is_some(),
+            may_store_unseen: kernel.unread.contains(&index)
+                || untouched::unwritten_in(dispatch, index).next().is_some(),
         });
     }
     Effects {

@@ -4,6 +4,7 @@ use super::changes::FoundNans;
 use super::gaps;
 use super::held::Held;
 use super::quota::{Admission, Quota, fingerprint};
+use super::untouched::unwritten_in;
 use crate::recording::recorder::Recorder;
 use clreplay_format::{Binding, Dispatch, Launch, View};
 use clreplay_protocol::{Gap, Interest, Untouched};
@@ -129,18 +130,6 @@ pub fn identity_of(launch: &Launch) -> u64 {
         }
     }
     fingerprint((shape_of(launch), &launch.work.offset, values))
-}
-
-/// The parts of an argument that nobody has written.
-pub fn unwritten_in(dispatch: &Dispatch, index: usize) -> impl Iterator<Item = View> {
-    let own = dispatch.launch.args[index].binding.view();
-    let overlaps = move |part: &View| {
-        own.is_some_and(|own| {
-            let (own_bytes, bytes) = (own.range(), part.range());
-            own.allocation == part.allocation && own_bytes.start < bytes.end && bytes.start < own_bytes.end
-        })
-    };
-    dispatch.unwritten.iter().flatten().copied().filter(overlaps)
 }
 
 /// The unwritten memory that the kernel may read, each part with its argument.

@@ -4,9 +4,8 @@
 
 use super::accesses::{Access, Mode};
 use super::effects::Effects;
-use super::sampling::unwritten_in;
 use crate::panics::lock;
-use clreplay_format::Dispatch;
+use clreplay_format::{Dispatch, View};
 use clreplay_protocol::{PartyDispatch, Untouched};
 use rangemap::RangeSet;
 use std::collections::BTreeMap;
@@ -105,6 +104,18 @@ pub fn after_kernel(accesses: &[Access], effects: &Effects, kept: Option<&str>) 
             block.given_to.push(effects.as_party(argument, range.start, kept.map(String::from)));
         }
     }
+}
+
+/// The parts of an argument that nobody has written.
+pub fn unwritten_in(dispatch: &Dispatch, index: usize) -> impl Iterator<Item = View> {
+    let own = dispatch.launch.args[index].binding.view();
+    let overlaps = move |part: &View| {
+        own.is_some_and(|own| {
+            let (own_bytes, bytes) = (own.range(), part.range());
+            own.allocation == part.allocation && own_bytes.start < bytes.end && bytes.start < own_bytes.end
+        })
+    };
+    dispatch.unwritten.iter().flatten().copied().filter(overlaps)
 }
 
 fn inside(ranges: &RangeSet<usize>, whole: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
