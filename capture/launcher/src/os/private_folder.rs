@@ -13,7 +13,7 @@ const PREFIX: &str = "clreplay-run-";
 
 /// A folder that only this user can enter. It goes when it is dropped, or else with the next one that is made.
 pub struct PrivateFolder {
-    folder: tempfile::TempDir,
+    path: PathBuf,
     is_left_behind: bool,
     _in_use: File,
 }
@@ -56,16 +56,15 @@ impl PrivateFolder {
         if in_use.lock().is_ok() {
             fs::write(folder.path().join(PREFIX), "in use while it is locked\n")?;
         }
-        Ok(Self { folder, is_left_behind: false, _in_use: in_use })
+        Ok(Self { path: folder.keep(), is_left_behind: false, _in_use: in_use })
     }
 
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.path
     }
 
     /// Keeps the folder for the processes that still use it. A later one clears it away once they have ended.
     pub(crate) fn leave_behind(&mut self) {
-        self.folder.disable_cleanup(true);
         self.is_left_behind = true;
     }
 
@@ -89,7 +88,7 @@ impl PrivateFolder {
 impl Drop for PrivateFolder {
     fn drop(&mut self) {
         if !self.is_left_behind {
-            remove_all_but_the_mark(self.path());
+            Self::remove(&self.path);
         }
     }
 }
