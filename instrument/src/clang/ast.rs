@@ -3,6 +3,7 @@
 use super::type_name::TypeName;
 use serde::Deserialize;
 use std::ops::Range;
+use std::str::FromStr;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 pub(crate) enum Kind {
@@ -149,6 +150,11 @@ impl Node {
     /// The declaration that the expression names, if it is only a name.
     pub(crate) fn named(&self) -> Option<&Node> {
         self.bare().referenced_decl.as_deref()
+    }
+
+    /// The value of a literal or a folded constant, which clang gives as text.
+    pub(crate) fn number<T: FromStr>(&self) -> Option<T> {
+        self.value.as_str()?.parse().ok()
     }
 
     /// The function that a call names, and its arguments.

@@ -100,7 +100,7 @@ fn is_surely_within<'a>(lvalue: &'a Node, decays: &mut Vec<&'a str>) -> bool {
 
 fn is_constant_below(index: &Node, length: u64) -> bool {
     let literal = Some(index.bare()).filter(|index| index.kind == Kind::IntegerLiteral);
-    let value = literal.and_then(|literal| literal.value.as_str()?.parse::<u64>().ok());
+    let value = literal.and_then(Node::number::<u64>);
     value.is_some_and(|value| value < length)
 }
 

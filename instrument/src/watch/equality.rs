@@ -100,8 +100,8 @@ impl<'a> Constants<'a> {
             (Kind::BinaryOperator, [left, right]) => {
                 calculate(self.value_of(left)?, &node.opcode, self.value_of(right)?)
             }
-            // Clang gives a character as a number, and other values as text.
-            _ => node.value.as_f64().or_else(|| node.value.as_str()?.parse().ok()),
+            // Only a character comes as a JSON number.
+            _ => node.value.as_f64().or_else(|| node.number()),
         }
     }
 }

@@ -129,6 +129,6 @@ fn flags(node: &Node) -> Option<u64> {
     let bare = node.bare();
     match (bare.opcode.as_str(), &bare.inner[..]) {
         ("|" | "+", [left, right]) => Some(flags(left)? | flags(right)?),
-        _ => bare.value.as_str()?.parse().ok(),
+        _ => bare.number(),
     }
 }
