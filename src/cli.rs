@@ -1,8 +1,8 @@
 //! The whole command line.
 
 use crate::commands::{
-    accept, bench, capture, check, completions, devices, diff, export, import, inspect, misuse, profile, run, tune,
-    validate,
+    accept, bench, capture, check, completions, coverage, devices, diff, export, import, inspect, misuse, profile, run,
+    tune, validate,
 };
 use crate::console;
 use crate::flags::intel_script;
@@ -29,7 +29,7 @@ const OVERVIEW: &str = "Example:
 
 Exit status:
   0  identical, or within tolerance
-  1  an output differs, or check found a fault
+  1  an output differs, check found a fault, or coverage is below a minimum
   2  bad usage, a damaged or incomplete capture, a failure of the layer, or a result that cannot be written
   3  could not replay
   4  nothing was captured, or nothing was found
@@ -42,6 +42,7 @@ enum Command {
     Capture(capture::Args),
     Validate(validate::Args),
     Check(check::Args),
+    Coverage(coverage::Args),
     Accept(accept::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
@@ -76,6 +77,7 @@ pub fn run(words: Vec<OsString>) -> Result<Status> {
         Command::Capture(args) => capture::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Check(args) => check::run(args),
+        Command::Coverage(args) => coverage::run(args),
         Command::Accept(args) => accept::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Inspect(args) => inspect::run(args),

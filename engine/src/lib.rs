@@ -63,6 +63,7 @@ mod test_support;
 pub use clreplay_format as format;
 
 pub use clreplay_compare::Tolerance;
+pub use clreplay_instrument::MutantKind;
 pub use clreplay_launcher::{Entrance, LaunchOptions};
 pub use clreplay_protocol::{LOG_VARIABLE, Limitation, Selection};
 pub use clreplay_replay::{BuildWarning, Limits};
@@ -94,6 +95,10 @@ pub use run::variant::Variant;
 pub use results::arg::{ArgResult, Bar, Counts, Detail, Mismatch, NoiseFit, Number};
 pub use results::cause::{Cause, CauseKind, Experiment, Wrong};
 pub use results::check::{Check, CheckRun, Judge};
+pub use results::coverage::{
+    ArmCoverage, BranchCoverage, Catch, CoverageReport, Figures, FileCoverage, FunctionCoverage, KernelCoverage,
+    LineCoverage, MissedArm, MissedLine, MutantFate, MutantResult, Pruned, Sampling, Share,
+};
 pub use results::differences::{ArgumentDifference, Aspect, Differences, LineDifference, ProgramDifference, Sides};
 pub use results::dispatch::{Context, DispatchResult, Divergence, Whose};
 pub use results::fault::{Fault, FaultKind};
@@ -115,6 +120,7 @@ pub use operations::bench::{BenchOptions, Benchmark, CheckedTimes, TimedDispatch
 pub use operations::capture::{CaptureOptions, Captured, Interceptor, capture};
 pub use operations::check::{CheckOptions, check};
 pub use operations::check_run::{CheckRunOptions, check_run};
+pub use operations::coverage::{CoverageOptions, Minimums, MutantOptions, coverage};
 pub use operations::devices::devices;
 pub use operations::diff::{DiffOptions, diff};
 pub use operations::export::{ExportFormat, ExportOptions, Exported, export};

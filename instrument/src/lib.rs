@@ -16,11 +16,19 @@ mod spirv;
 
 mod parsed;
 
+mod editing;
+
 mod noise;
 mod trace;
 mod watch;
 
+mod coverage;
+
 pub use clang::macros::{DeviceMacros, MacroProbe};
+pub use coverage::{
+    Arm, Branch, Chart, Count, Counted, CountedFunction, CountedLine, Edit, Mutant, MutantKind, Mutated, Pace,
+    add_counters, plant_mutants,
+};
 pub use error::{Error, Result};
 pub use noise::{FILTER_STEPS, NoiseOptions, Noisy, Seed, Traits, add_noise};
 pub use parsed::{Parsed, Target};

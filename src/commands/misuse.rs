@@ -38,8 +38,8 @@ fn reports_named_by(words: &[OsString]) -> Vec<ReportFile> {
 
     let mut files = Vec::new();
     for (position, word) in words.iter().enumerate().take_while(|(_, word)| *word != "--" && *word != "--app") {
-        for (flag, format) in [("--junit", Format::Junit), ("--html", Format::Html)] {
-            let Some(rest) = word.as_encoded_bytes().strip_prefix(flag.as_bytes()) else { continue };
+        for format in Format::ALL {
+            let Some(rest) = word.as_encoded_bytes().strip_prefix(format.flag().as_bytes()) else { continue };
             let path = match rest {
                 [] => words.get(position + 1).map(Into::into),
                 [b'=', attached @ ..] => Some(path_from_bytes(attached)),

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod capture;
 pub mod check;
 pub mod completions;
+pub mod coverage;
 pub mod devices;
 pub mod diff;
 pub mod export;

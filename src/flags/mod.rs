@@ -7,4 +7,5 @@ pub mod report;
 pub mod rules;
 pub mod selection;
 pub mod today;
+pub mod validation;
 pub mod values;

@@ -13,7 +13,7 @@ pub(super) fn conclusions(report: &Report) -> Vec<String> {
 }
 
 /// Whose source ran, and so what was tested.
-fn whose_programs(report: &Report) -> Vec<String> {
+pub(super) fn whose_programs(report: &Report) -> Vec<String> {
     let mut by_origin = BTreeMap::<_, Vec<_>>::new();
     for result in &report.dispatches {
         if let Some(whose) = result.context.program {

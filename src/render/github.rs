@@ -23,12 +23,12 @@ pub(super) fn annotate(report: &Report, stream: Stream) {
     }
 }
 
-pub(super) fn append_summary(report: &Report) -> Result<()> {
+pub(super) fn append_summary(summary: impl FnOnce() -> String) -> Result<()> {
     let path = PathBuf::from(std::env::var_os("GITHUB_STEP_SUMMARY").unwrap_or_default());
     if path.as_os_str().is_empty() {
         return Ok(());
     }
-    append(&path, &summary(report)).map_err(|error| {
+    append(&path, &summary()).map_err(|error| {
         Error::file(&path, format!("cannot write the step summary: {error}\nto do without, unset GITHUB_STEP_SUMMARY"))
     })
 }
@@ -102,7 +102,7 @@ fn as_property(text: &str) -> String {
     as_message(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-fn summary(report: &Report) -> String {
+pub(super) fn summary(report: &Report) -> String {
     let mut text = format!("### clreplay {}: {}\n\n", report.command, report.summary());
     for line in conclusions(report).into_iter().chain(report.warnings.iter().map(Warning::to_string)) {
         text += &format!("{}\n\n", as_plain_markdown(&line));
@@ -142,7 +142,7 @@ fn summary_row(result: &DispatchResult, devices: &DeviceNames) -> String {
 }
 
 /// Turns whatever could be Markdown or HTML into a character reference.
-fn as_plain_markdown(text: &str) -> String {
+pub(super) fn as_plain_markdown(text: &str) -> String {
     let mut plain = String::new();
     for character in one_line(text).chars().take(LONGEST_CELL) {
         if "\\`*[]<>|&#!~@$".contains(character) {

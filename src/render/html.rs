@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 /// How a page of ours starts, and what soon follows.
 pub(super) const MARKS: (&str, &str) = ("<!doctype html>", "<meta name=\"generator\" content=\"clreplay\">");
+const REPORT: &str = include_str!("report.html");
 
 pub(super) fn render(report: &Report) -> String {
     let devices = DeviceNames::of(report);
@@ -17,28 +18,32 @@ pub(super) fn render(report: &Report) -> String {
     results.sort_by_key(|result| (!report.fails(result), is_unremarkable(result)));
     let dispatches: Vec<_> = results.iter().map(|result| dispatch(report, result, &devices)).collect();
 
-    page(json!({
-        "command": report.command,
-        "passed": report.passed(),
-        "summary": report.summary(),
-        "conclusions": conclusions(report),
-        "warnings": texts(&report.warnings),
-        "devices": device_table(report),
-        "dispatches": dispatches,
-    }))
+    page(
+        REPORT,
+        json!({
+            "command": report.command,
+            "passed": report.passed(),
+            "summary": report.summary(),
+            "conclusions": conclusions(report),
+            "warnings": texts(&report.warnings),
+            "devices": device_table(report),
+            "dispatches": dispatches,
+        }),
+    )
 }
 
 /// The page of a run that has no result.
 pub(super) fn render_failure(cause: &str) -> String {
-    page(json!({ "passed": false, "summary": "no result", "error": cause }))
+    page(REPORT, json!({ "passed": false, "summary": "no result", "error": cause }))
 }
 
-fn page(model: Value) -> String {
+/// Fills a template that extends the frame.
+pub(super) fn page(template: &str, model: Value) -> String {
     // The name's ending turns escaping on.
     let mut templates = minijinja::Environment::new();
     templates.add_template("excerpt.html", include_str!("excerpt.html")).expect("a valid template");
-    let rendered =
-        templates.render_named_str("report.html", include_str!("report.html"), minijinja::value::Serde(model));
+    templates.add_template("frame.html", include_str!("frame.html")).expect("a valid template");
+    let rendered = templates.render_named_str("page.html", template, minijinja::value::Serde(model));
     printable(&rendered.expect("the template fits the model"))
 }
 

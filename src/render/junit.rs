@@ -56,7 +56,7 @@ pub(super) fn render_failure(cause: &str) -> String {
     document(suite)
 }
 
-fn document(suite: TestSuite) -> String {
+pub(super) fn document(suite: TestSuite) -> String {
     let mut xml = quick_junit::Report::new("clreplay");
     xml.add_test_suite(suite);
     xml.to_string().expect("writing to a string does not fail")

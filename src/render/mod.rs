@@ -3,6 +3,7 @@
 pub mod acceptance;
 pub mod bench;
 mod conclusions;
+pub mod coverage;
 mod device_names;
 pub mod devices;
 pub mod explanation;
@@ -11,6 +12,7 @@ mod github;
 mod html;
 pub mod inspection;
 mod junit;
+mod lcov;
 pub mod live;
 pub mod profile;
 pub mod report_file;

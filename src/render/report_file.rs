@@ -1,10 +1,10 @@
-//! The files of `--junit` and `--html`. From the start of a run to its end, neither says that anything has passed.
+//! The files of `--junit`, `--html` and `--lcov`. From the start of a run to its end, none says that anything has passed.
 //!
 //! A report replaces an earlier report, but not a file that the user named by mistake.
 
-use super::{html, junit};
+use super::{html, junit, lcov};
 use crate::flags::report::ReportFlags;
-use clreplay_engine::{Error, Report, Result};
+use clreplay_engine::{Error, Result};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -13,10 +13,23 @@ use std::path::{Path, PathBuf};
 const MARK_WITHIN: u64 = 512;
 const UNFINISHED: &str = "the run has not finished: it is under way, or was stopped";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Junit,
     Html,
+    Lcov,
+}
+
+impl Format {
+    pub const ALL: [Self; 3] = [Self::Junit, Self::Html, Self::Lcov];
+
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Junit => "--junit",
+            Self::Html => "--html",
+            Self::Lcov => "--lcov",
+        }
+    }
 }
 
 pub struct ReportFile {
@@ -29,6 +42,7 @@ impl ReportFile {
         let (opening, mark) = match self.format {
             Format::Junit => junit::MARKS,
             Format::Html => html::MARKS,
+            Format::Lcov => lcov::MARKS,
         };
         start.starts_with(opening) && start.contains(mark)
     }
@@ -68,13 +82,9 @@ impl ReportFile {
     }
 
     /// In a stream's file, the report takes the place of what this run has printed, but follows any older text.
-    fn write_report(&self, report: &Report, has_older_text: bool) -> Result<()> {
-        let text = match self.format {
-            Format::Junit => junit::render(report),
-            Format::Html => html::render(report),
-        };
+    fn write_report(&self, text: &str, has_older_text: bool) -> Result<()> {
         if !self.is_a_stream() {
-            return self.write(&text);
+            return self.write(text);
         }
 
         let opened = OpenOptions::new().write(true).append(has_older_text).truncate(!has_older_text).open(&self.path);
@@ -90,6 +100,7 @@ impl ReportFile {
         let written = self.write(&match self.format {
             Format::Junit => junit::render_failure(cause),
             Format::Html => html::render_failure(cause),
+            Format::Lcov => lcov::EMPTY.into(),
         });
         if written.is_err() && self.holds_a_report() && !self.path.is_symlink() {
             let _ = fs::remove_file(&self.path);
@@ -118,34 +129,44 @@ pub(super) struct ReportFiles {
 }
 
 impl ReportFiles {
-    pub(super) fn named_by(flags: &ReportFlags) -> Self {
+    pub(super) fn named_by(flags: &ReportFlags, lcov: Option<&Path>) -> Self {
         let junit = flags.junit.clone().map(|path| ReportFile { format: Format::Junit, path });
         let html = flags.html.clone().map(|path| ReportFile { format: Format::Html, path });
-        let files: Vec<_> = junit.into_iter().chain(html).collect();
+        let lcov = lcov.map(|path| ReportFile { format: Format::Lcov, path: path.into() });
+        let files: Vec<_> = junit.into_iter().chain(html).chain(lcov).collect();
 
         let used = files.iter().filter(|file| file.has_content()).map(|file| file.path.clone()).collect();
         Self { files, used }
     }
 
+    /// Does a run, which writes them. If it fails, they say that, and nothing else.
+    pub(super) fn around<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = self.begin().and_then(|()| run());
+        if let Err(error) = &outcome {
+            for file in &self.files {
+                file.withdraw(&error.to_string());
+            }
+        }
+        outcome
+    }
+
     /// Marks each as unfinished, which is what a kill leaves.
-    pub(super) fn begin(&self) -> Result<()> {
+    fn begin(&self) -> Result<()> {
         let begun = self.files.iter().try_for_each(|file| file.write_failure(UNFINISHED));
-        if let [junit, html] = &self.files[..]
-            && is_same_file(&junit.path, &html.path)
-        {
-            return Err(Error::Usage("--junit and --html name the same file".into()));
+        for (position, one) in self.files.iter().enumerate() {
+            if let Some(other) = self.files[position + 1..].iter().find(|other| is_same_file(&one.path, &other.path)) {
+                return Err(Error::Usage(format!(
+                    "{} and {} name the same file",
+                    one.format.flag(),
+                    other.format.flag()
+                )));
+            }
         }
         begun
     }
 
-    pub(super) fn write(&self, report: &Report) -> Result<()> {
-        self.files.iter().try_for_each(|file| file.write_report(report, self.used.contains(&file.path)))
-    }
-
-    pub(super) fn withdraw(&self, error: &Error) {
-        for file in &self.files {
-            file.withdraw(&error.to_string());
-        }
+    pub(super) fn write(&self, render: impl Fn(Format) -> String) -> Result<()> {
+        self.files.iter().try_for_each(|file| file.write_report(&render(file.format), self.used.contains(&file.path)))
     }
 }
 

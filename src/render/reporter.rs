@@ -1,9 +1,9 @@
 //! Shows the results of `validate` and `diff` as they come, and writes the reports at the end.
 
 use super::device_names::DeviceNames;
-use super::report_file::ReportFiles;
+use super::report_file::{Format, ReportFiles};
 use super::warnings::WarningTally;
-use super::{github, terminal};
+use super::{github, html, junit, terminal};
 use crate::console::{self, Stream};
 use crate::flags::report::ReportFlags;
 use clreplay_engine::wording::one_line;
@@ -20,6 +20,8 @@ pub struct Reporter<'a> {
     /// The warnings about the run. They are shown at its end, where they are seen.
     warnings: Vec<Warning>,
     tally: WarningTally,
+    /// Whether each result is shown as it comes.
+    is_live: bool,
 }
 
 /// Does a run, and delivers its result everywhere. If either fails, the report files say that, and nothing else.
@@ -28,28 +30,18 @@ pub fn report(
     stream: Stream,
     run: impl FnOnce(&mut Reporter) -> Result<Report>,
 ) -> Result<Status> {
-    let files = ReportFiles::named_by(flags);
-    let outcome = run_and_deliver(Reporter::new(flags, stream), &files, run);
-    if let Err(error) = &outcome {
-        files.withdraw(error);
-    }
-    outcome
-}
+    let files = ReportFiles::named_by(flags, None);
+    files.around(|| {
+        let mut reporter = Reporter::new(flags, stream);
+        let outcome = run(&mut reporter);
+        reporter.end_progress();
 
-fn run_and_deliver(
-    mut reporter: Reporter,
-    files: &ReportFiles,
-    run: impl FnOnce(&mut Reporter) -> Result<Report>,
-) -> Result<Status> {
-    files.begin()?;
-    let outcome = run(&mut reporter);
-    reporter.end_progress();
-
-    let report = outcome?;
-    reporter.print(&report)?;
-    files.write(&report)?;
-    github::append_summary(&report)?;
-    Ok(report.status())
+        let report = outcome?;
+        reporter.print(&report)?;
+        files.write(|format| if format == Format::Junit { junit::render(&report) } else { html::render(&report) })?;
+        github::append_summary(|| github::summary(&report))?;
+        Ok(report.status())
+    })
 }
 
 impl<'a> Reporter<'a> {
@@ -62,10 +54,16 @@ impl<'a> Reporter<'a> {
             setting: String::new(),
             warnings: Vec::new(),
             tally: WarningTally::default(),
+            is_live: !flags.json,
         }
     }
 
-    fn end_progress(&self) {
+    /// One that shows only the progress, and then the warnings about the run.
+    pub(super) fn without_results(flags: &'a ReportFlags) -> Self {
+        Self { is_live: false, ..Self::new(flags, Stream::Out) }
+    }
+
+    pub(super) fn end_progress(&self) {
         self.bar.finish_and_clear();
         for warning in &self.warnings {
             console::warning(warning);
@@ -85,7 +83,7 @@ impl<'a> Reporter<'a> {
 }
 
 /// Only the page shows the pictures, and the JSON leaves them out.
-fn without_details(report: &Report) -> Report {
+pub(super) fn without_details(report: &Report) -> Report {
     let mut report = report.clone();
     for arg in report.dispatches.iter_mut().flat_map(|result| &mut result.args) {
         arg.detail = None;
@@ -105,7 +103,7 @@ impl Progress<DispatchResult> for Reporter<'_> {
     }
 
     fn finished(&mut self, result: &DispatchResult) {
-        if !self.flags.json {
+        if self.is_live {
             self.devices.add(&result.context);
             let setting = terminal::setting(&result.context, &self.devices);
             self.bar.suspend(|| {

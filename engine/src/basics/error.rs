@@ -78,6 +78,8 @@ pub enum Error {
          without --tolerance auto the differences are shown; --peak-tol is a tolerance that needs no measurement"
     )]
     CannotMeasure { cause: String },
+    #[error("cannot measure coverage: {cause}")]
+    NoCoverage { cause: String },
     /// There is no device, or the device cannot build or run the dispatch.
     #[error("{0}")]
     Device(String),
@@ -209,6 +211,7 @@ impl Error {
             | Self::WritesOutOfBounds
             | Self::NotCapturedInFull { .. }
             | Self::CannotMeasure { .. }
+            | Self::NoCoverage { .. }
             | Self::Device(_)
             | Self::Worker(_)
             | Self::CannotReplay { .. }

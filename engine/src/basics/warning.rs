@@ -159,6 +159,13 @@ pub enum Warning {
         checks: Vec<String>,
         cause: String,
     },
+    /// `coverage` lacks a dispatch's lines, or has not tried mutants on it.
+    NotMeasured {
+        what: String,
+        cause: String,
+    },
+    /// `coverage` has counted the lines of a dispatch that does not pass.
+    FailsValidation,
     /// A profile lacks some times.
     Untimed {
         dispatches: usize,
@@ -209,6 +216,8 @@ impl Warning {
             Self::FailedBuild { .. } => "failed_build",
             Self::NotWatched { .. } => "not_watched",
             Self::NotChecked { .. } => "not_checked",
+            Self::NotMeasured { .. } => "not_measured",
+            Self::FailsValidation => "fails_validation",
             Self::Untimed { .. } => "untimed",
         }
     }
@@ -329,6 +338,10 @@ impl fmt::Display for Warning {
             Self::RejectedLaunch { what } | Self::FailedBuild { what } => f.write_str(&one_line(what)),
             Self::NotWatched { what } => write!(f, "not watched: {}", one_line(what)),
             Self::NotChecked { checks, cause } => write!(f, "not checked for {}: {cause}", checks.join(", ")),
+            Self::NotMeasured { what, cause } => write!(f, "not measured for {what}: {cause}"),
+            Self::FailsValidation => {
+                f.write_str("it fails as it is, and so cannot tell a bug from none; accept it if that is meant")
+            }
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }
     }

@@ -46,6 +46,18 @@ pub fn one_line(text: impl Display) -> String {
     printable(&text.to_string().replace('\n', "\\n"))
 }
 
+/// The first line of a cause, and the next that says the most: a compiler's first error, or else the advice.
+pub(crate) fn in_brief(cause: &str) -> String {
+    let mut lines = cause.lines();
+    let first = lines.next().unwrap_or_default();
+    let next = lines.clone().find(|line| line.contains("error")).or(lines.next());
+    one_line(match next {
+        Some(next) if first.ends_with(':') => format!("{first} {next}"),
+        Some(next) => format!("{first}; {next}"),
+        None => first.into(),
+    })
+}
+
 /// A number with its noun: `1 dispatch`, `2 dispatches`.
 pub fn count(number: usize, noun: &str) -> String {
     if number == 1 {

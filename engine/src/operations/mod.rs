@@ -5,6 +5,7 @@ pub(crate) mod bench;
 pub(crate) mod capture;
 pub(crate) mod check;
 pub(crate) mod check_run;
+pub(crate) mod coverage;
 pub(crate) mod devices;
 pub(crate) mod diff;
 pub(crate) mod export;

@@ -2,6 +2,7 @@
 
 use super::accept::AcceptTask;
 use super::check::{DeviceCheckTask, OpenCaseTask, SimulationTask};
+use super::coverage::{CountTask, MutantsTask};
 use super::devices::ListDevicesTask;
 use super::diff::RoundingTask;
 use super::explain::{ScrutinyTask, TraceTask, TrialTask};
@@ -19,9 +20,11 @@ use std::convert::Infallible;
 pub fn serve_worker() -> Result<Infallible> {
     serve(&[
         Handler::of::<AcceptTask>(),
+        Handler::of::<CountTask>(),
         Handler::of::<DeviceCheckTask>(),
         Handler::of::<ListDevicesTask>(),
         Handler::of::<MeasureTask>(),
+        Handler::of::<MutantsTask>(),
         Handler::of::<OpenCaseTask>(),
         Handler::of::<RoundingTask>(),
         Handler::of::<RunKernelTask>(),

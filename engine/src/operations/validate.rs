@@ -3,7 +3,7 @@
 use super::assignment::{Assignment, SentAssignment};
 use super::devices::devices;
 use super::explain::{Explainer, Validation};
-use super::today::{Partner, Survey, TodaysPrograms, warning_about};
+use super::today::{Survey, TodaysPrograms, warning_about};
 use super::verify::{Subject, verify};
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
@@ -14,6 +14,7 @@ use crate::results::report::Report;
 use crate::rules::book::RuleBook;
 use crate::rules::options::RuleOptions;
 use crate::run::variant::Variant;
+use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::worker::client::Worker;
 use crate::worker::devices::Devices;
@@ -80,81 +81,133 @@ pub fn validate(
     options: &ValidateOptions,
     progress: &mut dyn Progress<DispatchResult>,
 ) -> Result<Report> {
-    let (book, mut warnings) = RuleBook::open_reporting_for(&options.rules, suite, options.today.is_some(), progress)?;
-    let entries = suite.select(&options.kernels)?;
-
-    // All are paired, so that a shard changes no dispatch's partner.
-    let mut survey = None;
-    if let Some(today) = &options.today {
-        let taken = Survey::take(today, suite, &entries, &options.kernels, &book, None)?;
-        let mut about_today = taken.warnings().to_vec();
-        about_today.extend(warning_about(&taken.additions(&book)));
-        warnings.extend(book.report_unless_allowed(about_today, progress));
-        survey = Some(taken);
-    }
-
-    let mut entries: Vec<_> = entries.into_iter().enumerate().collect();
-    if let Some(shard) = options.shard {
-        entries = entries.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
-    }
-    let selectors = device_selectors(&options.devices, worker);
-    progress.planned(entries.len() * selectors.len());
-
-    let mut explainer = if options.explain { Some(Explainer::beside(worker)) } else { None };
     let mut results = Vec::new();
-    for selector in &selectors {
-        for &(index, entry) in &entries {
-            progress.starting(&entry.path().display().to_string());
-            let assignment = Assignment { entry, device: selector.as_deref(), book: &book };
-            let partner = survey.as_ref().map(|survey| survey.partner(index));
-            let result = validate_one(worker, explainer.as_mut(), &assignment, partner.as_ref(), options)?;
-            progress.finished(&result);
-            results.push(result);
-        }
-    }
-    Ok(Report::new("validate", options.strict, warnings, results))
+    let plan = Plan::make(worker, suite, options, progress)?;
+    plan.follow(worker, progress, |_, Validated { context, findings, .. }| {
+        let result = DispatchResult::new(context, findings);
+        results.push(result.clone());
+        Ok(result)
+    })?;
+    Ok(Report::new("validate", options.strict, plan.warnings, results))
 }
 
-fn validate_one(
-    worker: &mut Worker,
-    explainer: Option<&mut Explainer>,
-    assignment: &Assignment,
-    partner: Option<&Partner>,
-    options: &ValidateOptions,
-) -> Result<DispatchResult> {
-    log::debug!("validating {}", assignment.entry.path().display());
-    let start = Instant::now();
-    let sent = assignment.to_sent()?;
-    let runs = options.repeat.unwrap_or(1);
+/// What a validation replays, where, and under which rules.
+pub(super) struct Plan<'a> {
+    pub book: RuleBook,
+    /// Those about the whole run.
+    pub warnings: Vec<Warning>,
+    options: &'a ValidateOptions,
+    /// Each with its place among those of all shards.
+    entries: Vec<(usize, &'a Entry)>,
+    survey: Option<Survey>,
+    selectors: Vec<Option<String>>,
+}
 
-    let mut ran = None;
-    let (context, mut findings) = assignment.perform(partner, |variant| {
-        let guard = options.guard || partner.is_some_and(|partner| partner.has_other_work);
-        let task = ValidateTask {
-            assignment: sent,
-            variant: Variant { guard, local: options.local.clone(), ..variant },
-            reporting: options.reporting,
-            runs,
-            is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
-        };
-        let answer = worker.perform(&task);
-        let ValidateTask { assignment, variant, .. } = task;
-        ran =
-            answer.device.clone().map(|device| Validation { assignment, variant, device, runs, time: start.elapsed() });
-        answer
-    });
-    let seconds = start.elapsed().as_secs_f64();
+/// One dispatch after its validation on one device.
+pub(super) struct Validated<'a> {
+    pub entry: &'a Entry,
+    pub context: Context,
+    pub findings: Findings,
+    /// How it ran, if it got as far as a device.
+    pub ran: Option<Validation>,
+}
 
-    // Oclgrind falls silent after a number of errors in one process.
-    if !findings.faults.is_empty() {
-        worker.retire();
+impl<'a> Plan<'a> {
+    pub(super) fn make(
+        worker: &mut Worker,
+        suite: &'a Suite,
+        options: &'a ValidateOptions,
+        progress: &mut dyn Progress<DispatchResult>,
+    ) -> Result<Self> {
+        let has_todays_programs = options.today.is_some();
+        let (book, mut warnings) = RuleBook::open_reporting_for(&options.rules, suite, has_todays_programs, progress)?;
+        let entries = suite.select(&options.kernels)?;
+
+        // All are paired, so that a shard changes no dispatch's partner.
+        let mut survey = None;
+        if let Some(today) = &options.today {
+            let taken = Survey::take(today, suite, &entries, &options.kernels, &book, None)?;
+            let mut about_today = taken.warnings().to_vec();
+            about_today.extend(warning_about(&taken.additions(&book)));
+            warnings.extend(book.report_unless_allowed(about_today, progress));
+            survey = Some(taken);
+        }
+
+        let mut entries: Vec<_> = entries.into_iter().enumerate().collect();
+        if let Some(shard) = options.shard {
+            entries = entries.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
+        }
+        Ok(Self { book, warnings, options, entries, survey, selectors: device_selectors(&options.devices, worker) })
     }
-    if let Some(explainer) = explainer
-        && !findings.verdict().passes()
-    {
-        findings.cause = Some(explainer.explain(ran, &findings));
+
+    /// Validates each dispatch on each device, and has `conclude` make its result.
+    pub(super) fn follow(
+        &self,
+        worker: &mut Worker,
+        progress: &mut dyn Progress<DispatchResult>,
+        mut conclude: impl FnMut(&mut Worker, Validated<'a>) -> Result<DispatchResult>,
+    ) -> Result<()> {
+        progress.planned(self.entries.len() * self.selectors.len());
+        let mut explainer = if self.options.explain { Some(Explainer::beside(worker)) } else { None };
+        for selector in &self.selectors {
+            for &(index, entry) in &self.entries {
+                progress.starting(&entry.path().display().to_string());
+                let mut validated = self.validate_one(worker, index, entry, selector.as_deref())?;
+                if let Some(explainer) = &mut explainer
+                    && !validated.findings.verdict().passes()
+                {
+                    validated.findings.cause = Some(explainer.explain(validated.ran.clone(), &validated.findings));
+                }
+                progress.finished(&conclude(worker, validated)?);
+            }
+        }
+        Ok(())
     }
-    Ok(DispatchResult::new(Context { seconds, ..context }, findings))
+
+    fn validate_one(
+        &self,
+        worker: &mut Worker,
+        index: usize,
+        entry: &'a Entry,
+        device: Option<&str>,
+    ) -> Result<Validated<'a>> {
+        log::debug!("validating {}", entry.path().display());
+        let options = self.options;
+        let assignment = Assignment { entry, device, book: &self.book };
+        let partner = self.survey.as_ref().map(|survey| survey.partner(index));
+        let start = Instant::now();
+        let sent = assignment.to_sent()?;
+        let runs = options.repeat.unwrap_or(1);
+
+        let mut ran = None;
+        let (context, findings) = assignment.perform(partner.as_ref(), |variant| {
+            let guard = options.guard || partner.as_ref().is_some_and(|partner| partner.has_other_work);
+            let task = ValidateTask {
+                assignment: sent,
+                variant: Variant { guard, local: options.local.clone(), ..variant },
+                reporting: options.reporting,
+                runs,
+                is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
+            };
+            let answer = worker.perform(&task);
+            let ValidateTask { assignment, variant, .. } = task;
+            ran = answer.device.clone().map(|device| Validation {
+                assignment,
+                variant,
+                device,
+                runs,
+                time: start.elapsed(),
+            });
+            answer
+        });
+        let seconds = start.elapsed().as_secs_f64();
+
+        // Oclgrind falls silent after a number of errors in one process.
+        if !findings.faults.is_empty() {
+            worker.retire();
+        }
+        Ok(Validated { entry, context: Context { seconds, ..context }, findings, ran })
+    }
 }
 
 /// One selector for each pass over the dispatches. None stands for the default device of each.

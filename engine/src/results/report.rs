@@ -77,7 +77,7 @@ impl Report {
     }
 
     /// Whether the application that today's programs are from did not end well, which fails any run.
-    fn application_failed(&self) -> bool {
+    pub(super) fn application_failed(&self) -> bool {
         self.warnings.iter().any(Warning::is_application_failure)
     }
 
@@ -92,6 +92,12 @@ impl Report {
         if !counts.is_empty() {
             text += &format!(": {}", counts.join(", "));
         }
+        text + &self.warnings_in_brief()
+    }
+
+    /// How a summary ends: `; 1 warning`.
+    pub(super) fn warnings_in_brief(&self) -> String {
+        let mut text = String::new();
         let warnings = self.warnings.len() + self.dispatches.iter().map(|result| result.warnings.len()).sum::<usize>();
         if warnings > 0 {
             text += &format!("; {}", count(warnings, "warning"));

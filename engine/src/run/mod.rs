@@ -1,6 +1,7 @@
 //! The first verb: a dispatch, in some variant, on a device, gives outputs.
 
 pub(crate) mod device;
+pub(crate) mod kept;
 pub(crate) mod logging;
 pub(crate) mod memory;
 pub(crate) mod mentions;
@@ -19,3 +20,4 @@ pub(crate) mod substitute;
 pub(crate) mod unwritten;
 pub(crate) mod variable_reader;
 pub(crate) mod variant;
+pub(crate) mod watched;

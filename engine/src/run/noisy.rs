@@ -1,18 +1,16 @@
 //! The captured dispatch with rounding noise in it.
 
+use super::kept::Kept;
 use super::parser::Parser;
 use super::prepared::Prepared;
 use super::print_log::PrintLog;
 use crate::basics::error::{Error, Result};
 use clreplay_compare::Scalar;
-use clreplay_format::{Arg, Binding, Capture, Dispatch, Hash};
+use clreplay_format::{Arg, Binding, Capture, Dispatch};
 use clreplay_instrument::{NoiseOptions, Noisy, Parsed, Seed, add_noise};
 use clreplay_replay::Replayer;
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
-
-const MOST_KEPT: usize = 64;
 
 /// What clang has made of a kernel.
 pub(crate) struct Instrumented {
@@ -24,36 +22,26 @@ pub(crate) struct Instrumented {
 /// Instruments programs for one device, and remembers them from one dispatch to the next.
 pub(crate) struct Instrumenter {
     parser: Rc<Parser>,
-    kept: RefCell<HashMap<(Hash, String), Rc<Instrumented>>>,
+    kept: Kept<Instrumented>,
 }
 
 impl Instrumenter {
     pub(crate) fn new(parser: Rc<Parser>) -> Self {
-        Self { parser, kept: RefCell::default() }
+        Self { parser, kept: Kept::default() }
     }
 
     pub(crate) fn instrument(&self, dispatch: &Dispatch, options: &NoiseOptions) -> Result<Rc<Instrumented>> {
-        let kernels: Vec<_> = dispatch.launches().map(|launch| launch.kernel.as_str()).collect();
         let args = dispatch.launch.args.iter().map(|arg| &arg.binding);
         let samplers: Vec<_> = args.filter(|binding| matches!(binding, Binding::Sampler(_))).collect();
-        let NoiseOptions { assumed_ulp, spans_devices, .. } = options;
-        let key = (dispatch.program.identity(), format!("{kernels:?} {samplers:?} {assumed_ulp:?} {spans_devices}"));
-        if let Some(known) = self.kept.borrow().get(&key) {
-            return Ok(Rc::clone(known));
-        }
+        let settings = (samplers, options.assumed_ulp, options.spans_devices);
 
         let pass = |parsed: &Parsed| {
             let stored_scalars = parsed.stored_scalars(&options.launch.kernel);
             Ok(Instrumented { noisy: add_noise(parsed, options)?, stored_scalars })
         };
-        let instrumented = Rc::new(self.parser.with_parsed(dispatch, pass).map_err(Error::cannot_measure)?);
-
-        let mut kept = self.kept.borrow_mut();
-        if kept.len() >= MOST_KEPT {
-            kept.clear();
-        }
-        kept.insert(key, Rc::clone(&instrumented));
-        Ok(instrumented)
+        self.kept
+            .get_or_make(dispatch, settings, || self.parser.with_parsed(dispatch, pass))
+            .map_err(Error::cannot_measure)
     }
 }
 

@@ -172,6 +172,26 @@ impl<'a> Prepared<'a> {
         &self.described
     }
 
+    /// The dispatch with all its arguments and the groups that it runs in, for a program that is made of its own.
+    pub(crate) fn as_launched(&self) -> Dispatch {
+        let replay = &self.replay;
+        let mut dispatch = replay.capture().dispatch.clone();
+        for (arg, param) in dispatch.launch.args.iter_mut().zip(replay.params()) {
+            if let Some(param) = param.as_ref().filter(|_| arg.name.is_none()) {
+                arg.describe(param);
+            }
+        }
+        let work = &mut dispatch.launch.work;
+        let dimensions = work.global.len();
+        if let Some(regrouping) = replay.regroupings().iter().find(|one| Some(&one.recorded) == work.local.as_ref()) {
+            work.local = Some(regrouping.used.clone());
+        }
+        if let Some(required) = replay.required_local_size().filter(|_| work.local.is_none()) {
+            work.local = Some(required[..dimensions].iter().map(|&size| size as u64).collect());
+        }
+        dispatch
+    }
+
     /// A name that tells it from the other variants of its dispatch.
     pub(crate) fn identity(&self) -> String {
         format!("{} with {}", self.described.program.identity(), self.described.launch.work)

@@ -29,8 +29,7 @@ pub struct SourceLine {
 impl SourceLine {
     /// A line of a file that holds `bytes`.
     pub(crate) fn of_file(file: &Path, bytes: &[u8], line: usize) -> Self {
-        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-        let numbered = (1..).zip(text.split_terminator(['\n', '\r']));
+        let numbered = (1..).zip(lines_of(bytes));
         let near = numbered.filter(|&(number, _)| line.abs_diff(number) <= AROUND);
         let excerpt: Vec<(usize, String)> =
             near.map(|(number, text)| (number, text.trim_end().chars().take(LONGEST_LINE).collect())).collect();
@@ -61,15 +60,19 @@ pub(crate) struct SourceMap<'a> {
 impl SourceMap<'_> {
     /// `name` is a file as a compiler calls it: a path that ends with the program's own for it, or a `#line`'s name.
     pub(crate) fn line(&self, name: &str, line: usize) -> SourceLine {
-        let name = without_detours(name);
-        let files = self.program.files().into_iter().filter(|file| name.ends_with(&file.path));
-        let Some(file) = files.max_by_key(|file| file.path.len()) else {
-            return SourceLine::of_file(&name, &[], line);
+        let Some(file) = self.file_called(name) else {
+            return SourceLine::of_file(&without_detours(name), &[], line);
         };
         if let Some(in_a_piece) = self.line_in_pieces(file, line) {
             return in_a_piece;
         }
         SourceLine::of_file(&self.on_disk(file).unwrap_or(file.path.clone().into()), &file.text(), line)
+    }
+
+    pub(crate) fn file_called(&self, name: &str) -> Option<&ProgramFile> {
+        let name = without_detours(name);
+        let files = self.program.files().into_iter().filter(|file| name.ends_with(&file.path));
+        files.max_by_key(|file| file.path.len())
     }
 
     /// None if the file is not what the rule's pieces were joined into.
@@ -79,7 +82,7 @@ impl SourceMap<'_> {
             return None;
         }
         for (path, piece) in self.rule.files.iter().zip(&pieces) {
-            let length = line_count(piece);
+            let length = lines_of(piece).len();
             if line <= length {
                 return Some(SourceLine::of_file(path, piece, line));
             }
@@ -89,7 +92,7 @@ impl SourceMap<'_> {
     }
 
     /// A file with the same name and text: in the folders of today's sources, or else in the capture.
-    fn on_disk(&self, file: &ProgramFile) -> Option<PathBuf> {
+    pub(crate) fn on_disk(&self, file: &ProgramFile) -> Option<PathBuf> {
         let own_folders = self.rule.files.iter().filter_map(|source| source.parent());
         let parts: Vec<_> = file.path.split('/').collect();
 
@@ -108,12 +111,13 @@ impl SourceMap<'_> {
     }
 }
 
-fn line_count(text: &[u8]) -> usize {
-    String::from_utf8_lossy(text).replace("\r\n", "\n").split_terminator(['\n', '\r']).count()
+/// The lines of a text, as a compiler counts them.
+pub(crate) fn lines_of(text: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(text).replace("\r\n", "\n").split_terminator(['\n', '\r']).map(String::from).collect()
 }
 
 /// A path with no `.` or `..` inside it.
-fn without_detours(name: &str) -> PathBuf {
+pub(crate) fn without_detours(name: &str) -> PathBuf {
     let mut path = PathBuf::new();
     for part in Path::new(name).components() {
         if part.as_os_str() == ".." && path.file_name().is_some() {

@@ -9,12 +9,17 @@ use std::path::PathBuf;
 /// The working folder may be a whole home.
 const MOST_ENTRIES: usize = 50_000;
 
-/// The only file under the working folder with these bytes. Hidden folders and clreplay's own do not count.
+/// The only one of [`own_files`] with these bytes.
 pub(crate) fn own_copy_of(bytes: &[u8]) -> Option<PathBuf> {
-    let here = std::env::current_dir().ok()?;
+    let mut copies = own_files();
+    copies.retain(|(path, size)| *size == bytes.len() as u64 && fs::read(path).is_ok_and(|own| own == bytes));
+    if copies.len() == 1 { copies.pop().map(|(path, _)| path) } else { None }
+}
 
-    let mut copies = Vec::new();
-    let mut folders = VecDeque::from([here]);
+/// The files under the working folder, with their sizes. Hidden folders and clreplay's own do not count.
+pub(crate) fn own_files() -> Vec<(PathBuf, u64)> {
+    let mut files = Vec::new();
+    let mut folders = VecDeque::from_iter(std::env::current_dir());
     let mut entries = 0;
     while let Some(folder) = folders.pop_front()
         && entries < MOST_ENTRIES
@@ -23,15 +28,13 @@ pub(crate) fn own_copy_of(bytes: &[u8]) -> Option<PathBuf> {
             entries += 1;
             let path = entry.path();
             let Ok(metadata) = entry.metadata() else { continue };
-            if metadata.is_dir() {
-                let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-                if !is_hidden && !path.join(MANIFEST).exists() && !is_kept_build(&path) {
-                    folders.push_back(path);
-                }
-            } else if metadata.len() == bytes.len() as u64 && fs::read(&path).is_ok_and(|own| own == bytes) {
-                copies.push(path);
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            if !metadata.is_dir() {
+                files.push((path, metadata.len()));
+            } else if !is_hidden && !path.join(MANIFEST).exists() && !is_kept_build(&path) {
+                folders.push_back(path);
             }
         }
     }
-    if copies.len() == 1 { copies.pop() } else { None }
+    files
 }

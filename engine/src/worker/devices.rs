@@ -7,6 +7,7 @@ use crate::basics::error::{Error, Result};
 use crate::compare::comparer::Comparer;
 use crate::compare::measurement::Measurement;
 use crate::run::device::{DeviceChoice, DeviceInfo};
+use crate::run::kept::Kept;
 use crate::run::logging::with_log;
 use crate::run::noisy::{Instrumented, Instrumenter};
 use crate::run::parser::Parser;
@@ -15,6 +16,7 @@ use crate::run::print_log::PrintLog;
 use crate::run::variant::Variant;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, DeviceRecord, Hash, Program};
+use clreplay_instrument::{Counted, Mutated};
 use clreplay_replay::{Device, Phase, Replayer};
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -27,6 +29,8 @@ pub(crate) struct ReadyDevice {
     pub comparer: Comparer,
     pub parser: Rc<Parser>,
     pub instrumenter: Instrumenter,
+    pub counted: Kept<Counted>,
+    pub mutated: Kept<Mutated>,
     /// The rounding noise that was measured last, by a hash of all that it depends on.
     pub last_measurement: Cell<Option<(Hash, Measurement)>>,
     pub parent: Rc<Parent>,
@@ -142,6 +146,8 @@ impl Devices {
         Ok(ReadyDevice {
             instrumenter: Instrumenter::new(Rc::clone(&parser)),
             parser,
+            counted: Kept::default(),
+            mutated: Kept::default(),
             last_measurement: Cell::default(),
             replayer,
             comparer: Comparer { types, ..Comparer::default() },

@@ -27,6 +27,13 @@ pub(crate) enum Kind {
     ReturnStmt,
     SwitchStmt,
     CaseStmt,
+    DefaultStmt,
+    LabelStmt,
+    AttributedStmt,
+    NullStmt,
+    BreakStmt,
+    ContinueStmt,
+    GotoStmt,
     ForStmt,
     WhileStmt,
     DoStmt,
@@ -47,7 +54,10 @@ pub(crate) enum Kind {
     InitListExpr,
     IntegerLiteral,
     MemberExpr,
+    /// The second mention of the first operand of `a ?: b`.
+    OpaqueValueExpr,
     ParenExpr,
+    StmtExpr,
     StringLiteral,
     /// `sizeof` and `vec_step`, whose operand is never evaluated.
     UnaryExprOrTypeTraitExpr,
@@ -197,6 +207,59 @@ impl Node {
 
     pub(crate) fn body(&self) -> Option<&Node> {
         self.inner.iter().find(|child| self.kind == Kind::FunctionDecl && child.kind == Kind::CompoundStmt)
+    }
+
+    /// Whether nothing below it is evaluated when the kernel runs.
+    pub(crate) fn is_static(&self) -> bool {
+        let own_qualifiers = self.ty.plain().rsplit('*').next().unwrap_or_default();
+        let lasts =
+            self.kind == Kind::VarDecl && (own_qualifiers.contains("__constant") || self.storage_class == "static");
+        lasts || matches!(self.kind, Kind::ConstantExpr | Kind::UnaryExprOrTypeTraitExpr)
+    }
+
+    /// Whether it stands in the text. A part that `for` leaves out does not, nor does a value that is implied.
+    pub(crate) fn is_written(&self) -> bool {
+        !self.extent().is_empty()
+    }
+
+    /// Whether it begins with one of the standard's macros.
+    pub(crate) fn begins_in_a_macro(&self) -> bool {
+        self.range.begin.expansion_loc.is_some()
+    }
+
+    /// What `if` or a loop tests.
+    pub(crate) fn condition(&self) -> Option<&Node> {
+        let position = match self.kind {
+            Kind::IfStmt | Kind::WhileStmt => 0,
+            Kind::DoStmt => 1,
+            Kind::ForStmt => 2,
+            _ => return None,
+        };
+        self.inner.get(position).filter(|condition| condition.is_written())
+    }
+
+    /// Those of a statement's children that are statements themselves, but for the start of a `for`.
+    pub(crate) fn statements(&self) -> &[Node] {
+        match self.kind {
+            Kind::CompoundStmt => &self.inner,
+            Kind::IfStmt => &self.inner[1..],
+            Kind::DoStmt => &self.inner[..1],
+            Kind::ForStmt | Kind::WhileStmt | Kind::SwitchStmt | Kind::AttributedStmt => self.last_child(),
+            Kind::CaseStmt | Kind::DefaultStmt | Kind::LabelStmt => self.last_child(),
+            _ => &[],
+        }
+    }
+
+    fn last_child(&self) -> &[Node] {
+        &self.inner[self.inner.len().saturating_sub(1)..]
+    }
+
+    pub(crate) fn is_vector(&self) -> bool {
+        self.ty.numeric().is_some_and(|numeric| numeric.lanes > 1)
+    }
+
+    pub(crate) fn is_comparison(&self) -> bool {
+        matches!(self.opcode.as_str(), "<" | "<=" | ">" | ">=" | "==" | "!=")
     }
 
     /// Whether it is an assignment, `++` or `--`.

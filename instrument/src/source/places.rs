@@ -1,11 +1,13 @@
 //! Where in the user's files the parts of a preprocessed text stand.
 
 use regex::bytes::{Captures, Regex};
+use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 /// A line of a file, which has the name that clang or a `#line` gave it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileLine {
     pub file: String,
     pub line: usize,
@@ -45,6 +47,13 @@ impl Places {
         let index = self.lines.partition_point(|&(start, ..)| start <= offset);
         let (_, file, line) = self.lines[index - 1];
         FileLine { file: self.files[file].clone(), line }
+    }
+
+    /// The whole lines that hold some bytes of a text of this length.
+    pub(crate) fn lines_around(&self, span: &Range<usize>, length: usize) -> Range<usize> {
+        let first = self.lines.partition_point(|&(start, ..)| start <= span.start) - 1;
+        let next = self.lines.partition_point(|&(start, ..)| start < span.end);
+        self.lines[first].0..self.lines.get(next).map_or(length, |&(start, ..)| start)
     }
 }
 

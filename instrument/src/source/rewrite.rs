@@ -45,6 +45,7 @@ impl Snippet {
 #[derive(Default)]
 pub(crate) struct Rewrite {
     replacements: Vec<(Range<usize>, Snippet)>,
+    innermost: Vec<(Range<usize>, Snippet)>,
 }
 
 impl Rewrite {
@@ -53,8 +54,14 @@ impl Rewrite {
         self.replacements.push((span, with));
     }
 
+    /// For a replacement that takes its span apart, and so would leave none for a later one with that span.
+    pub(crate) fn replace_innermost(&mut self, span: Range<usize>, with: Snippet) {
+        self.innermost.push((span, with));
+    }
+
     /// The changed text, for a device to build.
     pub(crate) fn apply(mut self, text: &str) -> String {
+        self.replacements.append(&mut self.innermost);
         self.replacements.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
         let mut output = format!("#define {REINTERPRET}(value, type) as_##type(value)\n");
         write(text, 0..text.len(), &self.replacements, &mut output);

@@ -54,6 +54,13 @@ impl SourceUnit {
         extent.start..self.end_of_parentheses(extent.end, open_before)
     }
 
+    /// Where the operator between two operands stands.
+    pub(crate) fn operator_span(&self, operation: &Node) -> Range<usize> {
+        let after_left = self.span(&operation.inner[0]).end;
+        let first = pieces(&self.text[after_left..]).next().map_or(0, |(_, span)| span.start);
+        after_left + first..after_left + first + operation.opcode.len()
+    }
+
     /// Where the comma or the semicolon after a variable's declarator stands.
     pub(crate) fn end_of_declarator(&self, variable: &Node) -> usize {
         let start = variable.extent().end;

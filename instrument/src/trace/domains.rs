@@ -1,8 +1,8 @@
 //! Has every work-item report the operations that it gives operands for which the language defines no result.
 
 use super::liberties::{Liberty, LibertyKind, pointee};
-use super::walk::{Editor, LOG, LOG_TYPE, evaluated, quoted, rewritten};
 use crate::clang::ast::{Kind, Node};
+use crate::editing::{Editor, LOG, LOG_TYPE, evaluated, quoted, rewritten};
 use crate::error::Result;
 use crate::numeric::Numeric;
 use crate::parsed::Parsed;

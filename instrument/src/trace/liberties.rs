@@ -1,7 +1,7 @@
 //! The places where two correct compilers may give different results, as far as the text shows.
 
-use super::walk::{evaluated, is_atomic, quoted, sources};
 use crate::clang::ast::{Kind, Node};
+use crate::editing::{evaluated, is_atomic, quoted, sources};
 use crate::error::Result;
 use crate::parsed::Parsed;
 use crate::source::places::FileLine;

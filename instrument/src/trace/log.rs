@@ -1,6 +1,6 @@
 //! The buffer that steers a traced program, and takes its answers. It is made of 64-bit words.
 
-use super::walk::LOG_TYPE;
+use crate::editing::LOG_TYPE;
 use crate::numeric::Numeric;
 use clreplay_compare::Scalar;
 

@@ -7,7 +7,6 @@ mod log;
 mod ordering;
 mod stores;
 mod values;
-mod walk;
 
 pub use domains::{DomainChecks, add_domain_checks};
 pub use liberties::{Liberty, LibertyKind, liberties, plain_code};

@@ -3,8 +3,8 @@
 //! All of a group must reach a barrier through the same calls, and in the same turn of each loop around it. Oclgrind
 //! compares only their instructions and flags, so a hash of that way goes into the unused bits of the flags.
 
-use super::walk::{Editor, evaluated, with_parameter};
 use crate::clang::ast::{Kind, Node};
+use crate::editing::{Editor, evaluated, with_parameter};
 use crate::error::Result;
 use crate::parsed::Parsed;
 use crate::source::rewrite::Snippet;

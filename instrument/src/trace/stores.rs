@@ -1,8 +1,8 @@
 //! Finds a work-item that stores to one byte of an argument.
 
 use super::log::{self, ADDRESS, OFFSET};
-use super::walk::{Editor, LOG, is_atomic};
 use crate::clang::ast::{Kind, Node};
+use crate::editing::{Editor, LOG, is_atomic};
 use crate::source::rewrite::Snippet;
 
 /// Has a kernel work out the address of the watched byte. All work-items store the same.

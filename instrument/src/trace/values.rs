@@ -2,8 +2,8 @@
 
 use super::log::{self, TraceLog, TracedValue};
 use super::stores;
-use super::walk::{Editor, LOG, evaluated, is_atomic, quoted, rewritten};
 use crate::clang::ast::{Kind, Node};
+use crate::editing::{Editor, LOG, evaluated, is_atomic, quoted, rewritten};
 use crate::error::Result;
 use crate::numeric::Numeric;
 use crate::parsed::Parsed;

@@ -18,6 +18,8 @@ typedef struct { uint items, lowest, taken, became_a_number; clreplay_sighting s
 typedef struct {
     char zeros[CLREPLAY_SINK], waste[CLREPLAY_SINK];
     ulong reachable;
+    // These, and the like in the state, are for a program with mutants.
+    uint mutant, usual_rounds, most_rounds, hangs;
     clreplay_object objects[CLREPLAY_OBJECTS];
     clreplay_tally tallies[CLREPLAY_SITES];
 } clreplay_log;
@@ -27,6 +29,7 @@ typedef struct {
     ulong item;
     // After a stray access, the work-item's values are not those of the real kernel.
     uint has_strayed;
+    uint mutant, rounds, allowed_rounds;
     uint reported[(CLREPLAY_SITES + 31) / 32];
     CLREPLAY_BOUNDS
 } clreplay_state;
@@ -44,6 +47,7 @@ CLREPLAY_INLINE void clreplay_begin(__global clreplay_log *log, CLREPLAY_STATE) 
     ulong row = plane * get_global_size(1) + (get_global_id(1) - get_global_offset(1));
     clreplay->item = row * get_global_size(0) + (get_global_id(0) - get_global_offset(0));
     clreplay->log = log;
+    clreplay->mutant = log->mutant;
 }
 
 // Only a work-item that is lower than all before it leaves a sighting, and each in a place of its own.

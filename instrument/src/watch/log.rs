@@ -1,6 +1,7 @@
 //! The log, as the host writes and reads it. `common.cl` has the same layout.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// The bytes of each of the two areas that stray accesses are led to: one of zeros, and one to write into.
 pub(super) const SINK: usize = 16 << 10;
@@ -12,10 +13,13 @@ pub(super) const NAN_TAG: u32 = 0x7fe8_0000;
 pub(super) const MOST_TAGGED_SITES: usize = 1 << 16;
 
 /// The sizes of `clreplay_log`'s parts, in 64-bit words.
-const HEAD_WORDS: usize = 2 * SINK / 8 + 1;
+const SINK_WORDS: usize = 2 * SINK / 8;
+const HEAD_WORDS: usize = SINK_WORDS + 3;
 const OBJECT_WORDS: usize = 3;
 const SIGHTING_WORDS: usize = 4;
 const TALLY_WORDS: usize = 2 + SIGHTINGS * SIGHTING_WORDS;
+/// Where the four numbers for a program with mutants lie, in bytes.
+pub(crate) const FOR_MUTANTS: Range<usize> = 8 * (SINK_WORDS + 1)..8 * HEAD_WORDS;
 const NO_OBJECT: u64 = u32::MAX as u64;
 
 /// The memory around a pointer that may be used, in bytes.
@@ -77,8 +81,8 @@ impl Layout {
             objects[object] = [before, size, 0];
         }
 
-        let mut words = vec![0; HEAD_WORDS - 1];
-        words.push(steering.reachable.len() as u64);
+        let mut words = vec![0; HEAD_WORDS];
+        words[SINK_WORDS] = steering.reachable.len() as u64;
         words.extend(objects.as_flattened());
         words.resize(words.len() + self.sites * TALLY_WORDS, 0);
         words.extend(steering.reachable.iter().flat_map(|&(address, size)| [address, size]));

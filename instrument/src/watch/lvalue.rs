@@ -93,10 +93,3 @@ pub(super) fn space_behind(pointer: &Node) -> Option<Space> {
 fn space_in(spelling: &str) -> Option<Space> {
     Space::named_in(spelling.rsplit('*').next()?)
 }
-
-/// Whether nothing below a node is evaluated when the kernel runs.
-pub(super) fn is_static(node: &Node) -> bool {
-    let is_variable = node.kind == Kind::VarDecl;
-    let lasts = is_variable && (space_of(node) == Some(Space::Constant) || node.storage_class == "static");
-    lasts || matches!(node.kind, Kind::ConstantExpr | Kind::UnaryExprOrTypeTraitExpr)
-}

@@ -24,6 +24,9 @@ mod returns;
 
 mod pass;
 
+pub(crate) use log::FOR_MUTANTS;
+pub(crate) use pass::{Changes, add_watches_to};
+
 pub use log::{Extent, Sighting, Steering, Tally};
 pub use pass::{WatchOptions, Watched, add_watches};
 pub use site::{Object, Site, Space, Subject, Verb};

@@ -1,6 +1,5 @@
 //! Finds the operations that make a NaN of numbers, and the conversions that make a number of a NaN.
 
-use super::lvalue::is_static;
 use super::scope::{STATE, Scope};
 use super::site::Subject;
 use crate::clang::ast::{Kind, Node};
@@ -37,7 +36,7 @@ struct Walk<'s, 'a, 'p> {
 
 impl Walk<'_, '_, '_> {
     fn visit(&mut self, node: &Node, depth: usize) {
-        if is_static(node) {
+        if node.is_static() {
             return;
         }
         for value in self.converted_by(node).iter().filter(|value| !is_constant(value)) {

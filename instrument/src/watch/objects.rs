@@ -1,6 +1,6 @@
 //! Every variable of a program, and the memory of its kernels' arguments, each with a number.
 
-use super::lvalue::{address_taken_by, is_static, space_behind, space_of, whole_variable};
+use super::lvalue::{address_taken_by, space_behind, space_of, whole_variable};
 use super::site::{Object, Space};
 use crate::clang::ast::{Kind, Node};
 use crate::source::unit::SourceUnit;
@@ -63,7 +63,7 @@ impl<'a> Objects<'a> {
         if node.kind == Kind::UnaryExprOrTypeTraitExpr {
             return;
         }
-        let in_constant = in_constant || is_static(node);
+        let in_constant = in_constant || node.is_static();
         if let Some(lvalue) = address_taken_by(node) {
             let object = whole_variable(lvalue).and_then(|mention| self.mentioned(unit, mention));
             self.addressed.extend(object);

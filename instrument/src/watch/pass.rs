@@ -3,15 +3,15 @@
 use super::bounds::Bounds;
 use super::library::Library;
 use super::log::{Layout, MOST_TAGGED_SITES, Steering, Tally, tagged_sites};
-use super::lvalue::is_static;
 use super::objects::Objects;
 use super::provenance::Provenance;
 use super::scope::{self, Scope};
 use super::site::{Object, Site};
 use super::{builtins, equality, fills, nans, parameters, returns};
 use crate::clang::ast::{Kind, Node};
+use crate::editing::sources;
 use crate::error::{Error, Result};
-use crate::parsed::{Parsed, Unit};
+use crate::parsed::Parsed;
 use crate::source::build_options::{ASSUMING_NO_NANS, drop_options};
 use crate::source::parameter::OwnFunctions;
 use crate::source::places::FileLine;
@@ -70,12 +70,21 @@ impl Watched {
     }
 }
 
+/// What another pass has done to a program before it is watched.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// For each unit. Their code may use the work-item's state.
+    pub rewrites: Vec<Rewrite>,
+    /// The functions that they call.
+    pub library: String,
+}
+
 pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
-    let mut units = Vec::new();
-    for unit in &parsed.units {
-        let Unit::Source(source) = unit else { return Err(Error::Unsupported("SPIR-V")) };
-        units.push(source);
-    }
+    add_watches_to(parsed, options, Changes::default())
+}
+
+pub(crate) fn add_watches_to(parsed: &Parsed, options: WatchOptions, changes: Changes) -> Result<Watched> {
+    let units = sources(parsed)?;
     let objects = Objects::of(&units, options.kernels);
     let mut gathered = scope::Program {
         provenance: Provenance::of(&units, &objects),
@@ -88,9 +97,11 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
     };
 
     let mut texts = Vec::new();
+    let mut rewrites = changes.rewrites.into_iter();
     for (index, &unit) in units.iter().enumerate() {
         let own_functions = OwnFunctions::of(unit, &parsed.defined);
-        let scope = Scope { program: &mut gathered, unit, index, own_functions, rewrite: Rewrite::default() };
+        let earlier = rewrites.next().unwrap_or_default();
+        let scope = Scope { program: &mut gathered, unit, index, own_functions, rewrite: earlier };
         texts.push(rewrite(scope, unit, options)?);
     }
     let scope::Program { objects, library, sites, unchecked, unfilled, .. } = gathered;
@@ -100,7 +111,7 @@ pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
 
     // C has no empty arrays.
     let layout = Layout { objects: objects.all.len().max(1), sites: sites.len().max(1) };
-    let library = library.text(&objects.all, layout, options.traced);
+    let library = library.text(&objects.all, layout, options.traced) + &changes.library;
     let mut program = parsed.program.clone();
     for (unit, text) in program.units_mut().into_iter().zip(texts) {
         unit.code = Code::Source(Source::new(format!("{library}{text}").into()));
@@ -134,7 +145,7 @@ fn rewrite<'a>(mut scope: Scope<'a, '_>, unit: &'a SourceUnit, options: WatchOpt
 }
 
 fn check_accesses<'a>(scope: &mut Scope<'a, '_>, bounds: &mut Bounds<'a>, node: &'a Node) {
-    if is_static(node) {
+    if node.is_static() {
         return;
     }
     // What an assembler statement does with an address is not known.

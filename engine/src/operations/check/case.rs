@@ -2,7 +2,7 @@
 
 use crate::basics::error::Result;
 use crate::basics::warning::Warning;
-use crate::basics::wording::one_line;
+use crate::basics::wording::in_brief;
 use crate::operations::assignment::SentAssignment;
 use crate::results::check::{Check, CheckRun, Judge};
 use crate::results::dispatch::Findings;
@@ -58,24 +58,8 @@ impl Task for OpenCaseTask {
     fn perform(self, devices: &mut Devices) -> Result<Self::Output> {
         let (stored, device, _) = self.assignment.clone().open(devices)?;
         let prepared = device.prepare(&stored, &self.variant)?;
-        let replay = prepared.replay();
-
-        let mut dispatch: Dispatch = replay.capture().dispatch.clone();
-        for (arg, param) in dispatch.launch.args.iter_mut().zip(replay.params()) {
-            if let Some(param) = param.as_ref().filter(|_| arg.name.is_none()) {
-                arg.describe(param);
-            }
-        }
-        let work = &mut dispatch.launch.work;
-        let dimensions = work.global.len();
-        if let Some(regrouping) = replay.regroupings().iter().find(|one| Some(&one.recorded) == work.local.as_ref()) {
-            work.local = Some(regrouping.used.clone());
-        }
-        if let Some(required) = replay.required_local_size().filter(|_| work.local.is_none()) {
-            work.local = Some(required[..dimensions].iter().map(|&size| size as u64).collect());
-        }
-
-        let work = work.clone();
+        let dispatch = prepared.as_launched();
+        let work = dispatch.launch.work.clone();
         let mut for_oclgrind = None;
         if self.goes_to_oclgrind
             && let Ok(program) = device.parser.with_parsed(&dispatch, mark_ordering)
@@ -135,16 +119,4 @@ impl Checked {
         self.warnings.extend(other.warnings);
         self.notes.extend(other.notes);
     }
-}
-
-/// The first line of a cause, and the next that says the most: a compiler's first error, or else the advice.
-fn in_brief(cause: &str) -> String {
-    let mut lines = cause.lines();
-    let first = lines.next().unwrap_or_default();
-    let next = lines.clone().find(|line| line.contains("error")).or(lines.next());
-    one_line(match next {
-        Some(next) if first.ends_with(':') => format!("{first} {next}"),
-        Some(next) => format!("{first}; {next}"),
-        None => first.into(),
-    })
 }

@@ -24,6 +24,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// A validation that has reached its device.
+#[derive(Clone)]
 pub(in crate::operations) struct Validation {
     pub assignment: SentAssignment,
     pub variant: Variant,

@@ -3,19 +3,16 @@
 use crate::basics::error::Result;
 use crate::operations::check::case::Case;
 use crate::rules::criteria::Rules;
-use crate::run::logging::with_log;
 use crate::run::outputs::Outputs;
 use crate::run::prepared::Prepared;
 use crate::run::source_line::SourceLine;
 use crate::run::variant::Variant;
+use crate::run::watched::with_watches;
 use crate::worker::devices::ReadyDevice;
-use clreplay_format::{Binding, Capture, Data, Dispatch, Launch, Side};
-use clreplay_instrument::{Extent, FileLine, Steering, Tally, WatchOptions, Watched, add_watches};
+use clreplay_format::{Capture, Dispatch, Launch, Side};
+use clreplay_instrument::{FileLine, Tally, WatchOptions, Watched, add_watches};
 use clreplay_replay::AlterInput;
 use std::sync::Arc;
-
-/// The registers that one group has on NVIDIA's devices, and the most that one work-item can use.
-const NVIDIA_REGISTERS: (u64, u64) = (65536, 255);
 
 /// What every check on the device works with.
 #[derive(Clone, Copy)]
@@ -56,18 +53,7 @@ impl<'a> Bench<'a> {
     where
         'a: 'b,
     {
-        let mut program = watched.program.clone();
-        if let Some(limit) = self.register_limit() {
-            program.units_mut().into_iter().for_each(|unit| unit.options += &limit);
-        }
-        let mut capture = with_log(self.capture, &program, watched.log(&steering(watched, self.launch())));
-
-        // Earlier launches only set variables, and may have other buffers than the bounds are for.
-        let unbounded = Steering { extents: Vec::new(), ..steering(watched, self.launch()) };
-        let log = Data::Bytes(Arc::new(watched.log(&unbounded)));
-        for allocation in capture.dispatch.earlier.iter_mut().filter_map(|launch| launch.allocations.last_mut()) {
-            allocation.before = log.clone();
-        }
+        let capture = with_watches(self.capture, watched, &self.device.replayer.device().record);
         Ok(self.around(self.device.prepare_own(capture)?, Some(watched)))
     }
 
@@ -79,15 +65,6 @@ impl<'a> Bench<'a> {
 
     fn around<'b>(&self, prepared: Prepared<'b>, watched: Option<&'b Watched>) -> Rig<'b> {
         Rig { prepared, watched, dispatch: Arc::new(self.capture.dispatch.clone()) }
-    }
-
-    /// The checks take registers, and NVIDIA's compiler does not know that a large group must still fit.
-    fn register_limit(&self) -> Option<String> {
-        let (of_group, of_item) = NVIDIA_REGISTERS;
-        let items: u64 = self.launch().work.local.as_ref()?.iter().product();
-        let each = of_group / items.next_multiple_of(128) / 8 * 8;
-        let is_nvidia = self.device.replayer.device().record.extensions.contains("cl_nv_compiler_options");
-        if is_nvidia && each < of_item { Some(format!(" -cl-nv-maxrregcount={each}")) } else { None }
     }
 }
 
@@ -110,28 +87,4 @@ impl Rig<'_> {
         let log = outputs.memory.pop().expect("a watched kernel has a log");
         Ok((outputs, watched.tallies(&log.read_all()?)))
     }
-}
-
-/// Each object that is an argument of a launch, with that argument's index.
-pub(super) fn arguments<'w>(watched: &'w Watched, launch: &'w Launch) -> impl Iterator<Item = (usize, usize)> + 'w {
-    watched.objects.iter().enumerate().filter_map(|(number, object)| {
-        let (kernel, index) = object.argument.as_ref()?;
-        if *kernel == launch.kernel && *index < launch.args.len() { Some((number, *index)) } else { None }
-    })
-}
-
-pub(super) fn extent_of(launch: &Launch, argument: usize) -> Extent {
-    match launch.args[argument].binding {
-        Binding::Buffer(view) => Extent { before: 0, size: view.size },
-        Binding::Pointer(view) => Extent { before: view.offset, size: launch.allocations[view.allocation].size },
-        Binding::Local(size) => Extent { before: 0, size },
-        _ => Extent { before: 0, size: 0 },
-    }
-}
-
-/// The addresses are the application's. A replay translates them, as it does any stored pointer.
-fn steering(watched: &Watched, launch: &Launch) -> Steering {
-    let extents = arguments(watched, launch).map(|(object, index)| (object, extent_of(launch, index)));
-    let reachable = launch.allocations.iter().filter_map(|memory| Some((memory.address?, memory.size)));
-    Steering { extents: extents.collect(), reachable: reachable.collect() }
 }

@@ -1,9 +1,10 @@
 //! Puts what a watched kernel has seen into words.
 
-use super::rig::{Bench, arguments, extent_of};
+use super::rig::Bench;
 use crate::basics::wording::{count, triple};
 use crate::operations::check::case::Touch;
 use crate::results::fault::{Fault, FaultKind};
+use crate::run::watched::{arguments, extent_of};
 use clreplay_format::{Binding, WorkSizes};
 use clreplay_instrument::{Object, Sighting, Subject, Tally, Verb, Watched};
 use std::collections::{BTreeSet, HashSet};

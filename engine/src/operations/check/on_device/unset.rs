@@ -1,6 +1,6 @@
 //! The check for values that were never set: finds the memory that matters, and then the line that reads it.
 
-use super::rig::{Bench, Rig, arguments};
+use super::rig::{Bench, Rig};
 use super::sightings::{fault_at, offset_in};
 use super::suspects::{Culprit, Suspect, Trial, apart};
 use crate::basics::error::Result;
@@ -9,6 +9,7 @@ use crate::operations::check::case::Checked;
 use crate::results::check::Check;
 use crate::results::fault::{Fault, FaultKind};
 use crate::run::outputs::Outputs;
+use crate::run::watched::arguments;
 use clreplay_instrument::{Object, Tally, Watched};
 use std::cmp::Reverse;
 use std::time::Duration;

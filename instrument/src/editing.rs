@@ -1,4 +1,4 @@
-//! What the passes here share: which code runs, and how a rewritten program is put together.
+//! What passes over a source share: which code runs, and how a rewritten program is put together.
 
 use crate::clang::ast::{Kind, Node};
 use crate::error::{Error, Result};
@@ -11,14 +11,14 @@ use clreplay_format::{Code, Program, Source};
 use std::collections::HashSet;
 
 /// The parameter that every function gains.
-pub(super) const LOG: &str = "clreplay_log";
-pub(super) const LOG_TYPE: &str = "__global ulong *";
+pub(crate) const LOG: &str = "clreplay_log";
+pub(crate) const LOG_TYPE: &str = "__global ulong *";
 
-const EXTENSIONS: &str = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n\
+pub(crate) const EXTENSIONS: &str = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n\
                           #ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
 
 /// The functions that a rewritten unit calls.
-pub(super) struct Helpers {
+pub(crate) struct Helpers {
     /// Linked units must not share names.
     unit: usize,
     /// Each has `NAME` in place of its name.
@@ -27,7 +27,7 @@ pub(super) struct Helpers {
 
 impl Helpers {
     /// The name of the function with this definition, in which `NAME` stands for it.
-    pub(super) fn define(&mut self, definition: String) -> String {
+    pub(crate) fn define(&mut self, definition: String) -> String {
         let index = self.definitions.iter().position(|known| *known == definition).unwrap_or(self.definitions.len());
         if index == self.definitions.len() {
             self.definitions.push(definition);
@@ -46,7 +46,7 @@ impl Helpers {
 }
 
 /// One unit on its way through a pass.
-pub(super) struct Editor<'a> {
+pub(crate) struct Editor<'a> {
     pub unit: &'a SourceUnit,
     pub own_functions: OwnFunctions<'a>,
     pub constants: Constants<'a>,
@@ -54,7 +54,7 @@ pub(super) struct Editor<'a> {
     pub helpers: Helpers,
 }
 
-pub(super) fn sources(parsed: &Parsed) -> Result<Vec<&SourceUnit>> {
+pub(crate) fn sources(parsed: &Parsed) -> Result<Vec<&SourceUnit>> {
     let mut sources = Vec::new();
     for unit in &parsed.units {
         let Unit::Source(source) = unit else { return Err(Error::Unsupported("SPIR-V")) };
@@ -64,12 +64,12 @@ pub(super) fn sources(parsed: &Parsed) -> Result<Vec<&SourceUnit>> {
 }
 
 /// The program with each unit as `edit` leaves it, and with the log as the last parameter of every function.
-pub(super) fn rewritten(parsed: &Parsed, edit: impl FnMut(&mut Editor)) -> Result<Program> {
+pub(crate) fn rewritten(parsed: &Parsed, edit: impl FnMut(&mut Editor)) -> Result<Program> {
     with_parameter(parsed, &format!("{LOG_TYPE} {LOG}"), LOG, edit)
 }
 
 /// The same with another last parameter, for which each call gives `argument`.
-pub(super) fn with_parameter(
+pub(crate) fn with_parameter(
     parsed: &Parsed,
     declaration: &str,
     argument: &str,
@@ -96,14 +96,13 @@ pub(super) fn with_parameter(
 }
 
 /// All that a unit does at run time, each node with its parent, and before its children.
-pub(super) fn evaluated(unit: &SourceUnit) -> Vec<(&Node, &Node)> {
+pub(crate) fn evaluated(unit: &SourceUnit) -> Vec<(&Node, &Node)> {
     let mut pending: Vec<_> = unit.functions().filter_map(|function| Some((function.body()?, function))).collect();
     pending.reverse();
 
     let mut nodes = Vec::new();
     while let Some((node, parent)) = pending.pop() {
-        let lasts = node.kind == Kind::VarDecl && (node.ty.has("__constant") || node.storage_class == "static");
-        if lasts || matches!(node.kind, Kind::ConstantExpr | Kind::UnaryExprOrTypeTraitExpr) {
+        if node.is_static() {
             continue;
         }
         nodes.push((node, parent));
@@ -114,10 +113,10 @@ pub(super) fn evaluated(unit: &SourceUnit) -> Vec<(&Node, &Node)> {
 }
 
 /// The variables that a compiler may take for constants, by their ids.
-pub(super) struct Constants<'a>(HashSet<&'a str>);
+pub(crate) struct Constants<'a>(HashSet<&'a str>);
 
 impl<'a> Constants<'a> {
-    fn of(unit: &'a SourceUnit) -> Self {
+    pub(crate) fn of(unit: &'a SourceUnit) -> Self {
         let mut variables: Vec<_> = unit.declarations.iter().flat_map(Node::descendants).collect();
         variables.retain(|node| node.ty.has("const") || node.ty.has("__constant"));
         variables.sort_by_key(|variable| variable.extent().start);
@@ -131,22 +130,31 @@ impl<'a> Constants<'a> {
         constants
     }
 
+    pub(crate) fn contains(&self, variable: &Node) -> bool {
+        self.0.contains(variable.id.as_str())
+    }
+
     /// Whether an expression has nothing else in it. A compiler may need such a value, as for the size of an array.
-    pub(super) fn make_up(&self, expression: &Node) -> bool {
+    pub(crate) fn make_up(&self, expression: &Node) -> bool {
         let mut names = expression.descendants().filter_map(|node| node.referenced_decl.as_deref());
-        names.all(|name| name.kind == Kind::EnumConstantDecl || self.0.contains(name.id.as_str()))
+        names.all(|name| name.kind == Kind::EnumConstantDecl || self.contains(name))
     }
 }
 
-pub(super) fn is_atomic(function: &str) -> bool {
+pub(crate) fn is_atomic(function: &str) -> bool {
     function.starts_with("atomic_") || function.starts_with("atom_")
 }
 
-/// An expression as a message quotes it.
-pub(super) fn quoted(unit: &SourceUnit, node: &Node) -> String {
-    const LONGEST: usize = 60;
+/// An expression's text, with single blanks.
+pub(crate) fn on_one_line(unit: &SourceUnit, node: &Node) -> String {
     let lines = unit.text[unit.span(node)].lines().filter(|line| !line.trim_start().starts_with('#'));
-    let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+/// An expression as a message quotes it.
+pub(crate) fn quoted(unit: &SourceUnit, node: &Node) -> String {
+    const LONGEST: usize = 60;
+    let text = on_one_line(unit, node);
     if text.chars().count() > LONGEST {
         return format!("`{}...`", text.chars().take(LONGEST).collect::<String>());
     }

@@ -1,0 +1,157 @@
+//! Shows an edit of a line whose macros are expanded as an edit of the line that the user wrote.
+
+use clreplay_instrument::Edit;
+use regex::Regex;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+/// Fewer equal tokens inside a macro's expansion may well be so by chance.
+const LEAST_SURE_RUN: usize = 3;
+/// A longer line is generated, and comparing it would take long.
+const MOST_TOKENS: usize = 1000;
+/// The characters that are shown on each side of an edit, and of the edited code itself.
+const MOST_SHOWN: usize = 100;
+
+/// Tokens that both lines have, by the place of the first in each.
+struct Run {
+    written: usize,
+    expanded: usize,
+    length: usize,
+}
+
+pub(super) struct LinePair<'a> {
+    written: &'a str,
+    expanded: &'a str,
+    written_tokens: Vec<Range<usize>>,
+    expanded_tokens: Vec<Range<usize>>,
+    runs: Vec<Run>,
+}
+
+impl<'a> LinePair<'a> {
+    pub(super) fn new(written: &'a str, expanded: &'a str) -> Self {
+        let [written_tokens, expanded_tokens] = [written, expanded].map(tokens);
+        let words = |text: &'a str, tokens: &[Range<usize>]| Vec::from_iter(tokens.iter().map(|at| &text[at.clone()]));
+        let runs = sure_runs(&words(written, &written_tokens), &words(expanded, &expanded_tokens));
+        Self { written, expanded, written_tokens, expanded_tokens, runs }
+    }
+
+    /// The line before and after some edits of its expansion.
+    pub(super) fn edit(&self, edits: &[Edit]) -> (String, String) {
+        let as_written: Option<Vec<_>> = edits.iter().map(|edit| self.as_written(&edit.replaced)).collect();
+        let (line, ranges) = match as_written {
+            Some(ranges) if ranges.is_sorted_by(|one, next| one.end <= next.start) => (self.written, ranges),
+            _ => (self.expanded, edits.iter().map(|edit| edit.replaced.clone()).collect()),
+        };
+
+        let mut at = ranges[0].start;
+        let mut before = last_characters(&line[..at]);
+        let mut after = before.clone();
+        for (range, edit) in ranges.into_iter().zip(edits) {
+            let old = first_characters(&line[range.clone()]);
+            before += &format!("{}{old}", &line[at..range.start]);
+            after += &format!("{}{}", &line[at..range.start], edit.pattern.replace("{}", &old));
+            at = range.end;
+        }
+        let ended =
+            |start: String| Vec::from_iter((start + &first_characters(&line[at..])).split_whitespace()).join(" ");
+        (ended(before), ended(after))
+    }
+
+    /// None for a part of what a macro gives.
+    fn as_written(&self, replaced: &Range<usize>) -> Option<Range<usize>> {
+        let start = self.expanded_tokens.partition_point(|token| token.start < replaced.start);
+        let end = self.expanded_tokens.partition_point(|token| token.end <= replaced.end);
+        let in_run =
+            |run: &Run, at: usize| Some(run.written + at.checked_sub(run.expanded).filter(|&far| far <= run.length)?);
+
+        let start = self.runs.iter().rev().find_map(|run| in_run(run, start))?;
+        let end = self.runs.iter().find_map(|run| in_run(run, end))?;
+        let tokens = self.written_tokens.get(start..end)?;
+        Some(tokens.first()?.start..tokens.last()?.end)
+    }
+}
+
+/// The common start and the common end, even if they are empty, and the longer runs between them.
+fn sure_runs(written: &[&str], expanded: &[&str]) -> Vec<Run> {
+    let start = written.iter().zip(expanded).take_while(|(one, other)| one == other).count();
+    let [written, expanded] = [&written[start..], &expanded[start..]];
+    let end = written.iter().rev().zip(expanded.iter().rev()).take_while(|(one, other)| one == other).count();
+    let [written, expanded] = [written, expanded].map(|rest| &rest[..rest.len() - end]);
+
+    let mut runs = vec![Run { written: 0, expanded: 0, length: start }];
+    if written.len() + expanded.len() <= MOST_TOKENS {
+        for operation in capture_diff_slices(Algorithm::Myers, written, expanded) {
+            let (tag, old, new) = operation.as_tag_tuple();
+            if tag == DiffTag::Equal && old.len() >= LEAST_SURE_RUN {
+                runs.push(Run { written: start + old.start, expanded: start + new.start, length: old.len() });
+            }
+        }
+    }
+    runs.push(Run { written: start + written.len(), expanded: start + expanded.len(), length: end });
+    runs
+}
+
+/// Words, numbers and single other characters, without comments.
+fn tokens(line: &str) -> Vec<Range<usize>> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|\.?\d(?:[eEpP][-+]|[\w.])*|\w+|\S"#)
+            .expect("a valid pattern")
+    });
+    let code = TOKEN.find_iter(line).filter(|token| !["//", "/*"].iter().any(|mark| token.as_str().starts_with(mark)));
+    code.map(|token| token.range()).collect()
+}
+
+pub(super) fn first_characters(text: &str) -> String {
+    match text.char_indices().nth(MOST_SHOWN) {
+        Some((cut, _)) => format!("{}...", &text[..cut]),
+        None => text.into(),
+    }
+}
+
+fn last_characters(text: &str) -> String {
+    match text.trim_start().char_indices().nth_back(MOST_SHOWN) {
+        Some((cut, _)) => format!("...{}", &text.trim_start()[cut..]),
+        None => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The line after an edit of what stands between `«` and `»` in its expansion.
+    fn edited(written: &str, marked: &str, pattern: &str) -> String {
+        let start = marked.find('«').unwrap();
+        let end = marked.replace('«', "").find('»').unwrap();
+        LinePair::new(written, &marked.replace(['«', '»'], "")).edit(&[Edit::new(start..end, pattern)]).1
+    }
+
+    #[test]
+    fn an_edit_beside_macros_keeps_their_names_and_the_comments() {
+        let written = "\ta[i * W] = /* é */ N + b; // sum";
+        assert_eq!(edited(written, "a[i * 64] = 3 «+» b;", "-"), "a[i * W] = /* é */ N - b; // sum");
+        assert_eq!(edited(written, "a[«i * 64»] = 3 + b;", "{} + 1"), "a[i * W + 1] = /* é */ N + b; // sum");
+    }
+
+    #[test]
+    fn an_edit_of_a_whole_macro_replaces_its_name() {
+        assert_eq!(edited("x = y * GAIN;", "x = y * «0.5f»;", "0.55f"), "x = y * 0.55f;");
+        assert_eq!(edited("PUT(i, 7);", "«out[i] = (7)»;", ""), ";");
+    }
+
+    #[test]
+    fn an_edit_inside_a_macro_shows_the_expansion() {
+        let written = "x = AT(a + b);";
+        assert_eq!(edited(written, "x = in[w «+» (a + b)];", "-"), "x = in[w - (a + b)];");
+        assert_eq!(edited(written, "x = in[w + (a «+» b)];", "-"), "x = AT(a - b);");
+    }
+
+    #[test]
+    fn a_long_line_is_cut_around_the_edit() {
+        let long = "é + ".repeat(500);
+        let shown = edited("SUM", &format!("{long}«1» + {long}"), "2");
+        assert!(shown.starts_with("...") && shown.ends_with("...") && shown.contains("é + 2 + é"), "{shown}");
+        assert!(shown.chars().count() < 3 * MOST_SHOWN);
+    }
+}

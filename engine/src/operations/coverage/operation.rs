@@ -1,0 +1,201 @@
+//! Validates each dispatch and counts what it runs, then tries mutants, and then prunes.
+
+use super::atlas::{Atlas, CountedRun};
+use super::campaign::{Campaign, MutantOptions};
+use super::counting::CountTask;
+use super::figures::{self, Sums};
+use super::gate::{Minimums, shortfalls};
+use super::placing::Origin;
+use super::prune::Pruner;
+use super::selection::covering_runs;
+use crate::basics::error::{Error, Result};
+use crate::basics::progress::Progress;
+use crate::basics::status::Status;
+use crate::basics::warning::Warning;
+use crate::basics::wording::{in_brief, listed};
+use crate::operations::validate::{Plan, ValidateOptions, Validated};
+use crate::results::coverage::CoverageReport;
+use crate::results::dispatch::{DispatchResult, Whose};
+use crate::results::report::Report;
+use crate::suite::entry::Entry;
+use crate::suite::find::Suite;
+use crate::worker::client::Worker;
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+/// What to measure. The default is what `clreplay coverage` does with no flag.
+#[derive(Debug, Clone, Default)]
+pub struct CoverageOptions {
+    /// The validation whose strength is measured: its dispatches, devices, programs and rules.
+    pub validation: ValidateOptions,
+    pub mutants: Option<MutantOptions>,
+    pub minimums: Minimums,
+    /// An empty or new folder, for copies of the few dispatches that keep the same coverage and catches.
+    pub prune: Option<PathBuf>,
+}
+
+/// Measures which lines and branches a suite runs, and which mutants it catches.
+///
+/// A dispatch that cannot be replayed has that as its verdict, and one that cannot be measured has a warning. It is an
+/// error if none can be measured, and wherever it is one for [`validate`](crate::validate).
+pub fn coverage(
+    worker: &mut Worker,
+    suite: &Suite,
+    options: &CoverageOptions,
+    progress: &mut dyn Progress<DispatchResult>,
+) -> Result<CoverageReport> {
+    let pruner = options.prune.as_deref().map(|folder| Pruner::new(suite, folder)).transpose()?;
+    let mutants = options.mutants.or(options.minimums.mutants.map(|_| MutantOptions::default()));
+    let plan = Plan::make(worker, suite, &options.validation, progress)?;
+
+    let mut census =
+        Census { atlas: Atlas::new(), all: Vec::new(), lists_mutants: mutants.is_some(), first_failure: None };
+    plan.follow(worker, progress, |worker, validated| census.take(worker, validated))?;
+    let Census { atlas, mut all, first_failure, .. } = census;
+    if let Some(cause) = first_failure.filter(|_| atlas.runs.is_empty()) {
+        return Err(Error::NoCoverage { cause });
+    }
+
+    let mut warnings = plan.warnings.clone();
+    let mut campaign = mutants.map(|options| Campaign::new(&atlas, options));
+    if let Some(campaign) = &mut campaign {
+        campaign.conduct(worker, progress);
+        for (&run, error) in &campaign.unfit {
+            all[atlas.runs[run].result].findings.warnings.push(not_measured("mutants", error));
+        }
+        warnings.extend(plan.book.report_unless_allowed(Vec::from_iter(untried_kernels(campaign)), progress));
+    }
+
+    let mut pruned = None;
+    if let Some(pruner) = pruner {
+        let of = all.iter().map(|validated| std::ptr::from_ref(validated.entry)).collect::<HashSet<_>>().len();
+        pruned = Some(pruner.write(&worth_keeping(&atlas, campaign.as_ref(), &all), of, &plan.book)?);
+    }
+
+    let results = all.into_iter().map(|one| DispatchResult::new(one.context, one.findings)).collect();
+    let validation = Report::new("coverage", options.validation.strict, warnings, results);
+    Ok(CoverageReport { pruned, ..report(&atlas, campaign.as_ref(), validation, suite, options.minimums) })
+}
+
+/// What the dispatches so far have given.
+struct Census<'a> {
+    atlas: Atlas,
+    all: Vec<Validated<'a>>,
+    lists_mutants: bool,
+    /// Why the first that has replayed could not be counted.
+    first_failure: Option<String>,
+}
+
+impl<'a> Census<'a> {
+    fn take(&mut self, worker: &mut Worker, mut validated: Validated<'a>) -> Result<DispatchResult> {
+        if validated.findings.error.is_none() {
+            match self.count(worker, &mut validated) {
+                Ok(()) => {}
+                Err(error @ Error::NoCoverage { .. }) => return Err(error),
+                Err(error) if error.status() == Status::CannotReplay => {
+                    self.first_failure.get_or_insert(format!("{}: {error}", validated.context.path));
+                    validated.findings.warnings.push(not_measured("lines", &error));
+                }
+                Err(error) => validated.findings.error = Some(error),
+            }
+        }
+        let result = DispatchResult::new(validated.context.clone(), validated.findings.clone());
+        self.all.push(validated);
+        Ok(result)
+    }
+
+    fn count(&mut self, worker: &mut Worker, validated: &mut Validated) -> Result<()> {
+        let Validated { entry, context, findings, ran } = validated;
+        let validation = ran.take().expect("with no error, it has run");
+        let passes = findings.verdict().passes();
+        if !passes {
+            findings.warnings.push(Warning::FailsValidation);
+        }
+
+        let task = CountTask {
+            assignment: validation.assignment.clone(),
+            variant: validation.variant.clone(),
+            lists_mutants: self.lists_mutants,
+            known: self.atlas.keys(),
+        };
+        let mut counts = worker.perform(&task).outcome?;
+
+        let captures = [Some(entry.path()), context.partner.as_ref().map(AsRef::as_ref)];
+        let origin = Origin {
+            kernel: entry.kernel().unwrap_or_default(),
+            sources: &validation.variant.source.files,
+            is_as_captured: context.program == Some(Whose::Capture),
+            captures: captures.into_iter().filter_map(|folder| std::path::absolute(folder?).ok()).collect(),
+        };
+        let chart = self.atlas.chart_for(&mut counts, &origin);
+
+        let is_no_change =
+            |warning: &Warning| matches!(warning, Warning::NoChange { .. } | Warning::NoChangeBeyondTolerance);
+        self.atlas.runs.push(CountedRun {
+            result: self.all.len(),
+            validation,
+            passes,
+            changes_memory: !findings.warnings.iter().any(is_no_change),
+            chart,
+            counters: counts.counters,
+            size: counts.size,
+        });
+        Ok(())
+    }
+}
+
+fn not_measured(what: &str, error: &Error) -> Warning {
+    Warning::NotMeasured { what: what.into(), cause: in_brief(&error.to_string()) }
+}
+
+fn untried_kernels(campaign: &Campaign) -> Option<Warning> {
+    let untried = campaign.draws.iter().filter(|draw| draw.tried().is_empty() && !draw.is_finished());
+    let kernels: Vec<_> = untried.map(|draw| format!("`{}`", draw.kernel)).collect();
+    if kernels.is_empty() {
+        return None;
+    }
+    let cause = format!("the time ran out before any of {} was judged; raise --budget", listed(&kernels));
+    Some(Warning::NotMeasured { what: "mutants".into(), cause })
+}
+
+/// A dispatch is left out only if it passes, and others are known to do all that it does.
+fn worth_keeping<'a>(atlas: &Atlas, campaign: Option<&Campaign>, all: &[Validated<'a>]) -> Vec<&'a Entry> {
+    let mut required: BTreeSet<_> = (0..atlas.runs.len()).filter(|&run| !atlas.runs[run].passes).collect();
+    if let Some(campaign) = campaign {
+        required.extend(campaign.catchers());
+        required.extend(campaign.unfit.keys());
+    }
+    let covering = covering_runs(atlas, &required);
+    let needless = (0..atlas.runs.len()).filter(|run| !covering.contains(run));
+    let needless: HashSet<_> = needless.map(|run| atlas.runs[run].result).collect();
+
+    // A dispatch has a result for each device.
+    let mut seen = HashSet::new();
+    let kept = (0..all.len()).filter(|result| !needless.contains(result)).map(|result| all[result].entry);
+    kept.filter(|&entry| seen.insert(std::ptr::from_ref(entry))).collect()
+}
+
+fn report(
+    atlas: &Atlas,
+    campaign: Option<&Campaign>,
+    validation: Report,
+    suite: &Suite,
+    minimums: Minimums,
+) -> CoverageReport {
+    let sums = Sums::of(atlas, &atlas.runs);
+    let total = sums.figures(campaign.map(|campaign| figures::caught(campaign, &campaign.tried())));
+    let dispatched: HashSet<_> = suite.entries.iter().filter_map(Entry::kernel).collect();
+    let undispatched = atlas.kernel_names.iter().filter(|name| !dispatched.contains(name.as_str()));
+
+    CoverageReport {
+        total,
+        kernels: atlas.kernels().into_iter().map(|kernel| figures::of_kernel(atlas, kernel, campaign)).collect(),
+        kernels_without_dispatch: undispatched.cloned().collect(),
+        files: sums.files(),
+        mutants: campaign.map(|all| figures::mutant_results(atlas, all, &validation.dispatches)).unwrap_or_default(),
+        sampling: campaign.map(|campaign| figures::sampling(atlas, campaign)),
+        pruned: None,
+        shortfalls: shortfalls(minimums, total, &validation),
+        validation,
+    }
+}
