@@ -4,6 +4,7 @@
 use super::chart::{Arm, Branch, Chart, Count, CountedFunction, CountedLine};
 use crate::clang::ast::{Kind, Node};
 use crate::editing::{Editor, LOG, LOG_TYPE, on_one_line};
+use crate::numeric::Numeric;
 use crate::source::rewrite::Snippet;
 use std::ops::Range;
 
@@ -148,28 +149,38 @@ impl<'a, 'e> Counting<'a, 'e> {
     fn switch(&mut self, node: &Node) {
         let selector = &node.inner[0];
         if let Some(ty) = selector.ty.numeric().filter(|_| !self.editor.constants.make_up(selector)) {
-            let mut arms = Vec::new();
-            let mut choice = String::new();
-            for case in cases(&node.inner[1]) {
-                let Some((first, last)) = values_of(case) else { continue };
-                let counter = self.new_counter();
-                choice += &format!("value >= ({ty}){first}L && value <= ({ty}){last}L ? {counter} : ");
-                let name = format!("case {}", on_one_line(self.editor.unit, &case.inner[0]));
-                arms.push(Arm { name, taken: Count::of(counter) });
-            }
-            let otherwise = self.new_counter();
-            arms.push(Arm { name: "default".into(), taken: Count::of(otherwise) });
-
-            // Counters at the labels would also count what falls through to them.
-            let count = &self.count;
-            let function = self.editor.helpers.define(format!(
-                "{ty} NAME({ty} value, {LOG_TYPE} log) {{ {count}({choice}{otherwise}, log); return value; }}"
-            ));
-            self.wrap(selector, &format!("{function}(({{}}), {LOG})"));
-            self.add_branch(selector, arms);
+            self.count_cases(selector, ty, &cases(&node.inner[1]));
         }
         self.expression(selector);
         self.block(node, None);
+    }
+
+    /// The selector goes through a function that is given the labels too. Counters at those would also count what
+    /// falls through to them.
+    fn count_cases(&mut self, selector: &Node, ty: Numeric, cases: &[&Node]) {
+        let mut arms = Vec::new();
+        let mut parameters = String::new();
+        let mut arguments = String::new();
+        let mut choice = String::new();
+        for case in cases {
+            // One value, or the two ends of a range.
+            let values = &case.inner[..case.inner.len() - 1];
+            let values: Vec<_> = values.iter().map(|value| on_one_line(self.editor.unit, value)).collect();
+            let counter = self.new_counter();
+            parameters += &format!("{ty} first{counter}, {ty} last{counter}, ");
+            arguments += &format!("{}, {}, ", values[0], values[values.len() - 1]);
+            choice += &format!("value >= first{counter} && value <= last{counter} ? {counter} : ");
+            arms.push(Arm { name: format!("case {}", values.join(" ... ")), taken: Count::of(counter) });
+        }
+        let otherwise = self.new_counter();
+        arms.push(Arm { name: "default".into(), taken: Count::of(otherwise) });
+
+        let count = &self.count;
+        let function = self.editor.helpers.define(format!(
+            "{ty} NAME({ty} value, {parameters}{LOG_TYPE} log) {{ {count}({choice}{otherwise}, log); return value; }}"
+        ));
+        self.wrap(selector, &format!("{function}(({{}}), {arguments}{LOG})"));
+        self.add_branch(selector, arms);
     }
 
     fn expression(&mut self, node: &Node) {
@@ -272,11 +283,4 @@ fn cases(statement: &Node) -> Vec<&Node> {
         found.extend(statement.statements().iter().flat_map(cases));
     }
     found
-}
-
-/// The first and the last value of a `case`, which may be a range.
-fn values_of(case: &Node) -> Option<(i128, i128)> {
-    let (_, labels) = case.inner.split_last()?;
-    let value = |label: &Node| label.descendants().find(|node| node.kind == Kind::ConstantExpr)?.number();
-    Some((value(labels.first()?)?, value(labels.last()?)?))
 }

@@ -184,11 +184,12 @@ impl<'a> Finder<'a, '_> {
         }
     }
 
-    /// Each call keeps a constant argument, which some compilers count on.
+    /// Both calls are made, each with its constant. With a branch between them, PoCL 3 may fail to link the kernel.
     fn other_axis(&mut self, call: &'a Node, name: &str, axis: &'a Node) {
         let Some(own) = literal_value(axis) else { return };
         let other = (own as u64 + 1) % 3;
-        let switch = Switch::Inline(format!("(ON ? {name}({other}) : {{}})"), vec![Snippet::old(self.unit.span(call))]);
+        let switch =
+            Switch::Inline(format!("(ON * {name}({other}) + !ON * {{}})"), vec![Snippet::old(self.unit.span(call))]);
         let edited = self.unit.span(axis);
         self.found.push(Mutation {
             kind: MutantKind::Index,

@@ -20,6 +20,14 @@ struct Run {
     length: usize,
 }
 
+impl Run {
+    /// A place between the expansion's tokens as one between the written ones, if it is in the run or at its edge.
+    fn written_place(&self, expanded: usize) -> Option<usize> {
+        let within = expanded.checked_sub(self.expanded)?;
+        if within <= self.length { Some(self.written + within) } else { None }
+    }
+}
+
 pub(super) struct LinePair<'a> {
     written: &'a str,
     expanded: &'a str,
@@ -62,17 +70,30 @@ impl<'a> LinePair<'a> {
     fn as_written(&self, replaced: &Range<usize>) -> Option<Range<usize>> {
         let start = self.expanded_tokens.partition_point(|token| token.start < replaced.start);
         let end = self.expanded_tokens.partition_point(|token| token.end <= replaced.end);
-        let in_run =
-            |run: &Run, at: usize| Some(run.written + at.checked_sub(run.expanded).filter(|&far| far <= run.length)?);
+        let first = self.runs.iter().rposition(|run| run.written_place(start).is_some())?;
+        let last = self.runs.iter().position(|run| run.written_place(end).is_some())?;
 
-        let start = self.runs.iter().rev().find_map(|run| in_run(run, start))?;
-        let end = self.runs.iter().find_map(|run| in_run(run, end))?;
-        let tokens = self.written_tokens.get(start..end)?;
-        Some(tokens.first()?.start..tokens.last()?.end)
+        // Between other runs lie the pieces of a macro's call, such as a comma where the expansion has an operator.
+        let is_a_name = |pair: &[Run]| self.is_one_name(pair[0].written + pair[0].length..pair[1].written);
+        let has_only_names = self.runs.get(first..=last)?.windows(2).all(is_a_name);
+        let [first, last] = if has_only_names { [first, last] } else { [0, self.runs.len() - 1] };
+
+        let tokens =
+            self.written_tokens.get(self.runs[first].written_place(start)?..self.runs[last].written_place(end)?)?;
+        let written = tokens.first()?.start..tokens.last()?.end;
+        let text = &self.written[written.clone()];
+        let is_whole = text.matches('(').count() == text.matches(')').count();
+        if has_only_names || is_whole { Some(written) } else { None }
+    }
+
+    fn is_one_name(&self, tokens: Range<usize>) -> bool {
+        let starts_a_name = |first: char| first.is_alphabetic() || first == '_';
+        matches!(&self.written_tokens[tokens], [only] if self.written[only.clone()].starts_with(starts_a_name))
     }
 }
 
-/// The common start and the common end, even if they are empty, and the longer runs between them.
+/// The common start and the common end, even if they are empty, and between them the runs that are long, or
+/// that follow a sure one but for a single token.
 fn sure_runs(written: &[&str], expanded: &[&str]) -> Vec<Run> {
     let start = written.iter().zip(expanded).take_while(|(one, other)| one == other).count();
     let [written, expanded] = [&written[start..], &expanded[start..]];
@@ -83,8 +104,14 @@ fn sure_runs(written: &[&str], expanded: &[&str]) -> Vec<Run> {
     if written.len() + expanded.len() <= MOST_TOKENS {
         for operation in capture_diff_slices(Algorithm::Myers, written, expanded) {
             let (tag, old, new) = operation.as_tag_tuple();
-            if tag == DiffTag::Equal && old.len() >= LEAST_SURE_RUN {
-                runs.push(Run { written: start + old.start, expanded: start + new.start, length: old.len() });
+            if tag != DiffTag::Equal {
+                continue;
+            }
+            let run = Run { written: start + old.start, expanded: start + new.start, length: old.len() };
+            let last = &runs[runs.len() - 1];
+            let follows_one_token = [run.written - last.written, run.expanded - last.expanded] == [last.length + 1; 2];
+            if run.length >= LEAST_SURE_RUN || follows_one_token {
+                runs.push(run);
             }
         }
     }
@@ -145,6 +172,13 @@ mod tests {
         let written = "x = AT(a + b);";
         assert_eq!(edited(written, "x = in[w «+» (a + b)];", "-"), "x = in[w - (a + b)];");
         assert_eq!(edited(written, "x = in[w + (a «+» b)];", "-"), "x = AT(a - b);");
+    }
+
+    #[test]
+    fn an_operator_between_the_arguments_of_a_macro_is_not_their_comma() {
+        let written = "Add(a[i], b[i], c[i]);";
+        assert_eq!(edited(written, "a[i] = b[i] «+» c[i];", "-"), "a[i] = b[i] - c[i];");
+        assert_eq!(edited(written, "«a[i] = b[i] + c[i]»;", ""), ";");
     }
 
     #[test]
