@@ -7,6 +7,7 @@
 mod applications;
 mod calls;
 mod comparison;
+mod coverage;
 mod runner;
 
 use applications::WORKLOADS;
@@ -34,6 +35,9 @@ fn main() {
     }
     if is_picked("calls", &words) {
         calls::measure(&runner);
+    }
+    if is_picked("coverage", &words) {
+        coverage::measure(&runner);
     }
     if is_picked("compare", &words) {
         comparison::measure();

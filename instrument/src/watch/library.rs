@@ -123,6 +123,9 @@ fn check(number: usize, candidates: &Candidates, traced: &[usize]) -> String {
         nearest += &format!("if (width <= CLREPLAY_SINK) miss.refuge = (size_t)({sink});\n");
     }
 
+    // Without this, Intel's CPU runtime may give a kernel wrong values from its local variables, other ones in each run.
+    let opaque = if *space == Space::Local { "volatile" } else { "" };
+
     let linkage = if objects.len() > MOST_INLINED { "CLREPLAY_APART" } else { "CLREPLAY_INLINE" };
     format!(
         "{linkage} {qualifier} char *clreplay_check_{number}({qualifier} char *pointer, ulong width, uint verb, uint site, CLREPLAY_STATE) {{
@@ -131,7 +134,8 @@ fn check(number: usize, candidates: &Candidates, traced: &[usize]) -> String {
             clreplay_miss miss = {{ ~0ul, 0, 0, address, CLREPLAY_NO_OBJECT }};
             {nearest}
             clreplay_stray(site, miss.object, address - miss.start, width, miss.size, clreplay);
-            return pointer + (ptrdiff_t)(miss.refuge - address);
+            {opaque} ulong refuge = miss.refuge;
+            return pointer + (ptrdiff_t)(refuge - address);
         }}\n"
     )
 }
