@@ -106,7 +106,9 @@ impl Remover {
         let mut unedited = Vec::new();
         for listed in capture.dispatch.program_files() {
             match ProgramFile::read(&capture.folder, &listed.path) {
-                Some(present) if present.blake3 != listed.blake3 => self.rescue(&capture.folder, &present)?,
+                Some(present) if present.blake3 != listed.blake3 || !capture.dispatch.has_unedited(&present) => {
+                    self.rescue(&capture.folder, &present)?
+                }
                 None if files::is_taken(&capture.folder.join(&listed.path)) => continue,
                 _ => {}
             }

@@ -61,6 +61,22 @@ fn changed_source_and_header() -> Scene {
 }
 
 #[test]
+fn an_edit_that_was_accepted_in_place_outlives_its_capture() {
+    let replacements = [
+        "clreplay capture -k target -o c --force -- cases plain",
+        "clreplay capture -k target -o c --update -- cases plain",
+        "clreplay accept c --source k.cl",
+    ];
+    check_each(replacements, |replacement| {
+        let scene = Scene::with_case("cases plain");
+        scene.ok("cp c/0000-target/kernel.cl k.cl && echo '// mine' >> c/0000-target/kernel.cl");
+        scene.ok("clreplay accept c && clreplay accept c -D AGAIN");
+        scene.ok(replacement);
+        scene.ok("grep -r --include '*.edited-*' mine c && ! grep mine c/0000-target/kernel.cl");
+    });
+}
+
+#[test]
 fn an_interrupted_accept_leaves_a_whole_capture_whose_visible_source_is_in_use() {
     let scene = changed_source_and_header();
     at_each_rename(&scene, "clreplay accept out --source k.cl", || {

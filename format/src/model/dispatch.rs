@@ -48,6 +48,9 @@ pub struct Dispatch {
     /// The most work-items in a group that the application was told of, if `--max-group-size` set that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_group_size: Option<u64>,
+    /// The hashes of those of its files that were edited in the capture and then accepted. It may be their only home.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted_edits: Vec<String>,
     /// The program as it was before any edit. A writer fills this in where it is None.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub original: Option<Original>,
@@ -79,6 +82,7 @@ impl Dispatch {
             occurrence: None,
             narrow_selection: false,
             max_group_size: None,
+            accepted_edits: Vec::new(),
             original: None,
         }
     }
@@ -100,6 +104,12 @@ impl Dispatch {
     /// The files of every form of the program.
     pub(crate) fn program_files(&self) -> Vec<&ProgramFile> {
         self.programs().flat_map(Program::files).collect()
+    }
+
+    /// Whether clreplay has written a file with this content here, so that it is nobody's work.
+    pub(crate) fn has_unedited(&self, file: &ProgramFile) -> bool {
+        let is_listed = self.program_files().iter().any(|listed| listed.blake3 == file.blake3);
+        is_listed && !self.accepted_edits.contains(&file.blake3)
     }
 
     /// The earlier launches, and then the captured one.

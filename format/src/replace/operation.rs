@@ -115,10 +115,9 @@ fn changes<'a>(folder: &Path, old: &Dispatch, new: &'a Dispatch) -> Result<Vec<C
     Ok(changes)
 }
 
-/// Copies a file that is about to go, unless one of the programs has it: an edit is the user's work.
+/// Copies a file that is about to go, unless clreplay wrote it or the new program has it: an edit is the user's work.
 fn back_up_if_edited(folder: &Path, present: &ProgramFile, old: &Dispatch, new: &Dispatch) -> Result<()> {
-    let mut known = old.program_files().into_iter().chain(new.program_files());
-    if known.any(|file| file.blake3 == present.blake3) {
+    if old.has_unedited(present) || new.program_files().iter().any(|file| file.blake3 == present.blake3) {
         return Ok(());
     }
     let backup = format!("{}.edited-{:.8}", unstaged(&present.path), present.blake3);

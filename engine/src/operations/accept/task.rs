@@ -11,7 +11,7 @@ use crate::run::variant::Variant;
 use crate::worker::devices::Devices;
 use crate::worker::server::uninterrupted;
 use crate::worker::task::Task;
-use clreplay_format::{Capture, Compiler, Data, DeviceRecord, Dispatch, Hash, replace_capture};
+use clreplay_format::{Capture, Compiler, Data, DeviceRecord, Dispatch, Hash, ProgramFile, replace_capture};
 use clreplay_replay::Replay;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,7 @@ impl Task for AcceptTask {
             return Ok(Change { replaced: false, findings });
         }
 
+        new.accepted_edits = edits_that_stay(&old, &new);
         // The recorded answers may be another compiler's, or about another program.
         new.compiler = Compiler::default();
         new.compiler = device.comparer.types.reflection(&new).compiler().clone();
@@ -95,6 +96,14 @@ fn new_baseline(replay: &Replay, device: &DeviceRecord) -> Dispatch {
     new.outputs_recorded = true;
     new.origin.accepted = true;
     new
+}
+
+/// The hashes of the new program's files that the user has written in the capture, now or before an earlier `accept`.
+fn edits_that_stay(old: &Capture, new: &Dispatch) -> Vec<String> {
+    let is_edited =
+        |file: &&ProgramFile| old.edited.contains(&file.path) || old.dispatch.accepted_edits.contains(&file.blake3);
+    let edits = old.dispatch.program.files().into_iter().filter(is_edited).map(|file| file.blake3.clone());
+    edits.filter(|hash| new.program.files().iter().any(|file| file.blake3 == *hash)).collect()
 }
 
 fn has_other_program(old: &Capture, new: &Dispatch) -> bool {
