@@ -4,7 +4,7 @@ set -eu
 
 packages="clang gcc libc6-dev make ocl-icd-opencl-dev pocl-opencl-icd"
 if [ "$1" = test ]; then
-    packages="$packages git zip unzip oclgrind valgrind ffmpeg clpeak libclblast1"
+    packages="$packages git lcov zip unzip oclgrind valgrind ffmpeg clpeak libclblast1"
     packages="$packages python3-numpy python3-pil python3-pyopencl python3-opencv python3-venv"
     # Not every release has these. The tests that need them say when they are skipped.
     optional="clang-15 llvm-spirv-15 chromium"

@@ -56,6 +56,15 @@ fn clblast_with_its_typedefs() {
     scene.exits(1, "clreplay validate c -k 'Xaxpy*' --source k.cl --tolerance auto").says("rounding noise");
 }
 
+/// Intel's compiler spoils the tile of the transposition unless the checks on it are written just so.
+#[test]
+fn clblasts_mutants_are_judged_on_intels_runtime() {
+    let scene = Scene::new();
+    scene.ok(&format!("clreplay capture -k TransposeMatrix -o c -- {}", script("clblast")));
+    scene.switch_to(&[need!(Runtime::intel(), "Intel's runtime")]);
+    scene.ok("clreplay coverage c --device 0 --strict --min-lines 100 --min-mutants 85");
+}
+
 #[test]
 fn ffmpeg_across_vendors() {
     differs_by_rounding_on_intel(&captured_with_its_checksum("ffmpeg"));

@@ -13,6 +13,7 @@ mod check_run;
 mod configuration;
 mod corpus;
 mod corruptions;
+mod coverage;
 mod damage;
 mod devices;
 mod diagnostics;

@@ -78,6 +78,11 @@ fn from_a_difference_to_its_cause() {
 }
 
 #[test]
+fn a_stronger_baseline() {
+    follow("docs/coverage.md", "## An example");
+}
+
+#[test]
 fn multiply_and_accumulate() {
     follow("docs/kernels.md", "## Example: multiply and accumulate");
 }
