@@ -26,7 +26,7 @@ mod coverage;
 
 pub use clang::macros::{DeviceMacros, MacroProbe};
 pub use coverage::{
-    Arm, Branch, Chart, Count, Counted, CountedFunction, CountedLine, Edit, Mutant, MutantKind, Mutated, Pace,
+    Arm, Branch, Chart, Count, Counted, CountedFunction, CountedLine, Edit, Mishap, Mutant, MutantKind, Mutated, Pace,
     add_counters, plant_mutants,
 };
 pub use error::{Error, Result};

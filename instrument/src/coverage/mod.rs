@@ -20,4 +20,4 @@ mod counted;
 
 pub use chart::{Arm, Branch, Chart, Count, CountedFunction, CountedLine, Edit, Mutant, MutantKind};
 pub use counted::{Counted, add_counters};
-pub use planting::{Mutated, Pace, plant_mutants};
+pub use planting::{Mishap, Mutated, Pace, plant_mutants};

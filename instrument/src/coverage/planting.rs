@@ -33,6 +33,13 @@ pub struct Pace {
     pub most: u32,
 }
 
+/// Each is a bit in the log.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Mishap {
+    Hang = 1,
+    Crash = 2,
+}
+
 impl Mutated {
     /// Changes a log so that the mutant of this number is on.
     pub fn switch_on(log: &mut [u8], mutant: usize, pace: Pace) {
@@ -45,9 +52,10 @@ impl Mutated {
         number_in(log, 1)
     }
 
-    /// Whether the run that left this log was cut short.
-    pub fn has_hung(log: &[u8]) -> bool {
-        number_in(log, 3) != 0
+    /// What the run that left this log was kept from.
+    pub fn mishap(log: &[u8]) -> Option<Mishap> {
+        let bits = number_in(log, 3);
+        [Mishap::Crash, Mishap::Hang].into_iter().find(|&mishap| bits & mishap as u32 != 0)
     }
 }
 
@@ -120,7 +128,10 @@ impl Library {
     }
 
     fn text(&self) -> String {
-        let mut text = format!("{EXTENSIONS}{}", include_str!("planting.cl"));
+        let mut text =
+            format!("#define CLREPLAY_HANG {}\n#define CLREPLAY_CRASH {}\n", Mishap::Hang as u32, Mishap::Crash as u32);
+        text += EXTENSIONS;
+        text += include_str!("planting.cl");
         for ((result, parameters_and_body), index) in &self.0 {
             text += &format!("CLREPLAY_INLINE {result} clreplay_switch_{index}{parameters_and_body}\n");
         }

@@ -19,7 +19,7 @@ typedef struct {
     char zeros[CLREPLAY_SINK], waste[CLREPLAY_SINK];
     ulong reachable;
     // These, and the like in the state, are for a program with mutants.
-    uint mutant, usual_rounds, most_rounds, hangs;
+    uint mutant, usual_rounds, most_rounds, mishaps;
     clreplay_object objects[CLREPLAY_OBJECTS];
     clreplay_tally tallies[CLREPLAY_SITES];
 } clreplay_log;

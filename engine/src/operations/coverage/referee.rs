@@ -17,7 +17,7 @@ use crate::run::print_log::Printed;
 use crate::run::unwritten::{Observed, Unwritten};
 use clreplay_compare::Tolerance;
 use clreplay_format::{Launch, Side};
-use clreplay_instrument::{Pace, Space, Subject, Tally, Verb, Watched};
+use clreplay_instrument::{Mishap, Pace, Space, Subject, Tally, Verb, Watched};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -99,7 +99,7 @@ impl<'a> Referee<'a> {
         }
         let run = rig.run(Some((NO_MUTANT, self.pace)), &unwritten)?;
         let observed = Observed { inputs: &self.inputs, outputs: &self.expected, on_fill: &run.outputs };
-        if !run.has_hung && !self.fails(&unwritten.restore_untouched(observed)?.0)? {
+        if run.mishap.is_none() && !self.fails(&unwritten.restore_untouched(observed)?.0)? {
             self.on_fill = Some((unwritten, run.outputs.copy_like(&self.expected)?));
         }
         Ok(())
@@ -108,7 +108,7 @@ impl<'a> Referee<'a> {
     /// It is an error if one more run with no mutant would fail.
     pub(super) fn check_steadiness(&self, rig: &mut Rig) -> Result<()> {
         let run = rig.run(Some((NO_MUTANT, self.pace)), &Unwritten::default())?;
-        if run.has_hung || self.fails(&run.outputs)? {
+        if run.mishap.is_some() || self.fails(&run.outputs)? {
             let cause = "its outputs change from run to run by more than the rules allow\n\
                          try --tolerance auto or --unordered";
             return Err(Error::Device(cause.into()));
@@ -165,9 +165,9 @@ impl<'a> Referee<'a> {
         parent.limit_kernels_to(None);
 
         Ok(match run {
-            Ok(run) if run.has_hung => Err(Catch::Hang),
+            Ok(Run { mishap: Some(Mishap::Hang), .. }) => Err(Catch::Hang),
+            Ok(Run { mishap: Some(Mishap::Crash), .. }) | Err(_) => Err(Catch::Crash),
             Ok(run) => Ok(run),
-            Err(_) => Err(Catch::Crash),
         })
     }
 

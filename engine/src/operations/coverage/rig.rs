@@ -9,7 +9,7 @@ use crate::run::unwritten::Unwritten;
 use crate::run::watched::with_watches;
 use crate::worker::devices::ReadyDevice;
 use clreplay_format::Dispatch;
-use clreplay_instrument::{Mutated, Pace, Tally, Watched};
+use clreplay_instrument::{Mishap, Mutated, Pace, Tally, Watched};
 use std::sync::Arc;
 
 pub(super) struct Rig<'a> {
@@ -24,7 +24,7 @@ pub(super) struct Rig<'a> {
 pub(super) struct Run<'a> {
     pub outputs: Outputs<'a>,
     pub strays: Vec<Tally>,
-    pub has_hung: bool,
+    pub mishap: Option<Mishap>,
     /// See [`Pace::usual`].
     pub usual_rounds: u32,
 }
@@ -62,7 +62,7 @@ impl<'a> Rig<'a> {
         let log = outputs.memory.pop().expect("a watched kernel has a log");
         let log = log.read_all()?;
         let strays = watched.tallies(&log);
-        Ok(Run { outputs, strays, has_hung: Mutated::has_hung(&log), usual_rounds: Mutated::usual_rounds(&log) })
+        Ok(Run { outputs, strays, mishap: Mutated::mishap(&log), usual_rounds: Mutated::usual_rounds(&log) })
     }
 
     /// What the last run printed.
