@@ -3,7 +3,7 @@
 use crate::flags::validation::{Request, ValidationFlags};
 use crate::flags::values::parse_seconds;
 use crate::render;
-use clreplay_engine::{CoverageOptions, Minimums, MutantOptions, Result, Status, Suite, coverage};
+use clreplay_engine::{CoverageOptions, Error, Minimums, MutantOptions, Result, Status, Suite, coverage};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -76,6 +76,12 @@ fn parse_percentage(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub fn run(Args { own, validation }: Args) -> Result<Status> {
     let Request { paths, mut worker, options, report } = validation.request();
+    if let Some(folder) = &own.prune
+        && let Some(file) =
+            [&own.lcov, &report.html, &report.junit].into_iter().flatten().find(|file| file.starts_with(folder))
+    {
+        return Err(Error::file(file, "lies in the folder of --prune, which must be empty\nname a file outside it"));
+    }
     let options = CoverageOptions {
         validation: options,
         mutants: own.mutant_options(),

@@ -166,6 +166,10 @@ pub enum Warning {
     },
     /// `coverage` has counted the lines of a dispatch that does not pass.
     FailsValidation,
+    /// A pruned baseline has other tolerances or sources than the dispatches that it was copied from.
+    OtherRules {
+        how: String,
+    },
     /// A profile lacks some times.
     Untimed {
         dispatches: usize,
@@ -218,6 +222,7 @@ impl Warning {
             Self::NotChecked { .. } => "not_checked",
             Self::NotMeasured { .. } => "not_measured",
             Self::FailsValidation => "fails_validation",
+            Self::OtherRules { .. } => "other_rules",
             Self::Untimed { .. } => "untimed",
         }
     }
@@ -341,6 +346,9 @@ impl fmt::Display for Warning {
             Self::NotMeasured { what, cause } => write!(f, "not measured for {what}: {cause}"),
             Self::FailsValidation => {
                 f.write_str("it fails as it is, and so cannot tell a bug from none; accept it if that is meant")
+            }
+            Self::OtherRules { how } => {
+                write!(f, "the pruned baseline comes under other rules, so its figures may not hold: {how}")
             }
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }

@@ -22,6 +22,7 @@ const NAMES: &[&str] = &[
     "not_watched",
     "option_dropped",
     "other_device",
+    "other_rules",
     "padding_unchecked",
     "pairing_unchecked",
     "print_unchecked",

@@ -50,6 +50,11 @@ impl RuleBook {
         Self::open_for(options, suite, false)
     }
 
+    /// The book of the same run for other dispatches.
+    pub(crate) fn open_again(&self, options: &RuleOptions, suite: &Suite) -> Result<Self> {
+        Self::open_for(options, suite, self.has_todays_programs)
+    }
+
     fn open_for(options: &RuleOptions, suite: &Suite, has_todays_programs: bool) -> Result<Self> {
         check_tolerance(&options.tolerance, options.peak_tolerance)?;
         options.source.check_files()?;

@@ -17,6 +17,15 @@ pub struct Chart {
     pub expansions: Vec<String>,
 }
 
+impl Chart {
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut FileLine> {
+        let functions = self.functions.iter_mut().map(|function| &mut function.at);
+        let lines = self.lines.iter_mut().map(|line| &mut line.at);
+        let branches = self.branches.iter_mut().map(|branch| &mut branch.at);
+        functions.chain(lines).chain(branches).chain(self.mutants.iter_mut().map(|mutant| &mut mutant.at))
+    }
+}
+
 /// How often something happens: the sum of some counters.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Count(Vec<usize>);

@@ -111,7 +111,7 @@ impl<'a> Finder<'a, '_> {
 
     /// If the expression is a constant, its mutation is of this kind, and stays below `length`.
     fn value(&mut self, node: &'a Node, kind: MutantKind, length: Option<u64>) {
-        if node.is_static() || !node.is_written() || node.kind == Kind::OpaqueValueExpr {
+        if node.is_static() || !node.is_written() || matches!(node.kind, Kind::OpaqueValueExpr | Kind::ParmVarDecl) {
             return;
         }
         if !self.constants.make_up(node) {
@@ -139,6 +139,8 @@ impl<'a> Finder<'a, '_> {
 
         let moves_a_pointer = node.ty.is_pointer() && matches!(node.opcode.as_str(), "+" | "+=" | "-=");
         match (node.kind, &node.inner[..]) {
+            // The body of a block.
+            (Kind::CompoundStmt, _) => self.statement(node),
             (Kind::StmtExpr, [block]) => self.block_with_a_value(block),
             (Kind::ConditionalOperator, [condition, operands @ ..]) => {
                 self.truth(condition, MutantKind::Comparison);

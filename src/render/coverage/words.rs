@@ -87,7 +87,11 @@ pub(super) fn fate_words(fate: MutantFate) -> &'static str {
 
 /// ``never true: `x > 0` ``.
 pub(super) fn missed_arm(code: &str, arm: &str) -> String {
-    format!("never {arm}: `{code}`")
+    if matches!(arm, "true" | "false") {
+        format!("never {arm}: `{code}`")
+    } else {
+        format!("never takes {arm}: `switch ({code})`")
+    }
 }
 
 /// The dispatches that fail or have warnings.

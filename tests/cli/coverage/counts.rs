@@ -241,3 +241,20 @@ fn a_linked_program_counts_in_each_unit() {
     let report = Scene::with_case("cases compile_link").ok("clreplay coverage c --json --min-lines 100").json();
     assert!(list(&report["files"]).len() >= 2, "{report}");
 }
+
+#[test]
+fn a_line_directive_changes_no_code_and_one_in_a_comment_none_at_all() {
+    let source = "kernel void k(global int *out) { //= 8
+            /* See
+               #123: the next line stays. */
+            out[get_global_id(0)] = 1; //= 8
+            /*
+        #line 9 */
+        #line 500 \"nowhere.cl\" // A comment.
+            if (get_global_id(0) + __LINE__ > 100) //= 8
+                out[get_global_id(0)] = 2; //= 8
+            else
+                out[get_global_id(0)] = 3; //= 0
+        }";
+    assert_counts(source);
+}

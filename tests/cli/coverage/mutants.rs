@@ -214,3 +214,32 @@ fn odd_constructs_are_counted_and_mutated_on_each_runtime() {
     scene.switch_to(&[need!(Runtime::intel(), "Intel's runtime")]);
     scene.ok(gate);
 }
+
+#[test]
+fn a_store_beyond_the_guard_zone_is_not_caught_by_it() {
+    let source = "kernel void k(global const int *x, global int *out) {\nout[1] = 1;\nout[x[0] * 17000] = 0;\n}";
+    let scene = Scene::with_kernel(source, "--global 1 --arg x=range:8 --arg out=zeros:8");
+    assert_eq!(mutant(&mutants(&scene, "--guard"), "out[x[1] * 17000] = 0;")["fate"], "survived");
+}
+
+#[test]
+fn a_macro_has_as_many_mutants_as_its_expansion() {
+    let possible = |body: &str| {
+        let source = format!("#define TWICE(x) x x\nkernel void k(global int *out) {{\n{body}\n}}");
+        mutants(&Scene::with_kernel(&source, "--global 1 --arg out=range:1..8"), "--sample 1")["sampling"]["possible"]
+            .clone()
+    };
+    let step = "out[0] = out[0] * 3;";
+    assert_eq!(possible(&format!("TWICE(TWICE(TWICE(TWICE(TWICE({step})))))")), possible(&[step; 32].join("\n")));
+}
+
+#[test]
+fn a_block_has_mutants_too() {
+    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
+    scene.write(
+        "k.cl",
+        "kernel void k(global int *x) {\nint (^f)(int) = ^(int v) {\nreturn 3 * v;\n};\nx[0] = f(x[0]);\n}",
+    );
+    scene.ok("clreplay run k.cl --options -cl-std=CL2.0 --global 1 --arg x=5 -o c");
+    assert_eq!(mutant(&mutants(&scene, "--strict"), "return 4 * v;")["fate"], "caught");
+}

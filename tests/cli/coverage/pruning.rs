@@ -63,7 +63,7 @@ fn names_folders_and_the_rules_among_them_come_along() {
     scene.ok("mkdir c/deep && mv c/0001-k c/deep/second && mv c/0002-k c/deep/third");
     scene.write("c/clreplay.toml", "[[kernel]]\nfolder = 'deep/second'\natol = 0.5\n");
 
-    scene.ok("clreplay coverage c --prune few").says("c/clreplay.toml was copied too");
+    scene.ok("clreplay coverage c --strict --prune few").says("c/clreplay.toml was copied too");
     assert_eq!(scene.names_in("few/deep"), ["second"]);
     scene.ok("clreplay validate few --strict").says("config: few/clreplay.toml");
 }
@@ -96,5 +96,24 @@ fn a_folder_in_use_or_inside_a_capture_is_refused() {
 fn a_damaged_capture_leaves_no_half_baseline() {
     let scene = launched_along(&[0, 1]);
     scene.exits(2, "rm c/0001-k/data/* && clreplay coverage c --prune few");
+    assert!(!scene.path("few").exists());
+}
+
+#[test]
+fn copies_that_come_under_other_rules_are_a_warning() {
+    let rules = [("clreplay.toml", "[[kernel]]\nfolder = 'c/*'\natol = 1"), ("other/clreplay.toml", "atol = 1000")];
+    check_each(rules, |(file, text)| {
+        let scene = launched_along(&[0]);
+        scene.write(file, text);
+        scene
+            .exits(1, "clreplay coverage c --strict --prune other/few")
+            .says("the pruned baseline comes under other rules");
+    });
+}
+
+#[test]
+fn a_report_inside_the_new_baseline_is_refused_before_it_is_begun() {
+    let scene = Scene::on(&[]);
+    scene.exits(2, "clreplay coverage c --prune few --lcov few/c.info").says("name a file outside it");
     assert!(!scene.path("few").exists());
 }

@@ -21,7 +21,7 @@ pub(super) struct Atlas {
     /// Those of all the programs, dispatched or not.
     pub kernel_names: BTreeSet<String>,
     branch_places: HashMap<(BranchKind, usize), usize>,
-    mutant_places: HashMap<PlacedMutant, usize>,
+    mutant_places: HashMap<(PlacedMutant, usize), usize>,
 }
 
 /// The chart of one kernel of one program. Each list here follows the chart's own.
@@ -146,6 +146,7 @@ impl Atlas {
 
     fn add_mutants(&mut self, chart: &Chart, spot: impl Fn(&FileLine) -> Spot) -> Vec<usize> {
         let mut pairs = HashMap::new();
+        let mut seen = HashMap::new();
         let mut places = Vec::new();
         for mutant in &chart.mutants {
             let spot = spot(&mutant.at);
@@ -153,7 +154,10 @@ impl Atlas {
             let (before, after) = pairs.entry(mutant.expansion).or_insert_with(pair).edit(&mutant.edits);
 
             let placed = PlacedMutant { spot, kind: mutant.kind, before, after };
-            places.push(place_of(placed.clone(), placed, &mut self.mutant_places, &mut self.mutants));
+            // The parts of a long expansion may look alike.
+            let rank = seen.entry((mutant.expansion, placed.clone())).or_insert(0);
+            *rank += 1;
+            places.push(place_of((placed.clone(), *rank), placed, &mut self.mutant_places, &mut self.mutants));
         }
         places
     }

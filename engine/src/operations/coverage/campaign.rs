@@ -124,7 +124,9 @@ impl<'a> Campaign<'a> {
         let start = Instant::now();
         worker.limits.deadline = start.checked_add(self.options.budget);
 
+        // The build of a large one cannot be cut into shares, and may take all the time.
         let mut waiting: VecDeque<usize> = (0..self.draws.len()).collect();
+        waiting.make_contiguous().sort_by_key(|&draw| self.draws[draw].possible);
         while let Some(draw) = waiting.pop_front() {
             let share = self.options.budget.saturating_sub(start.elapsed()) / (waiting.len() as u32 + 1);
             if self.take_turn(draw, share, worker, progress).is_err() {

@@ -1,6 +1,7 @@
 //! Runs a dispatch with counters in its program.
 
 use super::launched::Launched;
+use super::line_directives;
 use crate::basics::error::{Error, Result};
 use crate::basics::path_bytes;
 use crate::operations::assignment::SentAssignment;
@@ -68,7 +69,7 @@ impl Task for CountTask {
         let record = &device.replayer.device().record;
 
         let pass = |parsed: &Parsed| add_counters(parsed, &dispatch.launch.kernel, self.lists_mutants);
-        let instrument = || device.parser.with_parsed(&launched.with_true_lines(), pass);
+        let instrument = || device.parser.with_parsed(&line_directives::marked(dispatch), pass);
         let counted = device.counted.get_or_make(dispatch, self.lists_mutants, instrument).map_err(as_error)?;
 
         let mut counting = with_log(&launched.capture, &counted.program, counted.log());
@@ -94,15 +95,16 @@ impl CountTask {
         let program = &capture.dispatch.program;
         let map = SourceMap { stored: capture, rule: &self.variant.source, program };
 
-        let places = chart.lines.iter().map(|line| &line.at).chain(chart.mutants.iter().map(|mutant| &mutant.at));
-        let places = places.chain(chart.branches.iter().map(|branch| &branch.at));
+        let mut chart = chart.clone();
+        line_directives::unmark(&mut chart, program);
+
         let mut texts = Vec::new();
-        for name in places.map(|at| &at.file).collect::<BTreeSet<_>>() {
+        for name in chart.places_mut().map(|at| &at.file).collect::<BTreeSet<_>>() {
             let file = map.file_called(name).ok_or(Error::Device(format!("it has code from outside, in {name}")))?;
             let lines = lines_of(&file.text());
             texts.push(ProgramText { name: name.clone(), path: file.path.clone(), lines, on_disk: map.on_disk(file) });
         }
-        Ok(Description { chart: chart.clone(), texts, kernels: device.replayer.kernel_names(program)? })
+        Ok(Description { chart, texts, kernels: device.replayer.kernel_names(program)? })
     }
 }
 

@@ -34,14 +34,22 @@ pub(super) struct LinePair<'a> {
     written_tokens: Vec<Range<usize>>,
     expanded_tokens: Vec<Range<usize>>,
     runs: Vec<Run>,
+    /// The written tokens of each argument that a macro does not use just once. An edit there is not one of one use.
+    repeated: Vec<Range<usize>>,
 }
 
 impl<'a> LinePair<'a> {
     pub(super) fn new(written: &'a str, expanded: &'a str) -> Self {
         let [written_tokens, expanded_tokens] = [written, expanded].map(tokens);
         let words = |text: &'a str, tokens: &[Range<usize>]| Vec::from_iter(tokens.iter().map(|at| &text[at.clone()]));
-        let runs = sure_runs(&words(written, &written_tokens), &words(expanded, &expanded_tokens));
-        Self { written, expanded, written_tokens, expanded_tokens, runs }
+        let [written_words, expanded_words] = [words(written, &written_tokens), words(expanded, &expanded_tokens)];
+        let runs = sure_runs(&written_words, &expanded_words);
+
+        let uses =
+            |argument: &[&str]| expanded_words.windows(argument.len()).filter(|there| *there == argument).count();
+        let mut repeated = macro_arguments(&written_words, &runs);
+        repeated.retain(|argument| !argument.is_empty() && uses(&written_words[argument.clone()]) != 1);
+        Self { written, expanded, written_tokens, expanded_tokens, runs, repeated }
     }
 
     /// The line before and after some edits of its expansion.
@@ -58,12 +66,16 @@ impl<'a> LinePair<'a> {
         for (range, edit) in ranges.into_iter().zip(edits) {
             let old = first_characters(&line[range.clone()]);
             before += &format!("{}{old}", &line[at..range.start]);
-            after += &format!("{}{}", &line[at..range.start], edit.pattern.replace("{}", &old));
+            append(&mut after, &line[at..range.start]);
+            append(&mut after, &edit.pattern.replace("{}", &old));
             at = range.end;
         }
-        let ended =
-            |start: String| Vec::from_iter((start + &first_characters(&line[at..])).split_whitespace()).join(" ");
-        (ended(before), ended(after))
+        let end = first_characters(&line[at..]);
+        before += &end;
+        append(&mut after, &end);
+
+        let with_single_blanks = |code: String| Vec::from_iter(code.split_whitespace()).join(" ");
+        (with_single_blanks(before), with_single_blanks(after))
     }
 
     /// None for a part of what a macro gives.
@@ -74,12 +86,15 @@ impl<'a> LinePair<'a> {
         let last = self.runs.iter().position(|run| run.written_place(end).is_some())?;
 
         // Between other runs lie the pieces of a macro's call, such as a comma where the expansion has an operator.
-        let is_a_name = |pair: &[Run]| self.is_one_name(pair[0].written + pair[0].length..pair[1].written);
-        let has_only_names = self.runs.get(first..=last)?.windows(2).all(is_a_name);
+        let has_a_name_between = |pair: &[Run]| self.is_one_name(pair[0].written + pair[0].length..pair[1].written);
+        let has_only_names = self.runs.get(first..=last)?.windows(2).all(has_a_name_between);
         let [first, last] = if has_only_names { [first, last] } else { [0, self.runs.len() - 1] };
 
-        let tokens =
-            self.written_tokens.get(self.runs[first].written_place(start)?..self.runs[last].written_place(end)?)?;
+        let edited = self.runs[first].written_place(start)?..self.runs[last].written_place(end)?;
+        if self.repeated.iter().any(|argument| argument.start <= edited.start && edited.end <= argument.end) {
+            return None;
+        }
+        let tokens = self.written_tokens.get(edited)?;
         let written = tokens.first()?.start..tokens.last()?.end;
         let text = &self.written[written.clone()];
         let is_whole = text.matches('(').count() == text.matches(')').count();
@@ -87,8 +102,7 @@ impl<'a> LinePair<'a> {
     }
 
     fn is_one_name(&self, tokens: Range<usize>) -> bool {
-        let starts_a_name = |first: char| first.is_alphabetic() || first == '_';
-        matches!(&self.written_tokens[tokens], [only] if self.written[only.clone()].starts_with(starts_a_name))
+        matches!(&self.written_tokens[tokens], [only] if is_a_name(&self.written[only.clone()]))
     }
 }
 
@@ -117,6 +131,48 @@ fn sure_runs(written: &[&str], expanded: &[&str]) -> Vec<Run> {
     }
     runs.push(Run { written: start + written.len(), expanded: start + expanded.len(), length: end });
     runs
+}
+
+/// The arguments of each call whose name is not in the expansion.
+fn macro_arguments(written: &[&str], runs: &[Run]) -> Vec<Range<usize>> {
+    let is_kept = |token: usize| runs.iter().any(|run| (run.written..run.written + run.length).contains(&token));
+    let mut arguments = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    for (at, &word) in written.iter().enumerate() {
+        match (word, depth) {
+            ("(", 0) if at > 0 && is_a_name(written[at - 1]) && !is_kept(at - 1) => {
+                depth = 1;
+                start = at + 1;
+            }
+            ("(", 1..) => depth += 1,
+            ("," | ")", 1) => {
+                arguments.push(start..at);
+                start = at + 1;
+                depth = usize::from(word == ",");
+            }
+            (")", 2..) => depth -= 1,
+            _ => {}
+        }
+    }
+    // The call may go on in the next line.
+    if depth > 0 {
+        arguments.push(start..written.len());
+    }
+    arguments
+}
+
+fn is_a_name(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_alphabetic() || first == '_')
+}
+
+/// Adds a piece of code, with a blank where two operators would otherwise become one.
+fn append(code: &mut String, piece: &str) {
+    let is_an_operator = |character: char| "+-*/&|<>".contains(character);
+    if code.ends_with(is_an_operator) && piece.starts_with(is_an_operator) {
+        code.push(' ');
+    }
+    code.push_str(piece);
 }
 
 /// Words, numbers and single other characters, without comments.
@@ -179,6 +235,17 @@ mod tests {
         let written = "Add(a[i], b[i], c[i]);";
         assert_eq!(edited(written, "a[i] = b[i] «+» c[i];", "-"), "a[i] = b[i] - c[i];");
         assert_eq!(edited(written, "«a[i] = b[i] + c[i]»;", ""), ";");
+    }
+
+    #[test]
+    fn an_edit_of_one_use_of_a_macros_argument_shows_the_expansion() {
+        assert_eq!(edited("x = SQ(a + b);", "x = ((a «+» b)*(a + b));", "-"), "x = ((a - b)*(a + b));");
+        assert_eq!(edited("x = BOTH(a + b);", "x = f(a + b, a «+» b);", "-"), "x = f(a + b, a - b);");
+    }
+
+    #[test]
+    fn operators_stay_apart() {
+        assert_eq!(edited("x=a+-b;", "x=a«+»-b;", "-"), "x=a- -b;");
     }
 
     #[test]

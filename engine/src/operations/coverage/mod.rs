@@ -2,6 +2,7 @@
 
 // Each module uses only those above it.
 mod launched;
+mod line_directives;
 
 mod rig;
 

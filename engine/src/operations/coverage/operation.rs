@@ -6,7 +6,7 @@ use super::counting::CountTask;
 use super::figures::{self, Sums};
 use super::gate::{Minimums, shortfalls};
 use super::placing::Origin;
-use super::prune::Pruner;
+use super::prune::{Pruner, check_rules};
 use super::selection::covering_runs;
 use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
@@ -69,7 +69,11 @@ pub fn coverage(
     let mut pruned = None;
     if let Some(pruner) = pruner {
         let of = all.iter().map(|validated| std::ptr::from_ref(validated.entry)).collect::<HashSet<_>>().len();
-        pruned = Some(pruner.write(&worth_keeping(&atlas, campaign.as_ref(), &all), of, &plan.book)?);
+        let kept = worth_keeping(&atlas, campaign.as_ref(), &all);
+        let (written, copies) = pruner.write(&kept, of, &plan.book)?;
+        let doubt = check_rules(&kept, &copies, &plan.book, &options.validation.rules);
+        warnings.extend(plan.book.report_unless_allowed(Vec::from_iter(doubt), progress));
+        pruned = Some(written);
     }
 
     let results = all.into_iter().map(|one| DispatchResult::new(one.context, one.findings)).collect();
@@ -184,7 +188,9 @@ fn report(
 ) -> CoverageReport {
     let sums = Sums::of(atlas, &atlas.runs);
     let total = sums.figures(campaign.map(|campaign| figures::caught(campaign, &campaign.tried())));
-    let dispatched: HashSet<_> = suite.entries.iter().filter_map(Entry::kernel).collect();
+    let mut dispatched: HashSet<_> = suite.entries.iter().filter_map(Entry::kernel).collect();
+    // One kernel may call another.
+    dispatched.extend(atlas.charts.iter().flat_map(|one| &one.chart.functions).map(|function| function.name.as_str()));
     let undispatched = atlas.kernel_names.iter().filter(|name| !dispatched.contains(name.as_str()));
 
     CoverageReport {

@@ -1,15 +1,13 @@
 //! From the lines of programs to those of the user's own files. Equal texts are one file, whichever captures hold them.
 
 use super::counting::ProgramText;
-use super::launched::LINE_DIRECTIVE;
+use super::line_directives::directive;
 use super::own_sources::{OwnSources, Piece, length_of, read_lines};
 use crate::basics::wording::shortened;
 use clreplay_format::Hash;
-use regex::bytes::Regex;
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 /// A line of one of [`Placer::files`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,14 +81,13 @@ impl Placer {
 
     /// Heeds each `#line` that names a file of the user's, as far as that file is long.
     fn follow_directives(&mut self, lines: &[String], spots: &mut [Option<Spot>]) {
-        static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(LINE_DIRECTIVE).expect("a valid pattern"));
         let mut file = None;
-        let mut line = 0usize;
+        let mut line = 0;
         for (text, spot) in lines.iter().zip(spots) {
-            if let Some(directive) = DIRECTIVE.captures(text.as_bytes()) {
-                line = String::from_utf8_lossy(&directive[1]).parse().unwrap_or(0);
-                if let Some(name) = directive.get(2) {
-                    let path = self.own.called(&String::from_utf8_lossy(name.as_bytes())).cloned();
+            if let Some((next, name)) = directive(text) {
+                line = next;
+                if let Some(name) = name {
+                    let path = self.own.called(&name).cloned();
                     file = path.and_then(|path| Some(self.file_on_disk(&path, read_lines(&path)?)));
                 }
                 continue;
@@ -98,7 +95,7 @@ impl Placer {
             if let Some(file) = file.filter(|&file| (1..=self.files[file].lines.len()).contains(&line)) {
                 spot.get_or_insert(Spot { file, line });
             }
-            line = line.saturating_add(1);
+            line += 1;
         }
     }
 

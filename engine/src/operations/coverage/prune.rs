@@ -1,8 +1,11 @@
 //! Copies some dispatches of a suite into a new baseline, each to the place that it had, so that rules still find it.
 
 use crate::basics::error::{Error, Result};
+use crate::basics::warning::Warning;
+use crate::basics::wording::{in_brief, one_line};
 use crate::results::coverage::Pruned;
 use crate::rules::book::RuleBook;
+use crate::rules::options::RuleOptions;
 use crate::run::prepared::edit_notes_with_paths;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
@@ -22,6 +25,9 @@ pub(super) struct Pruner<'a> {
 impl<'a> Pruner<'a> {
     /// Claims the folder, so that a wrong one is refused before the work and not after it.
     pub(super) fn new(suite: &'a Suite, folder: &Path) -> Result<Self> {
+        if folder.is_file() {
+            return Err(Error::file(folder, "is a file\nname a new or empty folder"));
+        }
         let absolute = std::path::absolute(folder).map_err(Error::at(folder))?;
         let existing = absolute.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
         if let Some(entry) =
@@ -42,8 +48,8 @@ impl<'a> Pruner<'a> {
         Ok(Self { suite, output: OutputFolder::prepare(Some(folder), IfNotEmpty::Refuse)?, root })
     }
 
-    /// Nothing appears in the folder until all the copies are whole.
-    pub(super) fn write(self, kept: &[&Entry], of: usize, book: &RuleBook) -> Result<Pruned> {
+    /// Also returns the folder of each copy. Nothing appears until all of them are whole.
+    pub(super) fn write(self, kept: &[&Entry], of: usize, book: &RuleBook) -> Result<(Pruned, Vec<PathBuf>)> {
         let mut staging = Staging::under(self.output.path())?;
         let mut notes = Vec::new();
         let copies = self.copy(kept, &staging, &mut notes).map_err(|error| staging.failed(error))?;
@@ -56,8 +62,9 @@ impl<'a> Pruner<'a> {
             staging.publish(&name)?;
         }
 
-        let dispatches = copies.iter().map(|copy| staging.final_path(copy).display().to_string()).collect();
-        Ok(Pruned { folder: self.output.path().display().to_string(), dispatches, of, notes })
+        let copies: Vec<_> = copies.iter().map(|copy| staging.final_path(copy)).collect();
+        let dispatches = copies.iter().map(|copy| copy.display().to_string()).collect();
+        Ok((Pruned { folder: self.output.path().display().to_string(), dispatches, of, notes }, copies))
     }
 
     fn copy(&self, kept: &[&Entry], staging: &Staging, notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
@@ -92,22 +99,43 @@ impl<'a> Pruner<'a> {
         })
     }
 
-    /// Copies a `clreplay.toml` that lies among the dispatches, and returns a note unless it applies to the copies too.
+    /// Copies a `clreplay.toml` that lies among the dispatches and not above the copies, and returns a note on that.
     fn carry_over(&self, config: &Path, staging: &Staging) -> Result<Option<String>> {
         let file = config.canonicalize().map_err(Error::at(config))?;
-        let folder = file.with_file_name("");
-        let (shown, output) = (config.display(), self.output.path().display());
-        if self.output.absolute()?.starts_with(&folder) {
+        let Ok(place) = file.strip_prefix(&self.root) else { return Ok(None) };
+        if self.output.absolute()?.starts_with(file.with_file_name("")) {
             return Ok(None);
         }
-        let Ok(place) = file.strip_prefix(&self.root) else {
-            return Ok(Some(format!("{shown} is not above {output}; name it with --config")));
-        };
 
         let target = staging.path().join(place);
         fs::copy(&file, &target).map_err(Error::at(&target))?;
-        Ok(Some(format!("{shown} was copied too; the paths in it are relative to its new place")))
+        Ok(Some(format!("{} was copied too", config.display())))
     }
+}
+
+/// The warning if a copy comes under other rules than its original, since rules go by folders.
+pub(super) fn check_rules(
+    kept: &[&Entry],
+    copies: &[PathBuf],
+    book: &RuleBook,
+    options: &RuleOptions,
+) -> Option<Warning> {
+    let copies = Suite::of(copies.iter().map(Entry::in_folder));
+    let their_book = match book.open_again(options, &copies) {
+        Ok(book) => book,
+        Err(error) => return Some(Warning::OtherRules { how: in_brief(&error.to_string()) }),
+    };
+    let rules = |book: &RuleBook, entry| {
+        format!("{:?}", (book.rules_for(entry), book.source_for(entry), book.allowed_for(entry)))
+    };
+    let (&original, copy) =
+        kept.iter().zip(&copies.entries).find(|&(&one, copy)| rules(book, one) != rules(&their_book, copy))?;
+
+    let under = |book: &RuleBook, entry: &Entry| {
+        let config = book.config_path_for(entry).map_or("no file".into(), |path| path.display().to_string());
+        one_line(format!("{} under {config}", entry.path().display()))
+    };
+    Some(Warning::OtherRules { how: format!("compare {} with {}", under(&their_book, copy), under(book, original)) })
 }
 
 fn real(path: &Path) -> Option<PathBuf> {

@@ -6,7 +6,6 @@
 use super::launched::Launched;
 use super::rig::{Rig, Run};
 use crate::basics::error::{Error, Result};
-use crate::compare::comparison::Reporting;
 use crate::compare::text::{TextMatch, compare_text};
 use crate::operations::rounding::Rounding;
 use crate::results::coverage::Catch;
@@ -17,7 +16,8 @@ use crate::run::print_log::Printed;
 use crate::run::unwritten::{Observed, Unwritten};
 use clreplay_compare::Tolerance;
 use clreplay_format::{Launch, Side};
-use clreplay_instrument::{Mishap, Pace, Space, Subject, Tally, Verb, Watched};
+use clreplay_instrument::{Mishap, Pace, Sighting, Space, Subject, Tally, Verb, Watched};
+use clreplay_replay::GUARD_SIZE;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -179,11 +179,13 @@ impl<'a> Referee<'a> {
             return None;
         }
 
-        let near = -FAR..(tally.first.limit as i64).saturating_add(FAR);
-        if !near.contains(&tally.first.position) {
+        let Sighting { position, limit, .. } = tally.first;
+        let is_within = |margin: i64| (-margin..(limit as i64).saturating_add(margin)).contains(&position);
+        if !is_within(FAR) {
             return Some(Catch::Crash);
         }
-        if self.has_guards && verb != Verb::Read { Some(Catch::OutOfBounds) } else { None }
+        let hits_a_guard = self.has_guards && verb != Verb::Read && is_within(GUARD_SIZE as i64);
+        if hits_a_guard { Some(Catch::OutOfBounds) } else { None }
     }
 
     fn fails(&self, actual: &Outputs) -> Result<bool> {
@@ -208,10 +210,9 @@ fn passes(rounding: Rounding, expected: &Outputs, actual: &Outputs) -> Result<bo
     if expected.has_same_memory(actual) {
         return Ok(true);
     }
-    match rounding.compare(expected, actual, Reporting::default()) {
-        Ok(comparison) => Ok(comparison.verdict().passes()),
+    match rounding.passes(expected, actual) {
         Err(Error::CannotMeasure { .. }) => Ok(false),
-        Err(error) => Err(error),
+        outcome => outcome,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::counting::as_error;
 use super::launched::Launched;
+use super::line_directives;
 use super::referee::Referee;
 use super::rig::Rig;
 use crate::basics::error::Result;
@@ -36,7 +37,7 @@ impl Task for MutantsTask {
 
         let kernels: Vec<_> = dispatch.launches().map(|launch| launch.kernel.as_str()).collect();
         let pass = |parsed: &Parsed| plant_mutants(parsed, &kernels, &self.planted);
-        let instrument = || device.parser.with_parsed(&launched.with_true_lines(), pass);
+        let instrument = || device.parser.with_parsed(&line_directives::marked(dispatch), pass);
         let mutated = device.mutated.get_or_make(dispatch, &self.planted, instrument).map_err(as_error)?;
 
         let rounding = Rounding { device, stored: &stored, rules: &rules, other_device: None };

@@ -29,9 +29,25 @@ pub(crate) struct Rounding<'a> {
     pub other_device: Option<&'a DeviceRecord>,
 }
 
+#[derive(Clone, Copy)]
+enum Wanted {
+    Verdict,
+    Report(Reporting),
+}
+
 impl Rounding<'_> {
     /// Compares the memory of two sets of outputs of the capture's launch. `expected` is from its own program.
     pub(crate) fn compare(self, expected: &Outputs, actual: &Outputs, reporting: Reporting) -> Result<Comparison> {
+        self.compare_as_far_as(Wanted::Report(reporting), expected, actual)
+    }
+
+    /// The verdict of [`Self::compare`] alone, which is quicker to have for a failure.
+    pub(crate) fn passes(self, expected: &Outputs, actual: &Outputs) -> Result<bool> {
+        Ok(self.compare_as_far_as(Wanted::Verdict, expected, actual)?.verdict().passes())
+    }
+
+    fn compare_as_far_as(self, wanted: Wanted, expected: &Outputs, actual: &Outputs) -> Result<Comparison> {
+        let reporting = if let Wanted::Report(reporting) = wanted { reporting } else { Reporting::default() };
         let comparer = &self.device.comparer;
         let without_noise = comparer.compare_memory(expected, actual, self.rules, reporting)?;
         if !without_noise.awaits_noise {
@@ -60,6 +76,10 @@ impl Rounding<'_> {
         let unexplained = meter.widen_to_explain(expected, actual, &rules)?;
         if meter.has_given_up() && !unexplained.is_empty() {
             return Err(Error::cannot_measure(format!("with noise in it, {}", meter.measurement.failures[0])));
+        }
+        if matches!(wanted, Wanted::Verdict) && !unexplained.is_empty() {
+            self.device.last_measurement.set(Some((key, meter.measurement)));
+            return Ok(without_noise);
         }
         self.check_instrumentation(&mut meter, &captured, expected)?;
 
