@@ -40,12 +40,17 @@ pub(super) struct Counting<'a, 'e> {
 
 impl<'a, 'e> Counting<'a, 'e> {
     pub(super) fn new(editor: &'e mut Editor<'a>, tally: &'e mut Tally) -> Self {
-        // Atomics on 64 bits are an extension.
+        // Atomics on 64 bits are an extension. Inlined, the carry would slow the build of a large program.
+        let increment = editor.helpers.define(
+            "__attribute__((noinline)) void NAME(__global uint *halves) {
+                if (atomic_inc(halves) == 0xffffffffu) atomic_inc(halves + 1);
+            }"
+            .into(),
+        );
         let count = editor.helpers.define(format!(
             "void NAME(uint counter, {LOG_TYPE} log) {{
                 uint copy = (get_group_id(0) + 5 * get_group_id(1) + 11 * get_group_id(2)) % {COPIES};
-                __global uint *halves = (__global uint *)(log + (counter / {BLOCK} * {COPIES} + copy) * {BLOCK} + counter % {BLOCK});
-                if (atomic_inc(halves) == 0xffffffffu) atomic_inc(halves + 1);
+                {increment}((__global uint *)(log + (counter / {BLOCK} * {COPIES} + copy) * {BLOCK} + counter % {BLOCK}));
             }}"
         ));
         let count_outcome = editor.helpers.define(format!(

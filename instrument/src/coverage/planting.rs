@@ -17,6 +17,8 @@ use crate::watch::{Changes, FOR_MUTANTS, WatchOptions, Watched, add_watches_to};
 use std::collections::{BTreeMap, BTreeSet};
 
 const GOES_ON: &str = "clreplay_goes_on(clreplay)";
+/// With the checks of thousands of accesses inlined, a build takes minutes.
+const MOST_INLINED_SITES: usize = 400;
 
 /// A watched program, whose log says which of its mutants is on. As [`Watched::log`] makes it, none is.
 #[derive(Debug, Clone)]
@@ -85,7 +87,8 @@ pub fn plant_mutants(parsed: &Parsed, kernels: &[&str], numbers: &BTreeSet<usize
     }
 
     let options = WatchOptions { kernels, nans: false, fills: true, traced: &[] };
-    Ok(Mutated { watched: add_watches_to(parsed, options, Changes { rewrites, library: library.text() })? })
+    let changes = Changes { rewrites, library: library.text(), most_inlined_sites: Some(MOST_INLINED_SITES) };
+    Ok(Mutated { watched: add_watches_to(parsed, options, changes)? })
 }
 
 fn limit_loops(unit: &SourceUnit, rewrite: &mut Rewrite) {

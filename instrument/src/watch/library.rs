@@ -27,6 +27,8 @@ pub(super) struct Library {
     bounded: BTreeSet<usize>,
     /// By their names.
     nan_types: BTreeMap<String, Numeric>,
+    /// Whether no check is inlined.
+    pub calls_all_checks: bool,
 }
 
 impl Library {
@@ -70,7 +72,7 @@ impl Library {
             text += &note(*object, objects[*object].space, flat.contains(object));
         }
         for (candidates, &number) in &self.checks {
-            text += &check(number, candidates, traced);
+            text += &check(number, candidates, traced, self.calls_all_checks);
         }
         text += include_str!("nans.cl");
         text.extend(self.nan_types.values().map(|&ty| on_nans(ty)));
@@ -93,7 +95,7 @@ fn note(object: usize, space: Space, is_flat: bool) -> String {
 }
 
 /// A stray pointer is moved, and not replaced: compilers for CPUs follow it to keep a private array across a barrier.
-fn check(number: usize, candidates: &Candidates, traced: &[usize]) -> String {
+fn check(number: usize, candidates: &Candidates, traced: &[usize], is_called: bool) -> String {
     let Candidates { space, objects, reaches_further } = candidates;
     let qualifier = space.qualifier();
     let start = if *space == Space::Generic { "flat" } else { "start" };
@@ -126,7 +128,7 @@ fn check(number: usize, candidates: &Candidates, traced: &[usize]) -> String {
     // Without this, Intel's CPU runtime may give a kernel wrong values from its local variables, other ones in each run.
     let opaque = if *space == Space::Local { "volatile" } else { "" };
 
-    let linkage = if objects.len() > MOST_INLINED { "CLREPLAY_APART" } else { "CLREPLAY_INLINE" };
+    let linkage = if is_called || objects.len() > MOST_INLINED { "CLREPLAY_APART" } else { "CLREPLAY_INLINE" };
     format!(
         "{linkage} {qualifier} char *clreplay_check_{number}({qualifier} char *pointer, ulong width, uint verb, uint site, CLREPLAY_STATE) {{
             ulong address = (size_t)pointer;

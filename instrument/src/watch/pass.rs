@@ -77,6 +77,8 @@ pub(crate) struct Changes {
     pub rewrites: Vec<Rewrite>,
     /// The functions that they call.
     pub library: String,
+    /// With more sites than this, checks are called. That builds far quicker, and runs slower.
+    pub most_inlined_sites: Option<usize>,
 }
 
 pub fn add_watches(parsed: &Parsed, options: WatchOptions) -> Result<Watched> {
@@ -104,13 +106,14 @@ pub(crate) fn add_watches_to(parsed: &Parsed, options: WatchOptions, changes: Ch
         let scope = Scope { program: &mut gathered, unit, index, own_functions, rewrite: earlier };
         texts.push(rewrite(scope, unit, options)?);
     }
-    let scope::Program { objects, library, sites, unchecked, unfilled, .. } = gathered;
+    let scope::Program { objects, mut library, sites, unchecked, unfilled, .. } = gathered;
     if options.nans && sites.len() > MOST_TAGGED_SITES {
         return Err(Error::Unsupported("a kernel with more than 65,536 operations and accesses"));
     }
 
     // C has no empty arrays.
     let layout = Layout { objects: objects.all.len().max(1), sites: sites.len().max(1) };
+    library.calls_all_checks = changes.most_inlined_sites.is_some_and(|most| sites.len() > most);
     let library = library.text(&objects.all, layout, options.traced) + &changes.library;
     let mut program = parsed.program.clone();
     for (unit, text) in program.units_mut().into_iter().zip(texts) {

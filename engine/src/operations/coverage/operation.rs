@@ -23,6 +23,9 @@ use crate::worker::client::Worker;
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
+/// A kernel that has just ended in time gets so many time-outs to be counted in.
+const SLOWDOWN_BY_COUNTERS: u32 = 32;
+
 /// What to measure. The default is what `clreplay coverage` does with no flag.
 #[derive(Debug, Clone, Default)]
 pub struct CoverageOptions {
@@ -122,7 +125,11 @@ impl<'a> Census<'a> {
             lists_mutants: self.lists_mutants,
             known: self.atlas.keys(),
         };
-        let mut counts = worker.perform(&task).outcome?;
+        let limits = worker.limits;
+        worker.limits.timeout = limits.timeout.saturating_mul(SLOWDOWN_BY_COUNTERS);
+        let answer = worker.perform(&task);
+        worker.limits = limits;
+        let mut counts = answer.outcome?;
 
         let captures = [Some(entry.path()), context.partner.as_ref().map(AsRef::as_ref)];
         let origin = Origin {
