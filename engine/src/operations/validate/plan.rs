@@ -1,98 +1,24 @@
-//! Replays dispatches, and compares all their memory with what was recorded.
+//! The dispatches, devices and programs of a validation, and the way through them.
 
-use super::assignment::{Assignment, SentAssignment};
-use super::devices::devices;
-use super::explain::{Explainer, Validation};
-use super::today::{Survey, TodaysPrograms, warning_about};
-use super::verify::{Subject, verify};
+use super::options::ValidateOptions;
+use super::task::ValidateTask;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::basics::warning::Warning;
-use crate::compare::comparison::Reporting;
+use crate::operations::assignment::Assignment;
+use crate::operations::devices::devices;
+use crate::operations::explain::{Explainer, Validation};
+use crate::operations::today::{Survey, warning_about};
 use crate::results::dispatch::{Context, DispatchResult, Findings};
-use crate::results::report::Report;
 use crate::rules::book::RuleBook;
-use crate::rules::options::RuleOptions;
 use crate::run::variant::Variant;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::worker::client::Worker;
-use crate::worker::devices::Devices;
-use crate::worker::task::Task;
-use clreplay_replay::default_device;
-use serde::{Deserialize, Serialize};
-use std::str::FromStr;
 use std::time::Instant;
 
-/// What to validate, and how. The default is what `clreplay validate` does with no flag.
-#[derive(Debug, Clone, Default)]
-pub struct ValidateOptions {
-    /// Names or globs of the kernels to take. With none, all are taken.
-    pub kernels: Vec<String>,
-    pub shard: Option<Shard>,
-    /// The devices to run on: each an index, `cpu`, `gpu`, a part of a name, or `all`. With none, each dispatch runs
-    /// on its own device, or else on the first.
-    pub devices: Vec<String>,
-    /// Replay today's programs in place of the captured ones.
-    pub today: Option<TodaysPrograms>,
-    /// Run each dispatch this often, and fail if the runs disagree.
-    pub repeat: Option<u32>,
-    /// Surround buffers with guard zones, and fail on writes into them.
-    pub guard: bool,
-    /// The local size in place of the captured one. An empty one leaves the choice to the driver.
-    pub local: Option<Vec<u64>>,
-    /// Find the cause of each failure, by experiment. That changes no verdict.
-    pub explain: bool,
-    /// Fail on warnings too.
-    pub strict: bool,
-    pub rules: RuleOptions,
-    pub reporting: Reporting,
-}
-
-/// One of several equal parts of the dispatches, written `I/N`: every N-th, from the I-th.
-#[derive(Debug, Clone, Copy)]
-pub struct Shard {
-    /// Counted from 1.
-    number: usize,
-    count: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        if let Some((number, count)) = text.split_once('/')
-            && let (Ok(number), Ok(count)) = (number.parse(), count.parse())
-            && (1..=count).contains(&number)
-        {
-            return Ok(Self { number, count });
-        }
-        Err("write I/N, with I from 1 to N")
-    }
-}
-
-/// Replays each dispatch of a suite on each device, and compares all its memory with what was recorded.
-///
-/// A dispatch that cannot be replayed has that as its verdict. An error means that the options or a `clreplay.toml`
-/// are at fault, or that today's programs cannot be had, and that nothing was replayed.
-pub fn validate(
-    worker: &mut Worker,
-    suite: &Suite,
-    options: &ValidateOptions,
-    progress: &mut dyn Progress<DispatchResult>,
-) -> Result<Report> {
-    let mut results = Vec::new();
-    let plan = Plan::make(worker, suite, options, progress)?;
-    plan.follow(worker, progress, |_, Validated { context, findings, .. }| {
-        let result = DispatchResult::new(context, findings);
-        results.push(result.clone());
-        Ok(result)
-    })?;
-    Ok(Report::new("validate", options.strict, plan.warnings, results))
-}
-
 /// What a validation replays, where, and under which rules.
-pub(super) struct Plan<'a> {
+pub(in crate::operations) struct Plan<'a> {
     pub book: RuleBook,
     /// Those about the whole run.
     pub warnings: Vec<Warning>,
@@ -104,7 +30,7 @@ pub(super) struct Plan<'a> {
 }
 
 /// One dispatch after its validation on one device.
-pub(super) struct Validated<'a> {
+pub(in crate::operations) struct Validated<'a> {
     pub entry: &'a Entry,
     pub context: Context,
     pub findings: Findings,
@@ -113,7 +39,7 @@ pub(super) struct Validated<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn make(
+    pub(in crate::operations) fn make(
         worker: &mut Worker,
         suite: &'a Suite,
         options: &'a ValidateOptions,
@@ -141,7 +67,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Validates each dispatch on each device, and has `conclude` make its result.
-    pub(super) fn follow(
+    pub(in crate::operations) fn follow(
         &self,
         worker: &mut Worker,
         progress: &mut dyn Progress<DispatchResult>,
@@ -235,34 +161,4 @@ fn expand_all(selector: &str, worker: &mut Worker) -> Vec<String> {
     // If there is no device at all, each dispatch gets that error.
     let count = devices(worker).map_or(1, |devices| devices.len());
     (0..count).map(|index| index.to_string()).collect()
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct ValidateTask {
-    assignment: SentAssignment,
-    variant: Variant,
-    reporting: Reporting,
-    runs: u32,
-    /// Whether the user counts on the capture's own device being among those that run.
-    is_on_all_devices: bool,
-}
-
-impl Task for ValidateTask {
-    const NAME: &str = "validate";
-    type Output = Findings;
-
-    fn perform(self, devices: &mut Devices) -> Result<Findings> {
-        let capture = self.assignment.entry.open()?;
-        let captured = &capture.dispatch.device;
-        let lacks_own_device =
-            self.is_on_all_devices && !captured.name.is_empty() && !default_device(&devices.all()?, captured).1;
-        let device = devices.open(self.assignment.device.as_deref(), captured)?;
-
-        let subject = Subject { device, stored: &capture, rules: &self.assignment.rules, reporting: self.reporting };
-        let mut findings = verify(subject, &mut device.prepare(&capture, &self.variant)?, self.runs)?;
-        if lacks_own_device {
-            findings.warnings.push(Warning::OwnDeviceMissing { captured: captured.name.clone() });
-        }
-        Ok(findings)
-    }
 }

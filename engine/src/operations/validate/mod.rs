@@ -1,0 +1,15 @@
+//! Replays dispatches, and compares all their memory with what was recorded.
+
+// Each module uses only those above it.
+mod options;
+mod task;
+
+mod plan;
+
+mod operation;
+
+pub(super) use plan::{Plan, Validated};
+pub(super) use task::ValidateTask;
+
+pub use operation::validate;
+pub use options::{Shard, ValidateOptions};

@@ -1,0 +1,30 @@
+//! Follows a plan, and gathers the results.
+
+use super::options::ValidateOptions;
+use super::plan::{Plan, Validated};
+use crate::basics::error::Result;
+use crate::basics::progress::Progress;
+use crate::results::dispatch::DispatchResult;
+use crate::results::report::Report;
+use crate::suite::find::Suite;
+use crate::worker::client::Worker;
+
+/// Replays each dispatch of a suite on each device, and compares all its memory with what was recorded.
+///
+/// A dispatch that cannot be replayed has that as its verdict. An error means that the options or a `clreplay.toml`
+/// are at fault, or that today's programs cannot be had, and that nothing was replayed.
+pub fn validate(
+    worker: &mut Worker,
+    suite: &Suite,
+    options: &ValidateOptions,
+    progress: &mut dyn Progress<DispatchResult>,
+) -> Result<Report> {
+    let mut results = Vec::new();
+    let plan = Plan::make(worker, suite, options, progress)?;
+    plan.follow(worker, progress, |_, Validated { context, findings, .. }| {
+        let result = DispatchResult::new(context, findings);
+        results.push(result.clone());
+        Ok(result)
+    })?;
+    Ok(Report::new("validate", options.strict, plan.warnings, results))
+}
