@@ -5,7 +5,7 @@ use crate::token::Token;
 const DEEPEST_EXPRESSION: usize = 100;
 
 /// The binary operators, from the loosest to the tightest.
-const LEVELS: [&[&str]; 10] = [
+pub const OPERATOR_LEVELS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
     &["|"],
@@ -68,7 +68,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn binary(&mut self, level: usize, depth: usize) -> Option<i64> {
-        let Some(operators) = LEVELS.get(level) else {
+        let Some(operators) = OPERATOR_LEVELS.get(level) else {
             return self.unary(depth);
         };
 
@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The result of one of the operators of [`LEVELS`]. As in C, a truth is 1 or 0.
+/// The result of one of the operators of [`OPERATOR_LEVELS`]. As in C, a truth is 1 or 0.
 fn apply(operator: &str, left: i64, right: i64) -> i64 {
     match operator {
         "||" => (left != 0 || right != 0).into(),

@@ -24,6 +24,7 @@ mod unit_tokens;
 mod variable;
 
 pub use bodies::{calls, calls_any, stores_through_casts, stores_through_casts_into, unread_params};
+pub use expression::OPERATOR_LEVELS;
 pub use groups::{GroupUse, group_use};
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use preprocess::{compiler_macros_asked, options_for_macros};

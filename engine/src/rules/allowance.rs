@@ -90,6 +90,11 @@ impl Allowance {
         if self.is_auto() { Self::new(self.fixed, self.peak, Some(ToleranceMode::Auto)) } else { self }
     }
 
+    /// Whether any tolerance is in force, be it fixed or measured.
+    pub(crate) fn is_loose(&self) -> bool {
+        self.has_fixed_part() || self.is_auto()
+    }
+
     /// Whether it allows any difference beforehand, with no noise measured.
     pub(crate) fn has_fixed_part(&self) -> bool {
         self.fixed != Tolerance::default() || self.peak.is_some()

@@ -4,25 +4,12 @@ use super::chart::Edit;
 use super::mutation::Mutation;
 use crate::clang::ast::{Kind, Node};
 use crate::source::unit::SourceUnit;
+use clreplay_reflect::OPERATOR_LEVELS;
 use std::collections::HashMap;
-
-/// The binary operators, from those that bind the least.
-const LEVELS: [&[&str]; 10] = [
-    &["||"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", "<=", ">", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 
 /// 0 for an assignment and the like.
 fn level_of_operator(operator: &str) -> usize {
-    LEVELS.iter().position(|level| level.contains(&operator)).map_or(0, |position| position + 1)
+    OPERATOR_LEVELS.iter().position(|level| level.contains(&operator)).map_or(0, |position| position + 1)
 }
 
 fn level_of(node: &Node) -> usize {

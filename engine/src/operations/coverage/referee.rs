@@ -199,7 +199,7 @@ impl<'a> Referee<'a> {
         let allowance = self.rounding.rules.for_name(PRINTED).allowance;
         match compare_text(&expected.text, &actual.text) {
             TextMatch::SameLines | TextMatch::SameCharacters => false,
-            TextMatch::OtherNumbers => !allowance.has_fixed_part() && !allowance.is_auto(),
+            TextMatch::OtherNumbers => !allowance.is_loose(),
             TextMatch::OtherText => true,
         }
     }

@@ -1,7 +1,7 @@
 //! Follows a plan, and gathers the results.
 
 use super::options::ValidateOptions;
-use super::plan::{Plan, Validated};
+use super::plan::Plan;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::results::dispatch::DispatchResult;
@@ -19,12 +19,7 @@ pub fn validate(
     options: &ValidateOptions,
     progress: &mut dyn Progress<DispatchResult>,
 ) -> Result<Report> {
-    let mut results = Vec::new();
     let plan = Plan::make(worker, suite, options, progress)?;
-    plan.follow(worker, progress, |_, Validated { context, findings, .. }| {
-        let result = DispatchResult::new(context, findings);
-        results.push(result.clone());
-        Ok(result)
-    })?;
+    let results = plan.follow(worker, progress, |_, one| Ok(DispatchResult::new(one.context, one.findings)))?;
     Ok(Report::new("validate", options.strict, plan.warnings, results))
 }

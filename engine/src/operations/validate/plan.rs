@@ -72,9 +72,10 @@ impl<'a> Plan<'a> {
         worker: &mut Worker,
         progress: &mut dyn Progress<DispatchResult>,
         mut conclude: impl FnMut(&mut Worker, Validated<'a>) -> Result<DispatchResult>,
-    ) -> Result<()> {
+    ) -> Result<Vec<DispatchResult>> {
         progress.planned(self.entries.len() * self.selectors.len());
         let mut explainer = if self.options.explain { Some(Explainer::beside(worker)) } else { None };
+        let mut results = Vec::new();
         for selector in &self.selectors {
             for &(index, entry) in &self.entries {
                 progress.starting(&entry.path().display().to_string());
@@ -84,10 +85,12 @@ impl<'a> Plan<'a> {
                 {
                     validated.findings.cause = Some(explainer.explain(validated.ran.clone(), &validated.findings));
                 }
-                progress.finished(&conclude(worker, validated)?);
+                let result = conclude(worker, validated)?;
+                progress.finished(&result);
+                results.push(result);
             }
         }
-        Ok(())
+        Ok(results)
     }
 
     fn validate_one(

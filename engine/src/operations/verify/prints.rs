@@ -27,7 +27,7 @@ pub(super) fn check(
 
     let mut doubt = if printed.text.is_empty() { None } else { subject.other_driver() };
     if reference.differs && (!printed.text.is_empty() || may_have_printed(reference, prepared)) {
-        let is_loose = criteria.allowance.has_fixed_part() || criteria.allowance.is_auto();
+        let is_loose = criteria.allowance.is_loose();
         let prints_addresses =
             reference.capture().is_ok_and(|captured| may_print_addresses(&captured.dispatch.program));
         if let Err(cause) = compare(subject, printed, reference, Leeway { is_loose, prints_addresses }, findings)? {
