@@ -1,8 +1,8 @@
 //! The whole command line.
 
 use crate::commands::{
-    accept, bench, capture, check, completions, coverage, devices, diff, export, import, inspect, misuse, profile, run,
-    tune, validate,
+    accept, bench, capture, check, completions, coverage, devices, diff, export, import, inspect, misuse, profile,
+    reduce, run, tune, validate,
 };
 use crate::console;
 use crate::flags::intel_script;
@@ -32,7 +32,7 @@ Exit status:
   1  an output differs, check found a fault, or coverage is below a minimum
   2  bad usage, a damaged or incomplete capture, a failure of the layer, or a result that cannot be written
   3  could not replay
-  4  nothing was captured, or nothing was found
+  4  nothing was captured, nothing was found, or there is no failure to reduce
   5  --app or capture --validate: the application failed
 
 Replaying a capture compiles and runs its code, on a CPU device with your rights.";
@@ -43,6 +43,7 @@ enum Command {
     Validate(validate::Args),
     Check(check::Args),
     Coverage(coverage::Args),
+    Reduce(reduce::Args),
     Accept(accept::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
@@ -78,6 +79,7 @@ pub fn run(words: Vec<OsString>) -> Result<Status> {
         Command::Validate(args) => validate::run(args),
         Command::Check(args) => check::run(args),
         Command::Coverage(args) => coverage::run(args),
+        Command::Reduce(args) => reduce::run(args),
         Command::Accept(args) => accept::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Inspect(args) => inspect::run(args),

@@ -102,6 +102,7 @@ pub use results::coverage::{
 pub use results::differences::{ArgumentDifference, Aspect, Differences, LineDifference, ProgramDifference, Sides};
 pub use results::dispatch::{Context, DispatchResult, Divergence, Whose};
 pub use results::fault::{Fault, FaultKind};
+pub use results::reduction::{Ending, FailureKind, Milestone, Reduction, Size};
 pub use results::report::Report;
 pub use results::verdict::Verdict;
 
@@ -127,6 +128,7 @@ pub use operations::export::{ExportFormat, ExportOptions, Exported, export};
 pub use operations::import::{ImportOptions, Imported, import};
 pub use operations::inspect::{ArgSummary, InspectOptions, Inspection, MemorySummary, inspect};
 pub use operations::profile::{KernelProfile, Profile, profile};
+pub use operations::reduce::{ReduceOptions, reduce};
 pub use operations::run::{Ran, run};
 pub use operations::run_kernel::{KernelOutput, KernelRun, RunKernelOptions, run_kernel};
 pub use operations::serve::serve_worker;

@@ -1,12 +1,15 @@
 //! Everything in this crate that is specific to the operating system.
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub(crate) use std::os::unix::net::UnixStream as Channel;
 
@@ -42,4 +45,13 @@ pub(crate) fn own_standard_output() -> io::Result<File> {
 /// Ends the process without the drivers' exit handlers, which are slow, and hang behind an endless kernel.
 pub(crate) fn exit_now() -> ! {
     signal_hook::low_level::exit(0)
+}
+
+/// Has Ctrl-C and `kill` set a flag. Once that is set, they end the process again.
+pub(crate) fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(flag))?;
+        signal_hook::flag::register(signal, Arc::clone(flag))?;
+    }
+    Ok(())
 }

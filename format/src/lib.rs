@@ -41,7 +41,7 @@ pub use manifest::parse_manifest;
 pub use model::{
     Access, Addressing, Allocation, AllocationKind, Arg, Binding, ChannelOrder, ChannelType, Code, Compiler,
     DeviceRecord, Dispatch, FORMAT_VERSION, Filter, Image, ImageKind, Launch, Origin, Original, Param, ParamKind,
-    Program, ProgramFile, Region, Sampler, Source, SpecConstant, View, WorkSizes,
+    Program, ProgramFile, Region, Reproducer, Sampler, Source, SpecConstant, View, WorkSizes,
 };
 pub use reader::Reader;
 pub use remove::{Remover, remove_capture};

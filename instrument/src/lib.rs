@@ -23,8 +23,9 @@ mod trace;
 mod watch;
 
 mod coverage;
+mod shrink;
 
-pub use clang::macros::{DeviceMacros, MacroProbe};
+pub use clang::macros::{DeviceMacros, MacroProbe, Macros};
 pub use coverage::{
     Arm, Branch, Chart, Count, Counted, CountedFunction, CountedLine, Edit, Mishap, Mutant, MutantKind, Mutated, Pace,
     add_counters, plant_mutants,
@@ -32,6 +33,7 @@ pub use coverage::{
 pub use error::{Error, Result};
 pub use noise::{FILTER_STEPS, NoiseOptions, Noisy, Seed, Traits, add_noise};
 pub use parsed::{Parsed, Target};
+pub use shrink::{Chore, Draft, Edit as DraftEdit, EditKind, Strictness, expand, line_chunks, lint, macros_of};
 pub use source::places::FileLine;
 pub use trace::{
     DomainChecks, Liberty, LibertyKind, TraceLog, TraceSite, Traced, TracedValue, add_domain_checks, add_trace,

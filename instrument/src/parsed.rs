@@ -3,7 +3,7 @@
 use crate::clang::command::Clang;
 use crate::clang::macros::{DeviceMacros, MacroProbe};
 use crate::clang::parse::parse;
-use crate::clang::preprocess::preprocess;
+use crate::clang::preprocess::{new_folder, preprocess};
 use crate::error::{Error, Result};
 use crate::source::outline::{Outline, reachable};
 use crate::source::stores::stored_scalars;
@@ -113,10 +113,8 @@ fn open(unit: &Program, target: &mut Target) -> Result<Opened> {
     }
 
     let clang = Clang::find(target.device.address_bits)?;
-    let folder = tempfile::Builder::new().prefix("clreplay-clang-").tempdir_in(target.scratch).map_err(|error| {
-        Error::CannotStage { folder: target.scratch.display().to_string(), cause: error.to_string() }
-    })?;
-    let device_macros = target.macros.arguments_for(unit, target.run_probe)?;
-    let text = preprocess(&clang, folder.path(), source, &unit.options, device_macros)?;
+    let folder = new_folder(target.scratch)?;
+    let macros = target.macros.asked_by(unit, target.run_probe)?;
+    let text = preprocess(&clang, folder.path(), source, &unit.options, &macros)?;
     Ok(Opened::Source { text, clang, folder })
 }

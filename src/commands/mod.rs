@@ -13,6 +13,7 @@ pub mod import;
 pub mod inspect;
 pub mod misuse;
 pub mod profile;
+pub mod reduce;
 pub mod run;
 pub mod tune;
 pub mod validate;

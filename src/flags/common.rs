@@ -18,7 +18,7 @@ pub struct DeviceFlag {
     pub selector: Option<String>,
 }
 
-fn parse_one_device(selector: &str) -> Result<String, &'static str> {
+pub fn parse_one_device(selector: &str) -> Result<String, &'static str> {
     if selector.is_empty() || selector.eq_ignore_ascii_case("all") {
         return Err("name one device");
     }

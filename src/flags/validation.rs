@@ -1,4 +1,4 @@
-//! The flags of a validation, which `coverage` takes too.
+//! The flags of a validation, which `coverage` and `reduce` take too.
 
 use super::common::{KernelFilter, WorkerFlags};
 use super::report::ReportFlags;

@@ -15,6 +15,7 @@ mod junit;
 mod lcov;
 pub mod live;
 pub mod profile;
+pub mod reduction;
 pub mod report_file;
 pub mod reporter;
 pub mod terminal;

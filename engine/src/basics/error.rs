@@ -94,6 +94,15 @@ pub enum Error {
     #[error("no candidate gave the right outputs")]
     NoRightCandidate,
 
+    #[error(
+        "there is nothing to reduce: {path} does not fail here\n\
+         name the device on which it does with --device; if its recorded outputs are the wrong ones, name a device \
+         that is right with --reference"
+    )]
+    NothingToReduce { path: String },
+    #[error("cannot reduce {path}: {cause}")]
+    CannotReduce { path: String, cause: String },
+
     #[error("cannot export {path}\nthis format cannot hold it: {feature}")]
     CannotExport { path: String, feature: String },
     #[error("nothing makes a picture; give a buffer a shape: --type 'dst=float[480][640]'")]
@@ -215,11 +224,13 @@ impl Error {
             | Self::Device(_)
             | Self::Worker(_)
             | Self::CannotReplay { .. }
+            | Self::CannotReduce { .. }
             | Self::CannotExport { .. } => Status::CannotReplay,
 
             Self::NoCapture { .. }
             | Self::NoMatchingKernel { .. }
             | Self::NoSuchKernel { .. }
+            | Self::NothingToReduce { .. }
             | Self::NoPicture
             | Self::NothingCaptured(_)
             | Self::Missed(_) => Status::NothingFound,
@@ -237,6 +248,14 @@ impl Error {
     /// Makes an error about a file, for `map_err`.
     pub fn at<E: Display>(path: &Path) -> impl Fn(E) -> Self + '_ {
         move |cause| Self::file(path, cause)
+    }
+
+    /// The error without the dispatch and the device that it is about.
+    pub(crate) fn innermost(&self) -> &Self {
+        match self {
+            Self::CannotReplay { cause, .. } => cause,
+            _ => self,
+        }
     }
 
     pub(crate) fn cannot_measure(cause: impl Display) -> Self {

@@ -170,6 +170,14 @@ pub enum Warning {
     OtherRules {
         how: String,
     },
+    /// Nothing here gives right outputs for a dispatch that is being reduced.
+    NoReference {
+        consequence: String,
+    },
+    /// A reproducer may fail through no fault of the driver.
+    NotTheDriver {
+        cause: String,
+    },
     /// A profile lacks some times.
     Untimed {
         dispatches: usize,
@@ -223,6 +231,8 @@ impl Warning {
             Self::NotMeasured { .. } => "not_measured",
             Self::FailsValidation => "fails_validation",
             Self::OtherRules { .. } => "other_rules",
+            Self::NoReference { .. } => "no_reference",
+            Self::NotTheDriver { .. } => "not_the_driver",
             Self::Untimed { .. } => "untimed",
         }
     }
@@ -350,6 +360,8 @@ impl fmt::Display for Warning {
             Self::OtherRules { how } => {
                 write!(f, "the pruned baseline comes under other rules, so its figures may not hold: {how}")
             }
+            Self::NoReference { consequence } => write!(f, "there is no reference, so {consequence}"),
+            Self::NotTheDriver { cause } => write!(f, "this need not be a fault of the driver: {cause}"),
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),
         }
     }

@@ -58,6 +58,22 @@ pub(crate) fn in_brief(cause: &str) -> String {
     })
 }
 
+pub(crate) fn first_line(text: impl ToString) -> String {
+    text.to_string().lines().next().unwrap_or_default().into()
+}
+
+/// The first error of a build log, without the name of the driver's temporary file.
+pub(crate) fn first_complaint(error: impl Display) -> String {
+    let text = error.to_string();
+    let Some(line) = text.lines().skip(1).find(|line| line.contains("error")) else { return first_line(text) };
+    let after_place = line.rsplit_once("error: ").map_or(line, |(_, rest)| rest);
+    after_place
+        .split_once(".cl:")
+        .and_then(|(_, rest)| rest.split_once(": "))
+        .map_or(after_place, |(_, rest)| rest)
+        .into()
+}
+
 /// A number with its noun: `1 dispatch`, `2 dispatches`.
 pub fn count(number: usize, noun: &str) -> String {
     if number == 1 {

@@ -34,7 +34,7 @@ pub(super) struct SentAssignment {
 impl SentAssignment {
     pub(super) fn open(self, devices: &mut Devices) -> Result<(Capture, &ReadyDevice, Rules)> {
         let capture = self.entry.open()?;
-        let device = devices.open(self.device.as_deref(), &capture.dispatch.device)?;
+        let device = devices.open_for(self.device.as_deref(), &capture.dispatch)?;
         Ok((capture, device, self.rules))
     }
 }

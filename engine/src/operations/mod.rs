@@ -12,6 +12,7 @@ pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod profile;
+pub(crate) mod reduce;
 mod rounding;
 pub(crate) mod run;
 pub(crate) mod run_kernel;

@@ -7,6 +7,7 @@ use super::devices::ListDevicesTask;
 use super::diff::RoundingTask;
 use super::explain::{ScrutinyTask, TraceTask, TrialTask};
 use super::measure::MeasureTask;
+use super::reduce::{BuildTask, ExpandTask, LaunchTask, LintTask, MacrosTask, NoiseTask, ReachTask, RecordTask};
 use super::run::RunTask;
 use super::run_kernel::RunKernelTask;
 use super::validate::ValidateTask;
@@ -20,17 +21,25 @@ use std::convert::Infallible;
 pub fn serve_worker() -> Result<Infallible> {
     serve(&[
         Handler::of::<AcceptTask>(),
+        Handler::of::<BuildTask>(),
         Handler::of::<CountTask>(),
         Handler::of::<DeviceCheckTask>(),
+        Handler::of::<ExpandTask>(),
+        Handler::of::<LaunchTask>(),
+        Handler::of::<LintTask>(),
         Handler::of::<ListDevicesTask>(),
+        Handler::of::<MacrosTask>(),
         Handler::of::<MeasureTask>(),
         Handler::of::<MutantsTask>(),
+        Handler::of::<NoiseTask>(),
         Handler::of::<OpenCaseTask>(),
+        Handler::of::<ReachTask>(),
+        Handler::of::<RecordTask>(),
         Handler::of::<RoundingTask>(),
         Handler::of::<RunKernelTask>(),
         Handler::of::<RunTask>(),
-        Handler::of::<SimulationTask>(),
         Handler::of::<ScrutinyTask>(),
+        Handler::of::<SimulationTask>(),
         Handler::of::<TraceTask>(),
         Handler::of::<TrialTask>(),
         Handler::of::<ValidateTask>(),

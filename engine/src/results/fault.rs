@@ -30,6 +30,17 @@ impl Fault {
         Self { kind, at, message, work_item: None, argument: None, offset: None, count: None, related: None }
     }
 
+    /// Whether it leaves the kernel's result undefined.
+    pub(crate) fn is_undefined(&self) -> bool {
+        use FaultKind::{BarrierDivergence, OutOfBounds, Race, Uninitialized};
+        matches!(self.kind, OutOfBounds | Race | Uninitialized | BarrierDivergence)
+    }
+
+    /// Whether another program has it too. Their lines need not agree.
+    pub(crate) fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.kind == self.kind && other.argument == self.argument)
+    }
+
     /// Its place in a report. The kinds that are likeliest to be the cause of the others come first.
     pub(crate) fn order(&self) -> (FaultKind, Option<&String>, Option<usize>) {
         (self.kind, self.at.file.as_ref(), self.at.line)

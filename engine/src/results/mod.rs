@@ -7,5 +7,6 @@ pub(crate) mod coverage;
 pub(crate) mod differences;
 pub(crate) mod dispatch;
 pub(crate) mod fault;
+pub(crate) mod reduction;
 pub(crate) mod report;
 pub(crate) mod verdict;

@@ -146,6 +146,19 @@ impl Rules {
         changed
     }
 
+    /// The same for a launch that has only the arguments of these indices, and less of their memory.
+    pub(crate) fn for_part_of(&self, launch: &Launch, kept: &[usize]) -> Self {
+        let mut rules = Vec::new();
+        for (index, &former) in kept.iter().enumerate() {
+            let criteria = self.for_arg(launch, former);
+            let ty = criteria.ty.as_ref().map(|ty| TypeSpec::flat(&ty.name));
+            rules.push(Rule { arg: Some(index.to_string()), criteria: Criteria { ty, ..criteria } });
+        }
+        let is_of_an_argument = |selector: &str| (0..launch.args.len()).any(|index| names_arg(selector, launch, index));
+        rules.extend(self.rules.iter().filter(|rule| !rule.arg.as_deref().is_some_and(is_of_an_argument)).cloned());
+        Self { rules, ..self.clone() }
+    }
+
     fn merged(&self, is_named: impl Fn(&str) -> bool) -> Criteria {
         let mut criteria = Criteria::default();
         for rule in &self.rules {

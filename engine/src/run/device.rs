@@ -81,6 +81,8 @@ pub struct DeviceChoice {
 pub enum ChoiceReason {
     Selected,
     Captured,
+    /// The capture is a reproducer for it.
+    Failing,
     /// The capture names no device.
     First,
     /// The first device stands in for the capture's own, which is not here.
@@ -114,7 +116,7 @@ impl DeviceChoice {
     /// Whether more devices at the end of the list would leave the choice as it is.
     pub(crate) fn is_final(&self) -> bool {
         match self.reason {
-            ChoiceReason::Selected | ChoiceReason::First => true,
+            ChoiceReason::Selected | ChoiceReason::Failing | ChoiceReason::First => true,
             ChoiceReason::Captured => self.driver == self.captured_driver,
             ChoiceReason::InPlaceOf(_) => false,
         }
@@ -124,6 +126,7 @@ impl DeviceChoice {
         match self.reason {
             ChoiceReason::Selected => "chosen by --device",
             ChoiceReason::Captured => "the device of the capture",
+            ChoiceReason::Failing => "the device that it was reduced for",
             ChoiceReason::First | ChoiceReason::InPlaceOf(_) => "the first device",
         }
     }

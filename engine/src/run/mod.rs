@@ -1,5 +1,6 @@
 //! The first verb: a dispatch, in some variant, on a device, gives outputs.
 
+pub(crate) mod build_steps;
 pub(crate) mod device;
 pub(crate) mod kept;
 pub(crate) mod logging;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 /// Generated kernels have expressions of thousands of terms. Only what is used of this is ever mapped.
-const STACK: usize = 512 << 20;
+pub(crate) const STACK: usize = 512 << 20;
 
 pub(crate) struct Parser {
     replayer: Rc<Replayer>,
@@ -22,21 +22,23 @@ impl Parser {
         Self { replayer, scratch, macros: RefCell::default() }
     }
 
-    /// Reads the code that a dispatch reaches, and hands it to a pass.
-    pub(crate) fn with_parsed<T>(&self, dispatch: &Dispatch, pass: impl Fn(&Parsed) -> Result<T>) -> Result<T> {
-        let kernels: Vec<_> = dispatch.launches().map(|launch| launch.kernel.as_str()).collect();
+    /// Hands the device to something that runs clang.
+    pub(crate) fn with_target<T>(&self, work: impl FnOnce(Target) -> T) -> T {
         let ask_device = |probe: MacroProbe| {
             run_probe(&self.replayer, probe.program, MacroProbe::KERNEL, probe.size).map_err(|error| error.to_string())
         };
-        let read = |program| {
-            let target = Target {
-                device: &self.replayer.device().record,
-                macros: &mut self.macros.borrow_mut(),
-                run_probe: &ask_device,
-                scratch: &self.scratch,
-            };
-            Parsed::new(program, &kernels, target)
-        };
+        work(Target {
+            device: &self.replayer.device().record,
+            macros: &mut self.macros.borrow_mut(),
+            run_probe: &ask_device,
+            scratch: &self.scratch,
+        })
+    }
+
+    /// Reads the code that a dispatch reaches, and hands it to a pass.
+    pub(crate) fn with_parsed<T>(&self, dispatch: &Dispatch, pass: impl Fn(&Parsed) -> Result<T>) -> Result<T> {
+        let kernels: Vec<_> = dispatch.launches().map(|launch| launch.kernel.as_str()).collect();
+        let read = |program| self.with_target(|target| Parsed::new(program, &kernels, target));
         let attempt = |program| stacker::grow(STACK, || pass(&read(program)?));
 
         // A dump's source may lack a header, and then its SPIR-V serves.

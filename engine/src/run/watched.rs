@@ -38,7 +38,7 @@ pub(crate) fn extent_of(launch: &Launch, argument: usize) -> Extent {
 }
 
 /// The addresses are the application's. A replay translates them, as it does any stored pointer.
-fn steering(watched: &Watched, launch: &Launch) -> Steering {
+pub(crate) fn steering(watched: &Watched, launch: &Launch) -> Steering {
     let extents = arguments(watched, launch).map(|(object, index)| (object, extent_of(launch, index)));
     let reachable = launch.allocations.iter().filter_map(|memory| Some((memory.address?, memory.size)));
     Steering { extents: extents.collect(), reachable: reachable.collect() }

@@ -13,12 +13,15 @@ use crate::run::device::{DeviceChoice, DeviceInfo};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub use super::process::WORKER_ARGUMENT;
 
 /// The limit for builds and transfers, which the time-out leaves aside. Some real programs build for many minutes.
 const LONGEST_PREPARATION: Duration = Duration::from_secs(3600);
+const LOOK_FOR_A_STOP: Duration = Duration::from_millis(100);
 
 /// Runs kernels in a process of its own, so that a crash or a hang is an error and not the end of the caller.
 ///
@@ -40,6 +43,8 @@ pub struct Worker {
     /// The process that gets the next task, which is likely to need the same device as the last.
     host: Host,
     pub(crate) limits: TimeLimits,
+    /// Once this is set, any task ends as it would at the deadline.
+    pub(crate) stop: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -100,6 +105,7 @@ impl Worker {
             processes: BTreeMap::new(),
             host: None,
             limits,
+            stop: None,
         }
     }
 
@@ -112,7 +118,8 @@ impl Worker {
     /// Another worker like this one, whose process has these variables too. They alone decide which drivers it has.
     pub(crate) fn sibling(&self, environment: Vec<(OsString, OsString)>) -> Self {
         let program = self.program.clone();
-        Self { program, environment, drivers: Vec::new(), limits: self.limits, ..Self::of_this_program() }
+        let stop = self.stop.clone();
+        Self { program, environment, drivers: Vec::new(), limits: self.limits, stop, ..Self::of_this_program() }
     }
 
     /// Another worker with the same devices, for runs that the user did not ask to see. The devices of a further
@@ -120,6 +127,18 @@ impl Worker {
     pub(crate) fn quiet_twin(&self, further: Option<PathBuf>) -> Self {
         let drivers = self.drivers.iter().cloned().chain(further.map(Driver)).collect();
         Self { is_quiet: true, drivers, ..self.sibling(self.environment.clone()) }
+    }
+
+    /// Another worker with the very same devices, which it need not look for again.
+    pub(crate) fn copy(&self) -> Self {
+        let Self { is_quiet, drivers, roster, host, .. } = self;
+        let (drivers, roster, host) = (drivers.clone(), roster.clone(), host.clone());
+        Self { is_quiet: *is_quiet, drivers, roster, host, ..self.sibling(self.environment.clone()) }
+    }
+
+    /// Gives the processes that it starts from now on one more variable.
+    pub(crate) fn set_variable(&mut self, name: &str, value: &str) {
+        self.environment.push((name.into(), value.into()));
     }
 
     /// Ends the process of the last task. The next one there starts a fresh one.
@@ -230,7 +249,7 @@ impl Worker {
     ) -> std::result::Result<String, Silence> {
         process.send(request)?;
         loop {
-            let line = process.receive(self.limits_after(heard).patience(heard.in_kernel))?;
+            let line = self.receive(process, self.limits_after(heard).patience(heard.in_kernel))?;
             match decode(&line).map_err(|_| Silence::Crashed)? {
                 News::Done => return process.receive(LONGEST_PREPARATION),
                 news => heard.note(news),
@@ -238,12 +257,34 @@ impl Worker {
         }
     }
 
+    fn receive(&self, process: &mut Process, mut patience: Duration) -> std::result::Result<String, Silence> {
+        while self.stop.is_some() && patience > LOOK_FOR_A_STOP {
+            if self.is_stopped() {
+                return Err(Silence::TimedOut);
+            }
+            if process.speaks_within(LOOK_FOR_A_STOP) {
+                break;
+            }
+            patience -= LOOK_FOR_A_STOP;
+        }
+        process.receive(patience)
+    }
+
+    /// The error for a deadline that has passed, or for a stop.
+    pub(crate) fn check_time(&self) -> Result<()> {
+        if self.limits.is_past_deadline() || self.is_stopped() { Err(WorkerError::BudgetSpent.into()) } else { Ok(()) }
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+
     fn limits_after(&self, heard: &Heard) -> TimeLimits {
         TimeLimits { timeout: self.limits.timeout.min(heard.kernel_limit.unwrap_or(Duration::MAX)), ..self.limits }
     }
 
     fn time_out(&self, heard: &Heard) -> WorkerError {
-        if self.limits.is_past_deadline() {
+        if self.check_time().is_err() {
             return WorkerError::BudgetSpent;
         }
         if heard.in_kernel {

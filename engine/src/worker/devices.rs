@@ -6,7 +6,7 @@ use super::roster::Seating;
 use crate::basics::error::{Error, Result};
 use crate::compare::comparer::Comparer;
 use crate::compare::measurement::Measurement;
-use crate::run::device::{DeviceChoice, DeviceInfo};
+use crate::run::device::{ChoiceReason, DeviceChoice, DeviceInfo, DriverInfo};
 use crate::run::kept::Kept;
 use crate::run::logging::with_log;
 use crate::run::noisy::{Instrumented, Instrumenter};
@@ -15,7 +15,7 @@ use crate::run::prepared::Prepared;
 use crate::run::print_log::PrintLog;
 use crate::run::variant::Variant;
 use crate::types::resolver::TypeResolver;
-use clreplay_format::{Capture, DeviceRecord, Hash, Program};
+use clreplay_format::{Capture, DeviceRecord, Dispatch, Hash, Program};
 use clreplay_instrument::{Counted, Mutated};
 use clreplay_replay::{Device, Phase, Replayer};
 use std::cell::Cell;
@@ -117,7 +117,22 @@ impl Devices {
 
     /// Opens the selected device, or else the capture's own, or else the first.
     pub(crate) fn open(&mut self, selector: Option<&str>, captured: &DeviceRecord) -> Result<&ReadyDevice> {
-        let choice = self.choose(selector, captured)?;
+        self.open_chosen(self.choose(selector, captured)?)
+    }
+
+    /// Like [`Self::open`], but a reproducer would pass on its own device, and so takes the one on which it fails.
+    pub(crate) fn open_for(&mut self, selector: Option<&str>, dispatch: &Dispatch) -> Result<&ReadyDevice> {
+        if let (None, Some(reproducer)) = (selector, &dispatch.reproducer)
+            && let choice = self.choose(None, &reproducer.fails_on)?
+            && choice.reason == ChoiceReason::Captured
+        {
+            let captured_driver = DriverInfo::of(&dispatch.device);
+            return self.open_chosen(DeviceChoice { reason: ChoiceReason::Failing, captured_driver, ..choice });
+        }
+        self.open(selector, &dispatch.device)
+    }
+
+    fn open_chosen(&mut self, choice: DeviceChoice) -> Result<&ReadyDevice> {
         let Some(index) = self.seating.own_place_of(choice.index) else {
             return Err(self.detour(Detour::ToDevice(choice.index)));
         };

@@ -104,6 +104,13 @@ impl Process {
         self.channel.get_mut().write_all(lines.as_bytes()).map_err(|_| Silence::Crashed)
     }
 
+    /// Whether a message begins, or the process ends, within some time. It takes nothing away.
+    pub(super) fn speaks_within(&mut self, patience: Duration) -> bool {
+        let _ = self.channel.get_ref().set_read_timeout(Some(patience));
+        let is_silence = |kind| matches!(kind, ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted);
+        !self.channel.fill_buf().is_err_and(|error| is_silence(error.kind()))
+    }
+
     /// The next whole line.
     pub(super) fn receive(&mut self, patience: Duration) -> std::result::Result<String, Silence> {
         // A time-out of zero would mean none at all.

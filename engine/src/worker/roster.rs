@@ -12,7 +12,7 @@ pub(crate) const LIST_DEVICES: &str = "list devices";
 pub(super) type Host = Option<Driver>;
 
 /// Each device, with the process that has it and its place among that one's own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Roster {
     seats: Vec<(DeviceInfo, Host, usize)>,
 }

@@ -51,9 +51,26 @@ pub struct Dispatch {
     /// The hashes of those of its files that were edited in the capture and then accepted. It may be their only home.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted_edits: Vec<String>,
+    /// Where and how it fails, if `clreplay reduce` has made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproducer: Option<Reproducer>,
     /// The program as it was before any edit. A writer fills this in where it is None.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub original: Option<Original>,
+}
+
+/// The failure that a dispatch was made to show.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reproducer {
+    pub fails_on: DeviceRecord,
+    /// What gave the recorded outputs, in words. None if no reference did.
+    pub reference: Option<String>,
+    /// What went wrong, line by line.
+    pub symptoms: Vec<String>,
+    /// Why the driver may be within its rights.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
 }
 
 /// A stored copy of a program; see [`Capture::original_program`](crate::Capture::original_program).
@@ -83,6 +100,7 @@ impl Dispatch {
             narrow_selection: false,
             max_group_size: None,
             accepted_edits: Vec::new(),
+            reproducer: None,
             original: None,
         }
     }

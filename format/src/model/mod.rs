@@ -14,7 +14,7 @@ mod region;
 pub use allocation::{Allocation, AllocationKind, View};
 pub use argument::{Arg, Binding};
 pub use compiler::Compiler;
-pub use dispatch::{DeviceRecord, Dispatch, FORMAT_VERSION, Origin, Original};
+pub use dispatch::{DeviceRecord, Dispatch, FORMAT_VERSION, Origin, Original, Reproducer};
 pub use image::{Access, Addressing, ChannelOrder, ChannelType, Filter, Image, ImageKind, Sampler};
 pub use launch::{Launch, WorkSizes};
 pub use param::{Param, ParamKind};

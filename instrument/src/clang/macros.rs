@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use clreplay_format::{Code, Program, Source};
 use clreplay_reflect::{compiler_macros_asked, options, options_for_macros};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// The bytes that a probe keeps of each definition. A number is never that long.
 const SLOT: usize = 64;
@@ -73,8 +73,8 @@ pub struct DeviceMacros {
 }
 
 impl DeviceMacros {
-    /// The arguments that make clang define what the device does, as far as a unit asks.
-    pub(crate) fn arguments_for(&mut self, unit: &Program, run_probe: RunProbe) -> Result<Vec<String>> {
+    /// What the device defines, as far as a unit asks.
+    pub(crate) fn asked_by(&mut self, unit: &Program, run_probe: RunProbe) -> Result<Macros> {
         let mut asked = compiler_macros_asked(unit);
         asked.retain(|name| !BUILT_IN.iter().any(|start| name.starts_with(start)));
 
@@ -92,15 +92,23 @@ impl DeviceMacros {
             }
         }
 
-        let mut arguments = Vec::new();
-        for name in asked {
-            arguments.push(format!("-U{name}"));
-            if let Some(definition) = &known[&name] {
-                arguments.push(format!("-D{name}={definition}"));
-            }
-        }
-        Ok(arguments)
+        Ok(asked.into_iter().map(|name| (name.clone(), known[&name].clone())).collect())
     }
+}
+
+/// Some of a compiler's own macros, each with its definition if it has one.
+pub type Macros = BTreeMap<String, Option<String>>;
+
+/// The arguments that give clang these macros.
+pub(crate) fn arguments_for(macros: &Macros) -> Vec<String> {
+    let mut arguments = Vec::new();
+    for (name, definition) in macros {
+        arguments.push(format!("-U{name}"));
+        if let Some(definition) = definition {
+            arguments.push(format!("-D{name}={definition}"));
+        }
+    }
+    arguments
 }
 
 /// A macro that is no integer stands for itself: it counts as defined, and is left for the device to expand.

@@ -40,8 +40,7 @@ pub(crate) fn parse(
     };
 
     // The first error is the likeliest to be about the source itself.
-    let asked = format!("-cl-std=CL{:.1}", f64::from(options::language_version(build_options).clamp(120, 300)) / 100.0);
-    let mut dump = attempt(&[&asked]);
+    let mut dump = attempt(&[&dialect_of(build_options)]);
     for dialect in OTHER_DIALECTS {
         dump = dump.or_else(|error| attempt(dialect).map_err(|_| error));
     }
@@ -50,6 +49,11 @@ pub(crate) fn parse(
     let mut reader = serde_json::Deserializer::from_slice(&dump);
     reader.disable_recursion_limit();
     Ok(Node::deserialize(&mut reader).map_err(|error| clang.garbled(error))?.inner)
+}
+
+/// The argument for the version of the language that a build asks for.
+pub(crate) fn dialect_of(build_options: &str) -> String {
+    format!("-cl-std=CL{:.1}", f64::from(options::language_version(build_options).clamp(120, 300)) / 100.0)
 }
 
 /// The arguments that give `0.1` the type that it has on the device.

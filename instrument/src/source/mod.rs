@@ -5,6 +5,6 @@ pub(crate) mod outline;
 pub(crate) mod parameter;
 pub(crate) mod places;
 pub(crate) mod rewrite;
-mod scan;
+pub(crate) mod scan;
 pub(crate) mod stores;
 pub(crate) mod unit;

@@ -26,15 +26,15 @@ pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
     })
 }
 
-fn is_in_word(byte: u8) -> bool {
+pub(crate) fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
 }
 
-fn end_of(bytes: &[u8], start: usize, goes_on: impl Fn(u8) -> bool) -> usize {
+pub(crate) fn end_of(bytes: &[u8], start: usize, goes_on: impl Fn(u8) -> bool) -> usize {
     start + bytes[start..].iter().take_while(|&&byte| goes_on(byte)).count()
 }
 
-fn end_of_quoted(bytes: &[u8], mut at: usize, quote: u8) -> usize {
+pub(crate) fn end_of_quoted(bytes: &[u8], mut at: usize, quote: u8) -> usize {
     while at < bytes.len() && bytes[at] != quote {
         at += if bytes[at] == b'\\' { 2 } else { 1 };
     }

@@ -17,6 +17,11 @@ pub struct DomainChecks {
 }
 
 impl DomainChecks {
+    /// Whether the program has no operation that could be undefined.
+    pub fn is_empty(&self) -> bool {
+        self.sites.is_empty()
+    }
+
     /// A word for each site, and one more, since no buffer is empty.
     pub fn log(&self) -> Vec<u8> {
         vec![0; 8 * (self.sites.len() + 1)]

@@ -93,6 +93,7 @@ fn new_baseline(replay: &Replay, device: &DeviceRecord) -> Dispatch {
     }
     new.device = device.clone();
     new.original = None;
+    new.reproducer = None;
     new.outputs_recorded = true;
     new.origin.accepted = true;
     new

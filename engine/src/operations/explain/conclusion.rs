@@ -1,5 +1,6 @@
 //! A cause as it is put together.
 
+use crate::basics::wording::first_line;
 use crate::results::cause::{Cause, CauseKind, Wrong};
 use crate::results::fault::Fault;
 use crate::run::source_line::SourceLine;
@@ -40,8 +41,4 @@ pub(super) fn at_place(line: &SourceLine) -> String {
 /// A finding of `check`, within a sentence.
 pub(super) fn in_words(fault: &Fault) -> String {
     format!("{}{} ({})", fault.kind.words(), at_place(&fault.at), first_line(&fault.message))
-}
-
-pub(super) fn first_line(text: impl ToString) -> String {
-    text.to_string().lines().next().unwrap_or_default().into()
 }

@@ -1,11 +1,10 @@
 //! The reasons why a compiler that gives another result may be within its rights.
 
 use super::case::Case;
-use super::conclusion::{at_place, first_line, in_words};
-use super::faults::is_undefined;
+use super::conclusion::{at_place, in_words};
 use super::lab::{Lab, gaps_in};
 use super::scrutiny::{Liberty, compiler_names};
-use crate::basics::wording::listed;
+use crate::basics::wording::{first_line, listed};
 use crate::results::dispatch::Findings;
 use crate::run::mentions::mentions;
 use crate::run::source_line::SourceLine;
@@ -51,7 +50,7 @@ pub(super) fn doubts(lab: &mut Lab, case: &Case, checked: &Findings, against: Ag
     doubts.extend(of_undefined_operations(lab, case));
     doubts.extend(of_restrict(lab, case));
 
-    let faults = checked.faults.iter().filter(|fault| is_undefined(fault));
+    let faults = checked.faults.iter().filter(|fault| fault.is_undefined());
     doubts.extend(faults.map(|fault| Doubt { what: format!("check finds {}", in_words(fault)), at: fault.at.clone() }));
     doubts.extend(case.liberties().map(|liberty| Doubt::of_liberty(case, liberty)));
     doubts.extend(of_the_launch(case).into_iter().map(Doubt::new));

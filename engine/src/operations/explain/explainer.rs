@@ -2,7 +2,6 @@
 
 use super::case::Case;
 use super::changes::{Departure, Hints, Suspicion, blame_change, smallest_change};
-use super::conclusion::first_line;
 use super::faults::culprit;
 use super::harmless::{Excuse, excuse};
 use super::lab::Lab;
@@ -11,6 +10,7 @@ use super::trial::Trial;
 use super::unchanged::explain_unchanged;
 use crate::basics::error::Result;
 use crate::basics::status::Status;
+use crate::basics::wording::first_line;
 use crate::operations::assignment::SentAssignment;
 use crate::operations::check::{Checker, find_oclgrind};
 use crate::results::cause::Cause;

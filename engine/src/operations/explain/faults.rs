@@ -5,12 +5,6 @@ use super::trial::{Outcome, Trial};
 use crate::results::fault::{Fault, FaultKind};
 use clreplay_reflect::unread_params;
 
-/// Whether it leaves the kernel's result undefined.
-pub(super) fn is_undefined(fault: &Fault) -> bool {
-    use FaultKind::{BarrierDivergence, OutOfBounds, Race, Uninitialized};
-    matches!(fault.kind, OutOfBounds | Race | Uninitialized | BarrierDivergence)
-}
-
 /// The likeliest fault of those that can bring about this failure. `moved` is a run with other bytes around the buffers.
 pub(super) fn culprit<'a>(case: &Case, faults: &'a [Fault], moved: Option<&Trial>) -> Option<&'a Fault> {
     use FaultKind::{BarrierDivergence, OutOfBounds, Race, Uninitialized};
@@ -50,9 +44,4 @@ pub(super) fn new_nan<'a>(failure: &Trial, faults: &'a [Fault]) -> Option<&'a Fa
         return None;
     }
     faults.iter().find(|fault| fault.kind == FaultKind::Nan)
-}
-
-/// Whether another program has it too. Their lines need not agree.
-pub(super) fn is_among(fault: &Fault, others: &[Fault]) -> bool {
-    others.iter().any(|other| other.kind == fault.kind && other.argument == fault.argument)
 }

@@ -1,11 +1,12 @@
 //! Makes the experiments about one dispatch, and keeps their record.
 
-use super::conclusion::{first_line, in_words};
+use super::conclusion::in_words;
 use super::scrutiny::{Scrutiny, ScrutinyTask};
 use super::setup::Setup;
 use super::trial::{Outcome, Question, Trial, TrialTask};
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
+use crate::basics::wording::first_line;
 use crate::operations::assignment::SentAssignment;
 use crate::operations::check::Checker;
 use crate::results::cause::Experiment;

@@ -30,10 +30,10 @@ pub(in crate::operations) struct Scrutiny {
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::operations) struct ScrutinyTask {
-    pub(super) assignment: SentAssignment,
-    pub(super) variant: Variant,
+    pub assignment: SentAssignment,
+    pub variant: Variant,
     /// Whether it asks what a run shows to be undefined, and not what the text shows.
-    pub(super) runs: bool,
+    pub runs: bool,
 }
 
 impl Task for ScrutinyTask {
@@ -47,7 +47,9 @@ impl Task for ScrutinyTask {
             Ok((plain_code(parsed)?, liberties(parsed)?, add_domain_checks(parsed)?))
         })?;
 
-        if self.runs {
+        if self.runs && checks.is_empty() {
+            found.clear();
+        } else if self.runs {
             let log = run_for_log(device, &capture, &checks.program, checks.log())?;
             found = checks.found(&log);
         }

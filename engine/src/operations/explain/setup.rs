@@ -1,15 +1,13 @@
 //! One way to run the dispatch, from which experiments derive others.
 
 use crate::basics::error::Result;
+use crate::run::build_steps::{each_step, has_option, switch_optimization};
 use crate::run::source_line::{SourceLine, SourceMap};
 use crate::run::substitute::Substitute;
 use crate::run::variant::{Variant, explicit};
 use crate::suite::own_copy::own_copy_of;
-use clreplay_format::{Capture, Code, Dispatch, Program, WorkSizes};
-use clreplay_reflect::options;
+use clreplay_format::{Capture, Dispatch, Program, WorkSizes};
 use std::rc::Rc;
-
-const NO_OPTIMIZATION: &str = "-cl-opt-disable";
 
 #[derive(Clone)]
 pub(super) struct Setup {
@@ -43,22 +41,14 @@ impl Setup {
     }
 
     pub(super) fn has_option(&self, flag: &str) -> bool {
-        let mut all = steps(&self.dispatch.program).into_iter().flat_map(|step| options::parse(&step.options));
-        all.any(|option| option.flag == flag)
+        has_option(&self.dispatch.program, flag)
     }
 
     /// The same without optimization, or with it if it had none, and words for that.
     pub(super) fn with_other_optimization(&self) -> Result<(Self, String)> {
-        if self.has_option(NO_OPTIMIZATION) {
-            let optimized =
-                self.with_options(|step| options::without(&step.options, |one| one.flag == NO_OPTIMIZATION))?;
-            return Ok((optimized, format!("without {NO_OPTIMIZATION}")));
-        }
-        let plain = self.with_options(|step| match step.code {
-            Code::Linked(_) => step.options.clone(),
-            _ => format!("{} {NO_OPTIMIZATION}", step.options),
-        })?;
-        Ok((plain, format!("with {NO_OPTIMIZATION}")))
+        let mut dispatch = self.dispatch.clone();
+        let how = switch_optimization(&mut dispatch.program);
+        Ok((self.with(dispatch)?, how))
     }
 
     pub(super) fn work(&self) -> WorkSizes {
@@ -83,24 +73,5 @@ impl Setup {
             line.file = Some(own.display().to_string());
         }
         line
-    }
-}
-
-/// A program, and all that is linked into it.
-pub(super) fn steps(program: &Program) -> Vec<&Program> {
-    let mut all = vec![program];
-    if let Code::Linked(inputs) = &program.code {
-        all.extend(inputs.iter().flat_map(steps));
-    }
-    all
-}
-
-/// Visits them in the order of [`steps`].
-pub(super) fn each_step(program: &mut Program, visit: &mut impl FnMut(&mut Program)) {
-    visit(program);
-    if let Code::Linked(inputs) = &mut program.code {
-        for input in inputs {
-            each_step(input, visit);
-        }
     }
 }

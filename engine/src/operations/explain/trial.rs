@@ -1,9 +1,8 @@
 //! One run of a variant, and what came of it.
 
-use super::conclusion::first_line;
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::warning::Warning;
-use crate::basics::wording::{count, listed};
+use crate::basics::wording::{count, first_complaint, first_line, listed};
 use crate::compare::comparison::Reporting;
 use crate::operations::assignment::SentAssignment;
 use crate::operations::rounding::Rounding;
@@ -93,7 +92,7 @@ pub(super) struct Trial {
 impl Trial {
     /// A failure to build looks like any other here.
     pub(super) fn of(findings: Findings) -> Self {
-        let outcome = match findings.error.as_ref().map(innermost) {
+        let outcome = match findings.error.as_ref().map(Error::innermost) {
             None if findings.verdict().passes() => Outcome::Passes,
             None if findings.verdict() == Verdict::Nondeterministic => Outcome::Varies,
             None | Some(Error::CannotMeasure { .. }) => Outcome::Differs,
@@ -113,7 +112,7 @@ impl Trial {
     }
 
     pub(super) fn error(&self) -> Option<&Error> {
-        self.findings.error.as_ref().map(innermost)
+        self.findings.error.as_ref().map(Error::innermost)
     }
 
     pub(super) fn failing(&self) -> impl Iterator<Item = &ArgResult> {
@@ -147,23 +146,4 @@ impl Trial {
             }
         }
     }
-}
-
-fn innermost(error: &Error) -> &Error {
-    match error {
-        Error::CannotReplay { cause, .. } => cause,
-        _ => error,
-    }
-}
-
-/// The first error of a build log, without the name of the driver's temporary file. It is only ever shown.
-fn first_complaint(error: &Error) -> String {
-    let text = error.to_string();
-    let Some(line) = text.lines().skip(1).find(|line| line.contains("error")) else { return first_line(text) };
-    let after_place = line.rsplit_once("error: ").map_or(line, |(_, rest)| rest);
-    after_place
-        .split_once(".cl:")
-        .and_then(|(_, rest)| rest.split_once(": "))
-        .map_or(after_place, |(_, rest)| rest)
-        .into()
 }

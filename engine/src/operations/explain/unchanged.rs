@@ -4,7 +4,7 @@ use super::case::Case;
 use super::compiler::blame_compiler;
 use super::conclusion::in_words;
 use super::doubts::device_macros;
-use super::faults::{culprit, is_undefined};
+use super::faults::culprit;
 use super::groups::blame_groups;
 use super::lab::{Lab, gaps_in};
 use super::tracing::first_parting;
@@ -138,7 +138,7 @@ fn what_is_left(case: &Case, checked: &Findings, left_open: Option<Cause>) -> Ca
 }
 
 fn without_a_cause(case: &Case, checked: &Findings) -> Cause {
-    if let Some(fault) = checked.faults.iter().find(|fault| is_undefined(fault)) {
+    if let Some(fault) = checked.faults.iter().find(|fault| fault.is_undefined()) {
         // All else is as it was captured, so only what lay around the buffers can have differed.
         if case.is_at_home() && fault.kind == FaultKind::OutOfBounds {
             return Cause::of_fault(fault)

@@ -31,7 +31,7 @@ impl Task for ValidateTask {
         let captured = &capture.dispatch.device;
         let lacks_own_device =
             self.is_on_all_devices && !captured.name.is_empty() && !default_device(&devices.all()?, captured).1;
-        let device = devices.open(self.assignment.device.as_deref(), captured)?;
+        let device = devices.open_for(self.assignment.device.as_deref(), &capture.dispatch)?;
 
         let subject = Subject { device, stored: &capture, rules: &self.assignment.rules, reporting: self.reporting };
         let mut findings = verify(subject, &mut device.prepare(&capture, &self.variant)?, self.runs)?;

@@ -3,7 +3,7 @@
 use super::search::{Found, Hints, Suspicion, smallest_change};
 use crate::basics::error::Result;
 use crate::operations::explain::conclusion::in_words;
-use crate::operations::explain::faults::{culprit, is_among, is_undefined, new_nan};
+use crate::operations::explain::faults::{culprit, new_nan};
 use crate::operations::explain::lab::{Lab, gaps_in};
 use crate::operations::explain::trial::Outcome;
 use crate::results::cause::{Cause, Wrong};
@@ -25,7 +25,7 @@ pub(in crate::operations::explain) fn blame_change(
     let today = lab.check("check", &case.setup);
     let before = lab.check("check, without that change", &mended);
     let (shared, new): (Vec<_>, Vec<_>) =
-        today.faults.iter().cloned().partition(|fault| is_among(fault, &before.faults));
+        today.faults.iter().cloned().partition(|fault| fault.is_among(&before.faults));
 
     if let Some(fault) = culprit(case, &new, None).or(new_nan(&case.failure, &new)) {
         return Ok(cause.and(format!("it brings in a fault: {}", in_words(fault))).with_wrong(Some(Wrong::Replay)));
@@ -38,7 +38,7 @@ pub(in crate::operations::explain) fn blame_change(
         return Ok(cause.and(format!("with and without it, check finds {}", in_words(fault))));
     }
 
-    let removed = before.faults.iter().find(|fault| is_undefined(fault) && !is_among(fault, &today.faults));
+    let removed = before.faults.iter().find(|fault| fault.is_undefined() && !fault.is_among(&today.faults));
     if let Some(fault) = removed.filter(|_| gaps_in(&today).is_empty() && case.failure.has_outputs()) {
         let words = format!(
             "it mends a fault of the captured dispatch, so the baseline may be the wrong one: {}",

@@ -3,8 +3,9 @@
 use super::parting::{Parting, first_difference};
 use super::task::{Trace, TraceTask, Wanted};
 use crate::basics::error::Result;
+use crate::basics::wording::first_line;
 use crate::operations::explain::case::Case;
-use crate::operations::explain::conclusion::{at_place, first_line};
+use crate::operations::explain::conclusion::at_place;
 use crate::operations::explain::lab::Lab;
 use crate::operations::explain::setup::Setup;
 use crate::results::arg::{ArgResult, Mismatch};
