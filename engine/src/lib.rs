@@ -124,7 +124,7 @@ pub use operations::check_run::{CheckRunOptions, check_run};
 pub use operations::coverage::{CoverageOptions, Minimums, MutantOptions, coverage};
 pub use operations::devices::devices;
 pub use operations::diff::{DiffOptions, diff};
-pub use operations::export::{ExportFormat, ExportOptions, Exported, export};
+pub use operations::export::{ExportFormat, ExportOptions, Exported, export, export_with};
 pub use operations::import::{ImportOptions, Imported, import};
 pub use operations::inspect::{ArgSummary, InspectOptions, Inspection, MemorySummary, inspect};
 pub use operations::profile::{KernelProfile, Profile, profile};

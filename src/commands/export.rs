@@ -1,10 +1,13 @@
 //! `clreplay export`.
 
 use crate::console::{self, notice, say};
-use crate::flags::common::KernelFilter;
-use crate::flags::rules::{ConfigFlags, TypeFlags};
+use crate::flags::common::{KernelFilter, WorkerFlags, parse_one_device};
+use crate::flags::rules::RuleFlags;
 use crate::render::live::Live;
-use clreplay_engine::{ExportFormat, ExportOptions, Exported, Result, Status, Suite, export};
+use clreplay_engine::{
+    Error, ExportFormat, ExportOptions, Exported, Result, RuleOptions, SourceRule, Status, Suite, Tolerance,
+    export_with,
+};
 use std::path::PathBuf;
 
 /// Write captures in a form that other tools read
@@ -12,7 +15,7 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   clreplay export blur --format npy -o arrays
   clreplay export blur --format png --type 'dst=float[480][640]' -o pictures
-  clreplay export blur --format c -o reproducer")]
+  clreplay export blur --format c --rtol 1e-6 --device gpu -o reproducer")]
 pub struct Args {
     /// A dispatch's folder, or any folder above some
     path: PathBuf,
@@ -24,9 +27,12 @@ pub struct Args {
     #[command(flatten)]
     kernels: KernelFilter,
     #[command(flatten)]
-    types: TypeFlags,
+    worker: WorkerFlags,
+    /// For c: run it on this device, and put what that gives into the README
+    #[arg(long, value_name = "SEL", value_parser = parse_one_device)]
+    device: Option<String>,
     #[command(flatten)]
-    config: ConfigFlags,
+    rules: RuleFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -37,7 +43,7 @@ enum FormatFlag {
     Npy,
     /// Pictures of images and shaped buffers
     Png,
-    /// A C program that replays the dispatch and checks itself
+    /// A C program that replays the dispatch and checks itself, with a README for a bug report
     C,
     /// The layout of Intel's Intercept Layer
     Intel,
@@ -64,9 +70,18 @@ pub fn run(args: Args) -> Result<Status> {
         format: args.format.into(),
         output: args.output,
         kernels: args.kernels.patterns,
-        rules: args.types.options(args.config),
+        rules: args.rules.options(SourceRule::default()),
     };
-    Ok(export(&suite, &options, &mut Live(print))?.status())
+    if options.format != ExportFormat::C && (args.device.is_some() || says_how_to_compare(&options.rules)) {
+        return Err(Error::Usage("only --format c compares, so only that takes a tolerance or a device".into()));
+    }
+    Ok(export_with(&mut args.worker.worker(), args.device.as_deref(), &suite, &options, &mut Live(print))?.status())
+}
+
+fn says_how_to_compare(rules: &RuleOptions) -> bool {
+    let has_tolerance =
+        rules.tolerance != Tolerance::default() || rules.mode.is_some() || rules.peak_tolerance.is_some();
+    has_tolerance || !rules.ignore.is_empty() || !rules.unordered.is_empty()
 }
 
 fn print(result: &Result<Exported>) {

@@ -95,7 +95,6 @@ fn check_corpus(scene: &Scene, runtime: &str, entrance: &str) -> Vec<String> {
 /// What the C export says of a case that it cannot express.
 fn export_refusal(name: &str) -> Option<&'static str> {
     match name {
-        "usm_interior" | "usm_indirect" => Some("USM"),
         "global_variable" | "variable_accumulates" => Some("program-scope variables"),
         _ => None,
     }

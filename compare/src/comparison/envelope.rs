@@ -54,6 +54,11 @@ impl Envelope {
         self.spread(offset, scalar).map_or(0.0, |spread| spread.noise())
     }
 
+    /// How far below and above its expected value the number at `offset` surely passes.
+    pub(crate) fn leeway(&self, offset: usize, scalar: Scalar, expected: u64) -> [f64; 2] {
+        self.spread(offset, scalar).map_or([0.0; 2], |spread| spread.leeway(expected))
+    }
+
     /// How many times its noise two versions of a number are apart, given as bits. None if no multiple of it would do.
     pub fn times(&self, offset: usize, scalar: Scalar, expected: u64, actual: u64) -> Option<f64> {
         let times = match scalar {

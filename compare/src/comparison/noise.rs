@@ -1,8 +1,10 @@
 //! Rounding noise as a part of a comparison.
 
+use crate::comparison::element::FlatElement;
 use crate::comparison::envelope::Envelope;
 use crate::comparison::outcome::Outcome;
 use crate::comparison::spread::ALLOWED;
+use crate::layout::Layout;
 use crate::scalar::Scalar;
 use std::sync::Arc;
 
@@ -36,6 +38,19 @@ impl Noise {
             return self.frees_zeros_and_nans;
         }
         self.envelope.times(offset, scalar, expected, actual).is_some_and(|times| times <= ALLOWED)
+    }
+
+    /// For each number of a buffer that it lets move: its offset, and how far down and up. That is for a reader who
+    /// cannot have the envelope, and excuses no more than that does.
+    pub fn leeways(&self, expected: &[u8], layout: &Layout) -> Vec<[f64; 3]> {
+        let mut leeways = Vec::new();
+        for (offset, scalar) in FlatElement::new(&layout.element).numbers_in(expected.len()) {
+            let [down, up] = self.envelope.leeway(offset, scalar, scalar.bits(&expected[offset..]));
+            if self.covers(scalar) && down + up > 0.0 && (down + up).is_finite() {
+                leeways.push([offset as f64, down, up]);
+            }
+        }
+        leeways
     }
 
     pub fn covers(&self, scalar: Scalar) -> bool {

@@ -114,16 +114,37 @@ impl Spread {
         if plain > ALLOWED || self.can_change_so(expected, actual) { Some(plain) } else { None }
     }
 
+    /// How far below and above a value all others pass. Further ones may too, beyond a jump.
+    pub(crate) fn leeway(&self, expected: u64) -> [f64; 2] {
+        if self.scalar.is_float() {
+            return [ALLOWED * self.noise_beside_a_jump().unwrap_or(self.noise()); 2];
+        }
+        if self.between(self.lowest, self.highest) == 1.0 {
+            return [self.highest, self.lowest].map(|end| f64::from(expected == end));
+        }
+        if self.noise() < LEAST_MOVE_OF_A_FIELD { [ALLOWED * self.noise(); 2] } else { [0.0; 2] }
+    }
+
+    #[inline(always)]
+    fn groups(&self) -> [[u64; 2]; 2] {
+        [[self.lowest, self.extra[0]], [self.extra[1], self.highest]]
+    }
+
+    /// The noise within a group, if the values lie in two.
+    #[inline(always)]
+    fn noise_beside_a_jump(&self) -> Option<f64> {
+        let [below, above] = self.extra;
+        let groups = self.groups();
+        let width = |[from, to]: [u64; 2]| self.between(from, to).max(self.between(to, to ^ 1).abs());
+        let noise = width(groups[0]).max(width(groups[1]));
+        if self.between(below, above) < JUMP * noise { None } else { Some(noise) }
+    }
+
     /// If the values lie in two groups, the noise is that within a group, and a change of group costs nothing.
     #[inline(always)]
     fn times_across_a_jump(&self, expected: u64, actual: u64) -> Option<f64> {
-        let [below, above] = self.extra;
-        let groups = [[self.lowest, below], [above, self.highest]];
-        let width = |[from, to]: [u64; 2]| self.between(from, to).max(self.between(to, to ^ 1).abs());
-        let noise = width(groups[0]).max(width(groups[1]));
-        if self.between(below, above) < JUMP * noise {
-            return None;
-        }
+        let noise = self.noise_beside_a_jump()?;
+        let groups = self.groups();
 
         let outside = |value| {
             let [first, second] = groups.map(|[from, to]| self.between(value, from).max(self.between(to, value)));
@@ -187,6 +208,20 @@ mod tests {
         let seen = [1.0, 2.001, 1.001, 2.0, 0.999];
         let actuals = [1.003, 2.002, 1.5, 0.5, 2.1];
         assert_eq!(actuals.map(|actual| float_passes(&seen, actual)), [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn a_leeway_holds_only_what_passes() {
+        let leeway = |scalar, seen: &[u64]| {
+            let mut spread = Spread::around(scalar, seen[0]);
+            seen.iter().for_each(|&value| spread.add(value));
+            spread.leeway(seen[0])
+        };
+        let floats = |seen: &[f32]| seen.iter().map(|value| value.to_bits().into()).collect::<Vec<_>>();
+        assert_eq!(leeway(Scalar::F32, &floats(&[10.0, 10.5, 9.0, 9.5])), [2.0, 2.0]);
+        assert_eq!(leeway(Scalar::F32, &floats(&[1.0, 200.0, 1.25])), [0.5, 0.5]);
+        assert_eq!(leeway(Scalar::U8, &[7, 8]), [0.0, 1.0]);
+        assert_eq!(leeway(Scalar::U32, &[0x80_40_20, 0x7f_40_20]), [0.0, 0.0]);
     }
 
     #[test]

@@ -170,6 +170,10 @@ pub enum Warning {
     OtherRules {
         how: String,
     },
+    /// A C export compares more strictly than its rules ask.
+    ExportedWithoutNoise {
+        cause: String,
+    },
     /// Nothing here gives right outputs for a dispatch that is being reduced.
     NoReference {
         consequence: String,
@@ -231,6 +235,7 @@ impl Warning {
             Self::NotMeasured { .. } => "not_measured",
             Self::FailsValidation => "fails_validation",
             Self::OtherRules { .. } => "other_rules",
+            Self::ExportedWithoutNoise { .. } => "noise_left_out",
             Self::NoReference { .. } => "no_reference",
             Self::NotTheDriver { .. } => "not_the_driver",
             Self::Untimed { .. } => "untimed",
@@ -360,6 +365,7 @@ impl fmt::Display for Warning {
             Self::OtherRules { how } => {
                 write!(f, "the pruned baseline comes under other rules, so its figures may not hold: {how}")
             }
+            Self::ExportedWithoutNoise { cause } => write!(f, "the export does not allow for rounding noise: {cause}"),
             Self::NoReference { consequence } => write!(f, "there is no reference, so {consequence}"),
             Self::NotTheDriver { cause } => write!(f, "this need not be a fault of the driver: {cause}"),
             Self::Untimed { dispatches } => write!(f, "the device gave no time for {}", count(*dispatches, "dispatch")),

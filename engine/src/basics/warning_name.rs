@@ -18,6 +18,7 @@ const NAMES: &[&str] = &[
     "new_kernel",
     "no_change",
     "no_reference",
+    "noise_left_out",
     "not_checked",
     "not_measured",
     "not_the_driver",

@@ -2,7 +2,7 @@
 
 use super::comparison::{Comparison, Reporting};
 use super::digests::{Digests, HashKind};
-use super::measurement::Measurement;
+use super::measurement::{Measurement, RegionNoise};
 use super::ordering::{check_pairing, sort_unordered};
 use super::padding::{GapFinder, Gaps, has_gaps};
 use super::pairing::{Pairing, translate};
@@ -16,6 +16,7 @@ use crate::run::outputs::Outputs;
 use crate::types::resolver::{Authority, TypeResolver};
 use clreplay_compare::{Layout, Type};
 use clreplay_format::{Dispatch, Region};
+use std::collections::BTreeMap;
 
 const UNTYPED_BY_MACROS: &str = "its type depends on macros that are not known, or that differ between the devices";
 const UNSTEADY: &str = "the captured kernel changes it from run to run by more than rounding, so no noise excuses it; \
@@ -144,6 +145,26 @@ impl Comparer {
                 }
             }
             Ok(())
+        })
+    }
+
+    /// The noise of each region whose rules ask for it, by its id.
+    pub(crate) fn noise_by_region(
+        &self,
+        expected: &Outputs,
+        rules: &Rules,
+        measurement: &Measurement,
+    ) -> Result<BTreeMap<String, RegionNoise>> {
+        let pairing = Pairing::of(expected, expected).ok_or(Error::Incomparable)?;
+        self.with_pairs(&pairing, [expected, expected], rules, |pairs, _| {
+            let mut all = BTreeMap::new();
+            for (pair, region) in pairs.iter().zip(&pairing.expected) {
+                let Some(noise) = measurement.noise_for(&region.id, pair) else { continue };
+                let leeways = noise.leeways(&pair.expected.read()?, &pair.layout);
+                let frees_zeros_and_nans = noise.frees_zeros_and_nans && noise.covers_floats;
+                all.insert(region.id.clone(), RegionNoise { leeways, frees_zeros_and_nans });
+            }
+            Ok(all)
         })
     }
 

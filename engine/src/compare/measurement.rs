@@ -6,6 +6,7 @@ use crate::run::memory::Memory;
 use crate::run::outputs::Outputs;
 use clreplay_compare::{Envelope, Noise};
 use clreplay_instrument::Traits;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,6 +26,14 @@ pub(crate) struct Measurement {
     pub quiet_time: Duration,
     /// Why some of the seeds gave no outputs.
     pub failures: Vec<String>,
+}
+
+/// What a region's noise excuses, as plain numbers.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RegionNoise {
+    /// See [`Noise::leeways`].
+    pub leeways: Vec<[f64; 3]>,
+    pub frees_zeros_and_nans: bool,
 }
 
 impl Measurement {

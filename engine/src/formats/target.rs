@@ -1,8 +1,10 @@
 //! One dispatch on its way out, and the new folder that it goes to.
 
 use crate::basics::error::{Error, Result};
-use clreplay_compare::Layout;
-use clreplay_format::{Capture, Content, Reader, Region, Side, Source, create_new, text};
+use crate::compare::measurement::RegionNoise;
+use crate::rules::criteria::Criteria;
+use clreplay_compare::{Layout, Type};
+use clreplay_format::{Capture, Content, Reader, Region, Reproducer, Side, Source, create_new, text};
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
@@ -13,6 +15,19 @@ pub(crate) struct ExportTarget<'a> {
     /// Each region as the kernel sees it, with its type.
     pub regions: Vec<(Region, Layout)>,
     pub folder: &'a Path,
+    /// For the formats that compare: each region as `validate` takes it.
+    pub compared: Vec<ComparedRegion>,
+    /// For each argument that is passed by value, its type if that is known.
+    pub value_types: Vec<Option<Type>>,
+    /// How it has fared on a device, if that is known. With no symptoms, it has passed there.
+    pub trial: Option<Reproducer>,
+}
+
+pub(crate) struct ComparedRegion {
+    pub region: Region,
+    pub layout: Layout,
+    pub criteria: Criteria,
+    pub noise: Option<RegionNoise>,
 }
 
 impl ExportTarget<'_> {

@@ -6,6 +6,7 @@ use super::coverage::{CountTask, MutantsTask};
 use super::devices::ListDevicesTask;
 use super::diff::RoundingTask;
 use super::explain::{ScrutinyTask, TraceTask, TrialTask};
+use super::export::NoiseTableTask;
 use super::measure::MeasureTask;
 use super::reduce::{BuildTask, ExpandTask, LaunchTask, LintTask, MacrosTask, NoiseTask, ReachTask, RecordTask};
 use super::run::RunTask;
@@ -31,6 +32,7 @@ pub fn serve_worker() -> Result<Infallible> {
         Handler::of::<MacrosTask>(),
         Handler::of::<MeasureTask>(),
         Handler::of::<MutantsTask>(),
+        Handler::of::<NoiseTableTask>(),
         Handler::of::<NoiseTask>(),
         Handler::of::<OpenCaseTask>(),
         Handler::of::<ReachTask>(),

@@ -1,6 +1,7 @@
 //! The result for one region of memory.
 
 use super::verdict::Verdict;
+use crate::basics::wording::count;
 use clreplay_compare::Tolerance;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -43,6 +44,15 @@ pub struct ArgResult {
 }
 
 impl ArgResult {
+    /// How it fails, line by line, for a bug report.
+    pub(crate) fn symptoms(&self) -> Vec<String> {
+        let mut lines = vec![format!("`{}` differs in {}", self.name, count(self.mismatches as usize, "number"))];
+        for Mismatch { at, expected, actual, .. } in &self.places {
+            lines.push(format!("{at}: expected {expected}, got {actual}"));
+        }
+        lines
+    }
+
     /// Fails it for a cause that no tolerance would mend.
     pub(crate) fn fail_beyond_tolerance(&mut self, verdict: Verdict, note: String) {
         self.verdict = self.verdict.max(verdict);

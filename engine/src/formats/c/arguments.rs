@@ -1,30 +1,32 @@
 //! The statements that set the kernel's arguments.
 
-use super::memory::{Object, has_svm, object_of};
-use super::syntax::{Pixels, Statements, byte_list, comment_text, create_image};
+use super::data::declare_value;
+use super::memory::{Object, has_addresses, object_of};
+use super::syntax::{Pixels, Statements, comment_text, create_image};
+use clreplay_compare::Type;
 use clreplay_format::{Arg, Binding, Image, Launch, Sampler, View};
 
-pub(super) fn set(main: &mut Statements, launch: &Launch) {
+pub(super) fn set(main: &mut Statements, launch: &Launch, value_types: &[Option<Type>]) {
     for (index, arg) in launch.args.iter().enumerate() {
         let declared: Vec<_> = arg.type_name.iter().chain(&arg.name).map(|text| comment_text(text)).collect();
         main.add_blank_line();
         main.add(format!("/* argument {index}: {} */", declared.join(" ")));
-        set_one(main, launch, index, arg);
+        set_one(main, launch, index, arg, value_types[index].as_ref());
     }
 }
 
-fn set_one(main: &mut Statements, launch: &Launch, index: usize, arg: &Arg) {
+fn set_one(main: &mut Statements, launch: &Launch, index: usize, arg: &Arg, value_type: Option<&Type>) {
     match &arg.binding {
         Binding::Value(bytes) => {
-            main.add(format!("unsigned char arg{index}[] = {};", byte_list(bytes)));
-            if has_svm(launch) && launch.value_may_hold_pointers(arg) {
+            declare_value(main, &format!("arg{index}"), bytes, value_type);
+            if has_addresses(launch) && launch.value_may_hold_pointers(arg) {
                 main.add(format!("move_pointers(arg{index}, sizeof arg{index}, NULL);"));
             }
             main.add(format!("OK(clSetKernelArg(kernel, {index}, sizeof arg{index}, arg{index}));"));
         }
         Binding::Local(size) => main.add(format!("OK(clSetKernelArg(kernel, {index}, {size}u, NULL));")),
         Binding::Pointer(View { allocation, offset, .. }) => {
-            main.add(format!("OK(clSetKernelArgSVMPointer(kernel, {index}, svm[{allocation}].now + {offset}u));"));
+            main.add(format!("OK(set_pointer(kernel, {index}, {allocation}, {offset}u));"));
         }
         Binding::Null | Binding::Opaque(_) => set_handle(main, index, "cl_mem", "NULL"),
         Binding::Buffer(view) => set_handle(main, index, "cl_mem", &buffer(launch, *view)),
@@ -43,7 +45,7 @@ fn buffer(launch: &Launch, view: View) -> String {
     let View { allocation, offset, size } = view;
     let memory = &launch.allocations[allocation];
     if memory.kind.is_addressed() {
-        let address = format!("svm[{allocation}].now + {offset}u");
+        let address = format!("addressed[{allocation}].now + {offset}u");
         return format!("NEW(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, {size}u, {address}, &status))");
     }
     if memory.size == size {

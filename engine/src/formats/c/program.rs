@@ -1,11 +1,21 @@
 //! The statements that build the program.
 
-use super::syntax::{Statements, byte_list, string_literal};
+use super::syntax::{Statements, byte_list, bytes_literal, string_literal};
 use clreplay_format::{Code, Program, SpecConstant};
 
 /// Adds the statements, and returns the variable that holds the built program.
 pub(super) fn build(main: &mut Statements, program: &Program) -> String {
-    ProgramWriter { main, programs: 0 }.add(program, BuildCall::Build)
+    ProgramWriter { main, programs: 0, is_inline: inline_source(program).is_some() }.add(program, BuildCall::Build)
+}
+
+/// The literals that make up a program's text, if that is one short source.
+pub(super) fn inline_source(program: &Program) -> Option<String> {
+    const LONGEST: usize = 64 << 10;
+    let text = program.source().filter(|source| source.headers.is_empty())?.file.text();
+    if text.is_empty() || text.len() > LONGEST {
+        return None;
+    }
+    Some(text.split_inclusive(|&byte| byte == b'\n').map(|line| format!("\n    {}", bytes_literal(line))).collect())
 }
 
 /// An input of a link is only compiled.
@@ -19,6 +29,8 @@ struct ProgramWriter<'a> {
     main: &'a mut Statements,
     /// The variables that have been declared.
     programs: usize,
+    /// Whether the C file holds the source too.
+    is_inline: bool,
 }
 
 impl ProgramWriter<'_> {
@@ -51,7 +63,12 @@ impl ProgramWriter<'_> {
         let name = self.new_variable();
         let code = format!("{name}_code");
         if let Some(file) = program.files().first() {
-            self.main.add(format!("struct file {code} = read_file({});", string_literal(&file.path)));
+            let path = string_literal(&file.path);
+            let mut read = format!("read_file({path})");
+            if self.is_inline {
+                read = format!("access({path}, F_OK) ? (struct file){{(unsigned char *)source, 0}} : {read}");
+            }
+            self.main.add(format!("struct file {code} = {read};"));
         }
         let call = match program.code {
             Code::Spirv { .. } => format!("clCreateProgramWithIL(context, {code}.bytes, {code}.size, &status)"),

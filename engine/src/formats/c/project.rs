@@ -1,9 +1,11 @@
-//! The files of the export: the program, its data, `replay.c` and a Makefile.
+//! The files of the export: the program, `replay.c` with its data, a Makefile and a README.
 
+use super::data::DataWriter;
 use super::syntax::{Statements, comment_text, size_list, string_literal};
-use super::{arguments, memory, program};
+use super::{arguments, comparison, memory, program, readme};
 use crate::basics::error::Result;
-use crate::formats::target::{ExportTarget, write_content};
+use crate::basics::wording::one_line;
+use crate::formats::target::{ComparedRegion, ExportTarget};
 use clreplay_format::{Code, Dispatch, Program, WorkSizes, names};
 
 const MAKEFILE: &str =
@@ -11,21 +13,30 @@ const MAKEFILE: &str =
 
 /// The feature of a dispatch that this format cannot hold, if there is one.
 pub(crate) fn refusal(dispatch: &Dispatch) -> Option<&'static str> {
-    if dispatch.launch.allocations.iter().any(|memory| memory.kind.is_usm()) {
-        return Some("USM");
-    }
     if !dispatch.earlier.is_empty() {
         return Some("program-scope variables that earlier kernels set");
     }
     None
 }
 
-pub(crate) fn write(target: &ExportTarget) -> Result<()> {
+/// Returns notes on what the program compares otherwise than `validate` does.
+pub(crate) fn write(target: &ExportTarget) -> Result<Vec<String>> {
     let program = write_program(target)?;
-    write_memory(target)?;
-    let main = main_function(target, &program);
-    target.write_file("replay.c", render(&target.capture.dispatch, main).as_bytes())?;
-    target.write_file("Makefile", MAKEFILE.as_bytes())
+    let mut data = DataWriter { target, arrays: String::new() };
+    let main = main_function(&mut data, &program)?;
+    target.write_file("replay.c", render(&data, main).as_bytes())?;
+    target.write_file("Makefile", MAKEFILE.as_bytes())?;
+    target.write_file("README.md", readme::render(target)?.as_bytes())?;
+
+    let launch = &target.capture.dispatch.launch;
+    let tied = target.compared.iter().filter(|one| one.criteria.is_unordered() && !comparison::is_sorted(one));
+    let in_order = |one: &ComparedRegion| {
+        format!(
+            "replay.c compares `{}` in its order, since it cannot sort arguments together",
+            one_line(launch.region_name(&one.region))
+        )
+    };
+    Ok(tied.map(in_order).collect())
 }
 
 /// Writes the program's files, and returns the program with the paths that they got.
@@ -43,24 +54,19 @@ fn write_program(target: &ExportTarget) -> Result<Program> {
     Ok(program)
 }
 
-/// A file of the program must not pass for the Makefile or the C file.
+/// A file of the program must not pass for one of the others.
 fn may_pass_for_our_own(path: &str) -> bool {
     !path.contains('/') && ![".cl", ".spv", ".bin"].iter().any(|ending| path.ends_with(ending))
 }
 
-fn write_memory(target: &ExportTarget) -> Result<()> {
-    for (index, allocation) in target.capture.dispatch.launch.allocations.iter().enumerate() {
-        for &side in target.sides() {
-            let path = target.folder.join(memory::file_name(index, side));
-            write_content(&path, &[], target.reader, target.capture.memory(index, side)?, 0..allocation.size as usize)?;
-        }
-    }
-    Ok(())
+fn compared<'a>(target: &'a ExportTarget) -> impl Iterator<Item = &'a ComparedRegion> {
+    let has_outputs = target.capture.dispatch.outputs_recorded;
+    target.compared.iter().filter(move |one| has_outputs && !one.criteria.is_ignored())
 }
 
-fn main_function(target: &ExportTarget, program: &Program) -> Statements {
-    let dispatch = &target.capture.dispatch;
-    let launch = &dispatch.launch;
+fn main_function(data: &mut DataWriter, program: &Program) -> Result<Statements> {
+    let target = data.target;
+    let launch = &target.capture.dispatch.launch;
     let mut main = Statements::default();
 
     let built = program::build(&mut main, program);
@@ -68,14 +74,15 @@ fn main_function(target: &ExportTarget, program: &Program) -> Statements {
     main.add(format!("cl_kernel kernel = NEW(create_kernel({built}, {name}, {renamed}));"));
     main.add_blank_line();
 
-    memory::upload(&mut main, launch);
-    arguments::set(&mut main, launch);
+    memory::upload(&mut main, data)?;
+    arguments::set(&mut main, launch, &target.value_types);
     enqueue(&mut main, &launch.work);
-    if dispatch.outputs_recorded {
-        memory::download(&mut main, launch);
-        memory::compare(&mut main, launch, &target.regions);
+
+    memory::download(&mut main, data, &compared(target).map(|one| one.region.view.allocation).collect())?;
+    for one in compared(target) {
+        comparison::compare(&mut main, data, one)?;
     }
-    main
+    Ok(main)
 }
 
 fn enqueue(main: &mut Statements, work: &WorkSizes) {
@@ -92,16 +99,23 @@ fn enqueue(main: &mut Statements, work: &WorkSizes) {
     main.add_blank_line();
 }
 
-fn render(dispatch: &Dispatch, main: Statements) -> String {
+fn render(data: &DataWriter, main: Statements) -> String {
+    let dispatch = &data.target.capture.dispatch;
+    let wanted = data.target.trial.as_ref().map_or(&dispatch.device, |trial| &trial.fails_on);
+    let part = |text: &'static str, is_needed: bool| if is_needed { text.trim_end() } else { "" };
     let launch = &dispatch.launch;
     let device = &dispatch.device;
     let context = serde_json::json!({
         "kernel": comment_text(&launch.kernel),
         "origin": comment_text(&format!("{} ({}, driver {})", device.name, device.platform, device.driver)),
-        "device": string_literal(&device.name),
+        "device": string_literal(&wanted.name),
+        "device_name": comment_text(&wanted.name),
         "version": opencl_version(dispatch),
-        "svm": if memory::has_svm(launch) { launch.allocations.len() } else { 0 },
-        "memory": !launch.allocations.is_empty(),
+        "source": program::inline_source(&dispatch.program),
+        "arrays": data.arrays.trim_end(),
+        "allocations": launch.allocations.len(),
+        "addressed": part(include_str!("addressed.c"), memory::has_addresses(launch)),
+        "comparison": part(include_str!("comparison.c"), compared(data.target).next().is_some()),
         "checked": dispatch.outputs_recorded,
         "main": main.into_text(),
     });
@@ -115,5 +129,5 @@ fn opencl_version(dispatch: &Dispatch) -> u32 {
     if dispatch.program.units().iter().any(|unit| matches!(unit.code, Code::Spirv { .. })) {
         return 220;
     }
-    if memory::has_svm(&dispatch.launch) { 200 } else { 120 }
+    if memory::has_addresses(&dispatch.launch) { 200 } else { 120 }
 }

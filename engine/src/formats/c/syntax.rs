@@ -21,19 +21,28 @@ impl Statements {
     }
 }
 
-/// A string. Whatever could end it, a comment or a line is escaped, as are trigraphs.
 pub(super) fn string_literal(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'"' | b'\\' | b'?' => format!("\\{}", byte as char),
-        b' '..=b'~' if byte != b'*' => (byte as char).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", to_bytes(text).into_iter().map(escape).collect::<String>())
+    bytes_literal(&to_bytes(text))
+}
+
+/// A string. Whatever could end it or its line is escaped, as are trigraphs.
+pub(super) fn bytes_literal(bytes: &[u8]) -> String {
+    let mut literal = String::from('"');
+    for &byte in bytes {
+        match byte {
+            b'"' | b'\\' => literal.extend(['\\', byte.into()]),
+            b'?' if literal.ends_with('?') => literal += "\\?",
+            b'\n' => literal += "\\n",
+            b' '..=b'~' => literal.push(byte.into()),
+            _ => literal += &format!("\\{byte:03o}"),
+        }
+    }
+    literal + "\""
 }
 
 /// Text that is safe inside a comment.
 pub(super) fn comment_text(text: &str) -> String {
-    text.replace(|c: char| !c.is_ascii_alphanumeric() && !" _*.,()-".contains(c), "_")
+    text.replace(|c: char| !c.is_ascii_alphanumeric() && !" _*.,()-+@".contains(c), "_")
 }
 
 /// An initializer of bytes: `{0x01, 0x02}`.

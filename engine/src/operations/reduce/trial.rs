@@ -6,7 +6,6 @@ use super::margin::Margin;
 use super::specimen::{Specimen, fingerprint};
 use super::tasks::LintTask;
 use crate::basics::error::Result;
-use crate::basics::wording::count;
 use crate::results::arg::ArgResult;
 use crate::results::fault::FaultKind;
 use crate::results::reduction::FailureKind;
@@ -176,7 +175,7 @@ impl Trial<'_> {
             }
 
             let is_the_same = differences.iter().any(|arg| args.contains(&arg.index.map(|index| kept[index])));
-            exhibit.symptoms = differences.iter().flat_map(describe).collect();
+            exhibit.symptoms = differences.iter().flat_map(ArgResult::symptoms).collect();
             exhibit.time = exhibit.time.max(run.time);
             exhibit.actual = Some(run.capture);
             let is_valid =
@@ -210,12 +209,4 @@ impl Trial<'_> {
 /// A step that leaves the recorded outputs valid changes no result, so the same numbers must differ.
 fn has_the_same_errors(base: &Exhibit, exhibit: &Exhibit) -> bool {
     base.symptoms == exhibit.symptoms
-}
-
-fn describe(arg: &ArgResult) -> Vec<String> {
-    let mut lines = vec![format!("`{}` differs in {}", arg.name, count(arg.mismatches as usize, "number"))];
-    lines.extend(
-        arg.places.iter().map(|place| format!("{}: expected {}, got {}", place.at, place.expected, place.actual)),
-    );
-    lines
 }

@@ -103,7 +103,7 @@ impl Meter<'_> {
         }
     }
 
-    fn run_until(&mut self, runs: u32) -> Result<()> {
+    pub(super) fn run_until(&mut self, runs: u32) -> Result<()> {
         let parent = &self.runner.device.parent;
         parent.limit_kernels_to(Some(LEAST_PATIENCE.max(100 * self.measurement.quiet_time)));
         while self.measurement.runs < runs && self.can_go_on() {

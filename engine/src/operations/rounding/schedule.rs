@@ -4,6 +4,8 @@
 pub(super) const FIRST_RUNS: u32 = 8;
 /// The runs before any difference counts as real.
 const LEAST_FOR_A_FAILURE: u32 = 32;
+/// The runs for an export, which has no difference to go by.
+pub(super) const RUNS_FOR_A_TABLE: u32 = 128;
 const MOST_RUNS: u32 = 1024;
 /// So few numbers may be those that lie just off a boundary, which only a rare seed crosses.
 const FEW: u64 = 32;

@@ -1,11 +1,12 @@
 //! Compares, and measures the noise if that is needed.
 
 use super::meter::{Meter, Runner};
+use super::schedule::RUNS_FOR_A_TABLE;
 use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::compare::comparison::{Comparison, Reporting};
 use crate::compare::judge::Judge;
-use crate::compare::measurement::Measurement;
+use crate::compare::measurement::{Measurement, RegionNoise};
 use crate::rules::criteria::Rules;
 use crate::run::noisy::Instrumented;
 use crate::run::original::{NOT_KEPT, as_captured};
@@ -17,6 +18,7 @@ use crate::worker::devices::ReadyDevice;
 use clreplay_compare::Type;
 use clreplay_format::{Capture, DeviceRecord, Dispatch, Hash, Side};
 use clreplay_instrument::{FILTER_STEPS, NoiseOptions};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A capture, with the device to measure its noise on. What is being tested has no say in the noise.
@@ -54,6 +56,45 @@ impl Rounding<'_> {
             return Ok(without_noise);
         }
 
+        self.with_meter(expected, |meter, captured, rules| {
+            let unexplained = meter.widen_to_explain(expected, actual, rules)?;
+            if meter.has_given_up() && !unexplained.is_empty() {
+                return Err(Error::cannot_measure(format!("with noise in it, {}", meter.measurement.failures[0])));
+            }
+            if matches!(wanted, Wanted::Verdict) && !unexplained.is_empty() {
+                return Ok(without_noise);
+            }
+            self.check_instrumentation(meter, captured, expected)?;
+
+            let mut comparison =
+                comparer.compare_within(expected, actual, rules, reporting, Some(&meter.measurement))?;
+            comparison.notes.extend(notes_on(&meter.measurement));
+            for (arg, share) in (Judge { comparer, rules }).too_wide(&meter.measurement, meter.inputs, expected)? {
+                comparison.warnings.push(Warning::WideNoise { arg, percent: (100.0 * share) as u32 });
+            }
+            if self.stored.intel_layout && have_same_files(&captured.dispatch, &expected.dispatch) {
+                comparison.warnings.push(Warning::UnpinnedProgram);
+            }
+            Ok(comparison)
+        })
+    }
+
+    /// What the noise excuses in each region of the capture's own outputs, and the rules with the types that go with it.
+    pub(crate) fn tabulate(self, expected: &Outputs) -> Result<(BTreeMap<String, RegionNoise>, Rules)> {
+        self.with_meter(expected, |meter, captured, rules| {
+            meter.run_until(RUNS_FOR_A_TABLE)?;
+            self.check_instrumentation(meter, captured, expected)?;
+            Ok((self.device.comparer.noise_by_region(expected, rules, &meter.measurement)?, rules.clone()))
+        })
+    }
+
+    /// Hands over a meter that has made its run without noise, the dispatch as it was captured, and the rules to judge by.
+    fn with_meter<T>(
+        self,
+        expected: &Outputs,
+        work: impl FnOnce(&mut Meter, &Capture, &Rules) -> Result<T>,
+    ) -> Result<T> {
+        let comparer = &self.device.comparer;
         let captured = self.captured()?;
         let spans_devices = self.spans_devices();
         let options =
@@ -73,26 +114,9 @@ impl Rounding<'_> {
         };
         let mut meter = Meter { judge, inputs: &inputs, runner, measurement };
 
-        let unexplained = meter.widen_to_explain(expected, actual, &rules)?;
-        if meter.has_given_up() && !unexplained.is_empty() {
-            return Err(Error::cannot_measure(format!("with noise in it, {}", meter.measurement.failures[0])));
-        }
-        if matches!(wanted, Wanted::Verdict) && !unexplained.is_empty() {
-            self.device.last_measurement.set(Some((key, meter.measurement)));
-            return Ok(without_noise);
-        }
-        self.check_instrumentation(&mut meter, &captured, expected)?;
-
-        let mut comparison = comparer.compare_within(expected, actual, &rules, reporting, Some(&meter.measurement))?;
-        comparison.notes.extend(notes_on(&meter.measurement));
-        for (arg, share) in (Judge { comparer, rules: &rules }).too_wide(&meter.measurement, &inputs, expected)? {
-            comparison.warnings.push(Warning::WideNoise { arg, percent: (100.0 * share) as u32 });
-        }
-        if self.stored.intel_layout && have_same_files(&captured.dispatch, &expected.dispatch) {
-            comparison.warnings.push(Warning::UnpinnedProgram);
-        }
+        let outcome = work(&mut meter, &captured, &rules)?;
         self.device.last_measurement.set(Some((key, meter.measurement)));
-        Ok(comparison)
+        Ok(outcome)
     }
 
     /// Whether any of the outputs are from another device than the one that measures.

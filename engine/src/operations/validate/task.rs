@@ -14,12 +14,12 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::operations) struct ValidateTask {
-    pub(super) assignment: SentAssignment,
-    pub(super) variant: Variant,
-    pub(super) reporting: Reporting,
-    pub(super) runs: u32,
+    pub assignment: SentAssignment,
+    pub variant: Variant,
+    pub reporting: Reporting,
+    pub runs: u32,
     /// Whether the user counts on the capture's own device being among those that run.
-    pub(super) is_on_all_devices: bool,
+    pub is_on_all_devices: bool,
 }
 
 impl Task for ValidateTask {
