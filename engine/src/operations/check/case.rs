@@ -15,7 +15,7 @@ use crate::suite::entry::SentEntry;
 use crate::suite::packed::PackedCapture;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
-use clreplay_format::{Capture, Dispatch, WorkSizes};
+use clreplay_format::{Capture, Dispatch, Launch, WorkSizes};
 use clreplay_instrument::mark_ordering;
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
@@ -34,6 +34,12 @@ pub(in crate::operations) struct Case {
 }
 
 impl Case {
+    /// That of a dispatch that no device has built yet.
+    pub(super) fn unopened(assignment: SentAssignment, launch: &Launch) -> Self {
+        let memory = launch.allocations.iter().map(|allocation| allocation.size).sum();
+        Self { assignment, source: SourceRule::default(), work: launch.work.clone(), memory, for_oclgrind: None }
+    }
+
     pub(super) fn source_map<'a>(&'a self, capture: &'a Capture) -> SourceMap<'a> {
         SourceMap { stored: capture, rule: &self.source, program: &capture.dispatch.program }
     }
@@ -59,7 +65,6 @@ impl Task for OpenCaseTask {
         let (stored, device, _) = self.assignment.clone().open(devices)?;
         let prepared = device.prepare(&stored, &self.variant)?;
         let dispatch = prepared.as_launched();
-        let work = dispatch.launch.work.clone();
         let mut for_oclgrind = None;
         if self.goes_to_oclgrind
             && let Ok(program) = device.parser.with_parsed(&dispatch, mark_ordering)
@@ -67,10 +72,9 @@ impl Task for OpenCaseTask {
             for_oclgrind = Some(Substitute::program_of(&Dispatch { program, ..dispatch.clone() })?);
         }
 
-        let memory = dispatch.launch.allocations.iter().map(|allocation| allocation.size).sum();
-        let entry = SentEntry::Memory(Box::new(PackedCapture::new(Capture::new(&stored.folder, dispatch))?));
+        let entry = SentEntry::Memory(Box::new(PackedCapture::new(Capture::new(&stored.folder, dispatch.clone()))?));
         let assignment = SentAssignment { entry, ..self.assignment };
-        let case = Case { assignment, source: self.variant.source, work, memory, for_oclgrind };
+        let case = Case { source: self.variant.source, for_oclgrind, ..Case::unopened(assignment, &dispatch.launch) };
         Ok((case, Findings::before_running(&prepared)))
     }
 }

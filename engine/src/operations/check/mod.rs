@@ -7,10 +7,12 @@ mod on_device;
 mod on_oclgrind;
 
 mod checker;
+mod glance;
 mod operation;
 
 pub(super) use case::OpenCaseTask;
 pub(super) use checker::Checker;
+pub(super) use glance::{fit_to_oclgrind, glance};
 pub(super) use on_device::DeviceCheckTask;
 pub(super) use on_oclgrind::{SimulationTask, find_library as find_oclgrind};
 pub(super) use operation::check_one;

@@ -4,7 +4,7 @@ use super::tasks::{BuildTask, RecordTask, SentProgram};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::wording::{first_complaint, first_line};
 use crate::operations::assignment::SentAssignment;
-use crate::operations::check::Checker;
+use crate::operations::check::{Checker, fit_to_oclgrind};
 use crate::results::reduction::FailureKind;
 use crate::rules::criteria::Rules;
 use crate::run::build_steps::switch_optimization;
@@ -30,6 +30,11 @@ impl Side {
         Self { device: device.clone(), is_reoptimized: false }
     }
 
+    /// Oclgrind cannot run all that its own optimizer makes.
+    pub(super) fn as_a_reference(device: &DeviceInfo) -> Self {
+        Self { device: device.clone(), is_reoptimized: is_oclgrind(&device.record) }
+    }
+
     pub(super) fn reoptimized(&self) -> Self {
         Self { is_reoptimized: true, ..self.clone() }
     }
@@ -45,7 +50,9 @@ impl Side {
     /// The capture with the options of this side.
     pub(super) fn version_of(&self, capture: &Capture) -> Capture {
         let mut capture = capture.clone();
-        if self.is_reoptimized {
+        if self.is_reoptimized && self.is_simulated() {
+            fit_to_oclgrind(&mut capture.dispatch);
+        } else if self.is_reoptimized {
             switch_optimization(&mut capture.dispatch.program);
         }
         capture
@@ -62,6 +69,9 @@ impl Side {
 
     /// Its name, where it runs this program.
     pub(super) fn name(&self, program: &Program) -> String {
+        if self.is_simulated() {
+            return self.device.record.driver.clone();
+        }
         let driver = DriverInfo::of(&self.device.record).map(|driver| driver.to_string()).unwrap_or_default();
         if self.is_reoptimized { format!("{driver} {}", switch_optimization(&mut program.clone())) } else { driver }
     }
@@ -149,7 +159,9 @@ impl Lane {
 
         let mut capture = capture.clone();
         let launch = &mut capture.dispatch.launch;
-        launch.args = recorded.args;
+        for (arg, described) in launch.args.iter_mut().zip(recorded.args) {
+            arg.type_name = described.type_name;
+        }
         for (allocation, changed) in launch.allocations.iter_mut().zip(recorded.changed) {
             allocation.after = Some(changed.map_or(allocation.before.clone(), |Blob(bytes)| Data::Bytes(bytes)));
         }

@@ -31,7 +31,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// A side that takes more than this share of the budget for one run is no reference.
-const RUNS_IN_A_BUDGET: u32 = 20;
+const RUNS_IN_A_BUDGET: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_secs(10);
 /// The memory that the lanes may take together, and how often each holds a dispatch's.
 const MEMORY: (u64, u64) = (4 << 30, 8);

@@ -31,7 +31,7 @@ pub(super) struct Hearing<'a> {
 impl Hearing<'_> {
     /// With the reference that the user has named. There is none if the two agree.
     pub(super) fn against(&mut self, here: Side, outcome: Outcome, named: &DeviceInfo) -> Result<Sides> {
-        let side = if named.index == here.device.index { here.reoptimized() } else { Side::on(named) };
+        let side = if named.index == here.device.index { here.reoptimized() } else { Side::as_a_reference(named) };
         let Some(run) = self.hear(&side)? else { return Ok(Sides { failing: (here, outcome), reference: None }) };
         if !self.fails_beside(&outcome, &run)? {
             self.note(&side, "gives the same outputs");
@@ -52,7 +52,7 @@ impl Hearing<'_> {
             let Some(run) = self.hear(&side)? else { continue };
             let fails_here = self.fails_beside(&outcome, &run)?;
             if !fails_here || (self.capture.dispatch.outputs_recorded && self.differs(self.capture, &run, margin)?) {
-                for_here += usize::from(!fails_here && !side.is_reoptimized);
+                for_here += usize::from(!fails_here && side.device.index != here.device.index);
                 self.note(&side, if fails_here { "gives other outputs again" } else { "gives the same outputs" });
                 continue;
             }
@@ -75,8 +75,12 @@ impl Hearing<'_> {
     fn candidates(&self, here: &Side) -> Vec<Side> {
         let driver = |device: &DeviceInfo| DriverInfo::of(&device.record);
         let home = DriverInfo::of(&self.capture.dispatch.device);
-        let mut others: Vec<_> =
-            self.devices.iter().filter(|device| driver(device) != driver(&here.device)).map(Side::on).collect();
+        let mut others: Vec<_> = self
+            .devices
+            .iter()
+            .filter(|device| driver(device) != driver(&here.device))
+            .map(Side::as_a_reference)
+            .collect();
         others.sort_by_key(|side| (driver(&side.device) != home, side.is_simulated()));
         others.dedup_by_key(|side| side.device.record.platform.clone());
         if !self.capture.dispatch.program.has_binary() {

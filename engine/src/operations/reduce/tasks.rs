@@ -2,7 +2,9 @@
 
 use crate::basics::error::{Error, Result};
 use crate::operations::assignment::SentAssignment;
+use crate::operations::complaints::failure_in;
 use crate::operations::rounding::Rounding;
+use crate::run::oclgrind::{is_oclgrind, take_complaints};
 use crate::run::outputs::Outputs;
 use crate::run::unwritten::Unwritten;
 use crate::run::variant::Variant;
@@ -92,6 +94,11 @@ impl Task for RecordTask {
         let mut prepared =
             if self.guard { device.prepare(&capture, &guarded)? } else { device.prepare_own(capture.clone())? };
         let outputs = prepared.run_quietly(&Unwritten::default())?;
+        if is_oclgrind(&device.replayer.device().record)
+            && let Some(failure) = failure_in(&take_complaints().unwrap_or_default())
+        {
+            return Err(Error::Device(failure));
+        }
         let inputs = Outputs::stored(&capture, Side::Before, device.replayer.reader(), Arc::clone(&outputs.dispatch))?;
 
         let mut changed = Vec::new();

@@ -6,18 +6,22 @@ use super::margin::Margin;
 use super::specimen::{Specimen, fingerprint};
 use super::tasks::LintTask;
 use crate::basics::error::Result;
+use crate::operations::check::glance;
 use crate::results::arg::ArgResult;
 use crate::results::fault::FaultKind;
 use crate::results::reduction::FailureKind;
 use crate::rules::criteria::Rules;
-use clreplay_format::{Capture, Hash};
+use clreplay_format::{Capture, Code, Hash, Source};
 use clreplay_instrument::Strictness;
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 /// A specimen gets this long, and this many times what its predecessor took.
 const PATIENCE: (Duration, u32) = (Duration::from_secs(5), 5);
 /// Each step that keeps a hang has to wait for it. An audit waits for the whole time-out.
 const PATIENCE_WITH_A_HANG: (Duration, u32) = (Duration::from_secs(1), 2);
+/// A glance gets this long, and this many times what the trial before it took.
+const GLANCE: (Duration, u32) = (Duration::from_secs(1), 3);
 
 /// A specimen that fails as it should.
 pub(super) struct Exhibit {
@@ -29,6 +33,8 @@ pub(super) struct Exhibit {
     pub rules: Rules,
     pub symptoms: Vec<String>,
     pub fingerprint: Hash,
+    /// What a glance has shown in it, if it has had one.
+    pub glimpsed: Option<BTreeSet<FaultKind>>,
     /// About how long a run of it takes.
     pub time: Duration,
 }
@@ -113,15 +119,43 @@ impl Trial<'_> {
             capture,
             actual: None,
             symptoms: Vec::new(),
+            glimpsed: None,
             // A build that is kept makes one run quick, and says little of the next.
             time: self.time / 2,
         };
-        let verdict = match &self.case.symptom {
+        let start = Instant::now();
+        let mut verdict = match &self.case.symptom {
             Symptom::Differs { args, margin } => self.show_a_difference(&mut exhibit, args, *margin)?,
             _ => self.show_a_breakdown(&mut exhibit)?,
         };
+        if verdict.is_ok() {
+            verdict = self.glance_at(&mut exhibit, start.elapsed())?;
+        }
         exhibit.specimen.take_types(&exhibit.capture.dispatch.launch.args);
         Ok(verdict.map(|()| exhibit))
+    }
+
+    /// Undefined behaviour often looks like the failure. Most of it shows here, for far less than an audit that fails.
+    fn glance_at(&mut self, exhibit: &mut Exhibit, trial_time: Duration) -> Result<Verdict<()>> {
+        let never_ends = self.case.kind() == FailureKind::Hang && self.case.reference.is_none();
+        let Some(draft) = exhibit.specimen.draft.as_ref().filter(|_| !never_ends) else { return Ok(Ok(())) };
+        // Oclgrind has macros of its own, and may not get through what fails.
+        let mut readings = draft.readings();
+        let text = if self.case.kind() == FailureKind::Differs {
+            readings.swap_remove(0)
+        } else {
+            readings.pop().unwrap_or_default()
+        };
+        let mut capture = exhibit.capture.clone();
+        capture.dispatch.program.code = Code::Source(Source::new(text.into()));
+
+        self.lane.wait_at_most(GLANCE.0 + GLANCE.1 * trial_time);
+        let assignment = self.case.failing.assignment(&capture, &exhibit.rules)?;
+        exhibit.glimpsed = glance(&self.lane.worker, assignment, &capture.dispatch.launch)?;
+
+        let before = self.base.and_then(|base| base.glimpsed.as_ref());
+        let new = exhibit.glimpsed.as_ref().zip(before).and_then(|(now, before)| now.difference(before).next());
+        Ok(new.map_or(Ok(()), |&kind| Err(Rejection::Fault(kind))))
     }
 
     /// A draft has a conditional only if the failure went with it. Without that, any failure is another one.

@@ -1,5 +1,6 @@
 //! Removes the statements that do nothing, and needless braces.
 
+use super::unreached::declared_by;
 use crate::shrink::facts::{Effects, count, target};
 use crate::shrink::syntax::tree::{Kind, Node};
 
@@ -68,24 +69,34 @@ fn drop_stray_hints(statements: &mut Vec<Node>) {
     }
 }
 
-/// Makes `int x = 1;` of `int x = 0; x = 1;`.
+/// Moves a declaration down to the first statement that names it, if that is a plain store.
 fn join_first_stores(statements: &mut Vec<Node>, effects: &Effects) {
-    for index in (1..statements.len()).rev() {
-        let [declaration, next] = &statements[index - 1..=index] else { continue };
-        if declaration.kind != Kind::Declaration
-            || next.kind != Kind::Evaluation
-            || !next.last().is(Kind::Assignment, "=")
-        {
-            continue;
-        }
-        let (place, value) = (&next.last().children[0], next.last().last());
-        let is_shared = declaration.type_has("static") || declaration.type_has("local");
-        let needs_the_old = value.mentions().any(|name| name == declaration.text) || effects.are_in(declaration);
-        if place.is(Kind::Name, &declaration.text) && !is_shared && !needs_the_old {
-            *statements[index - 1].last_mut() = value.clone();
-            statements.remove(index);
+    for index in (0..statements.len()).rev() {
+        if let Some(store) = first_store(&statements[index..], effects) {
+            let mut declaration = statements.remove(index);
+            let store = &mut statements[index + store - 1];
+            *declaration.last_mut() = store.last().last().clone();
+            *store = declaration;
         }
     }
+}
+
+/// How many statements after a declaration that store comes.
+fn first_store(statements: &[Node], effects: &Effects) -> Option<usize> {
+    let declaration = statements.first().filter(|first| first.kind == Kind::Declaration)?;
+    if declared_by(declaration).len() > 1
+        || declaration.type_has("static")
+        || declaration.type_has("local")
+        || effects.are_in(declaration)
+    {
+        return None;
+    }
+    let names_it = |node: &Node| node.mentions().any(|name| name == declaration.text);
+    let distance = 1 + statements[1..].iter().position(|later| later.kind == Kind::Label || names_it(later))?;
+
+    let store = Some(&statements[distance]).filter(|one| one.kind == Kind::Evaluation)?.last();
+    let is_plain = store.is(Kind::Assignment, "=") && store.children[0].is(Kind::Name, &declaration.text);
+    if is_plain && !names_it(store.last()) { Some(distance) } else { None }
 }
 
 /// Opens the inner blocks whose names the rest of a function does not have.

@@ -17,6 +17,20 @@ pub(super) fn remove_unread(file: &mut Node) {
             let name = stores.only_sets(statement)?;
             if read.contains(name) { None } else { Some(Vec::new()) }
         });
+        remove_unnamed(function, &stores);
+    });
+}
+
+/// Removes the declarations that the rest of their block does not name, whatever other blocks do with that name.
+fn remove_unnamed(function: &mut Node, stores: &Stores) {
+    function.visit(&mut |parent| {
+        // What a conditional declares lasts beyond it.
+        let has_scopes = parent.kind != Kind::Conditional;
+        for block in parent.children.iter_mut().filter(|child| has_scopes && child.kind == Kind::Block) {
+            let named: HashSet<_> = block.mentions().map(String::from).collect();
+            let is_unnamed = |statement: &Node| stores.only_sets(statement).is_some_and(|name| !named.contains(name));
+            block.children.retain(|statement| statement.kind != Kind::Declaration || !is_unnamed(statement));
+        }
     });
 }
 

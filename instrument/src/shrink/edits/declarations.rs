@@ -24,7 +24,8 @@ pub(super) fn variables(file: &Node) -> Vec<Change> {
 
             let is_short = uses == 1 || value.children.is_empty();
             let is_one_value = variable.lengths().is_empty() && !matches!(value.kind, Kind::Empty | Kind::Braces);
-            if is_short && is_one_value && !effects.are_in(value) && !may_change(block, name) {
+            let can_stand_in = value.kind == Kind::Name || !may_change(block, name);
+            if is_short && is_one_value && can_stand_in && !effects.are_in(value) {
                 changes.push(Change::InlineVariable(variable.id));
             }
             let first_elements = || block.descendants().filter(|node| is_first_element(node, name)).count();

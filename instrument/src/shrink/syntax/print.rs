@@ -10,7 +10,7 @@ const WIDTH: usize = 120;
 pub(crate) fn print(file: &Node) -> String {
     let mut text = String::new();
     for item in &file.children {
-        if item.is_definition() && !text.is_empty() {
+        if text.ends_with("}\n") || (item.is_definition() && !text.is_empty()) {
             text.push('\n');
         }
         text += &statement(item);

@@ -10,7 +10,7 @@ pub(super) const MOST_SHADOWED: u64 = 16 << 20;
 const TOO_MANY: u64 = 4 * MOST_SHADOWED;
 
 /// Makes buffers of SVM and USM, and returns whether there was any. Stored pointers then lead nowhere.
-pub(super) fn make_buffers(dispatch: &mut Dispatch) -> bool {
+pub(in crate::operations::check) fn make_buffers(dispatch: &mut Dispatch) -> bool {
     let mut had_any = false;
     for launch in dispatch.launches_mut() {
         for allocation in launch.allocations.iter_mut().filter(|allocation| allocation.kind.is_addressed()) {

@@ -7,6 +7,8 @@ mod task;
 
 mod simulator;
 
+pub(super) use memory::make_buffers;
+pub(super) use sample::Sample;
 pub(super) use simulator::Simulator;
 pub(in crate::operations) use simulator::find_library;
 pub(super) use task::Accesses;

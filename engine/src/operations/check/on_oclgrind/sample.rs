@@ -20,7 +20,7 @@ pub(super) enum Spread {
     AtTheStart,
 }
 
-pub(super) struct Sample {
+pub(in crate::operations::check) struct Sample {
     work: WorkSizes,
     local: Triple,
     /// None if the dispatch runs as it is.
@@ -46,7 +46,7 @@ impl Sample {
         Self { work: work.clone(), local, groups }
     }
 
-    pub(super) fn all(work: &WorkSizes) -> Self {
+    pub(in crate::operations::check) fn all(work: &WorkSizes) -> Self {
         Self { work: work.clone(), local: padded(&local_size(work), 1), groups: None }
     }
 
@@ -87,7 +87,7 @@ impl Sample {
     }
 
     /// Makes a dispatch run only this sample, and without the optimizer, which removes loads and merges lines.
-    pub(super) fn apply_to(&self, dispatch: &mut Dispatch) {
+    pub(in crate::operations::check) fn apply_to(&self, dispatch: &mut Dispatch) {
         let dimensions = self.work.global.len();
         let work = &mut dispatch.launch.work;
         work.local = Some(self.local[..dimensions].into());

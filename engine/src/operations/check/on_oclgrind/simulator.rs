@@ -17,7 +17,7 @@ const LIBRARY: &str = "liboclgrind-rt-icd.so";
 const LIBRARY_FOLDERS: [&str; 4] = ["lib/oclgrind", "lib", "lib64/oclgrind", "lib64"];
 
 /// The real device has taken the dispatch, so no limit of Oclgrind's may refuse it.
-const SETTINGS: [(&str, &str); 8] = [
+const SETTINGS: [(&str, &str); 7] = [
     ("OCLGRIND_MAX_WGSIZE", "8192"),
     ("OCLGRIND_LOCAL_MEM_SIZE", "16777216"),
     ("OCLGRIND_CONSTANT_MEM_SIZE", "1073741824"),
@@ -25,13 +25,14 @@ const SETTINGS: [(&str, &str); 8] = [
     ("OCLGRIND_BUILD_OPTIONS", ""),
     ("OCLGRIND_INTERACTIVE", "0"),
     ("OCLGRIND_QUICK", "0"),
-    ("OCLGRIND_UNINITIALIZED", "0"),
 ];
 
 #[derive(Default)]
 pub(in crate::operations::check) struct Simulator {
     /// It is looked for when it is first needed.
     library: Option<std::result::Result<PathBuf, String>>,
+    /// Whether Oclgrind also follows the values that were never set. It then reports some that do no harm.
+    pub follows_unset_values: bool,
 }
 
 impl Simulator {
@@ -60,6 +61,7 @@ impl Simulator {
         for checks in checks.chunks(together) {
             // Each gets a fresh process, since Oclgrind falls silent after some thousand complaints.
             let mut worker = like.sibling(environment(library, checks.contains(&Check::Races)));
+            worker.set_variable("OCLGRIND_UNINITIALIZED", if self.follows_unset_values { "1" } else { "0" });
             let task = SimulationTask { case: case.clone(), checks: checks.into(), accesses, touches: touches.into() };
             match worker.perform(&task).outcome {
                 Ok(simulated) => checked.add(simulated),

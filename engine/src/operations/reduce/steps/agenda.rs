@@ -25,12 +25,14 @@ enum Stage {
     Memory,
 }
 
-const STAGES: [Stage; 26] = [
+const STAGES: [Stage; 28] = [
     Stage::Start,
     Stage::Groups,
     Stage::Options,
     Stage::MuchMemory,
     Stage::Lines,
+    Stage::Every(EditKind::Loops),
+    Stage::Items,
     Stage::Each(EditKind::Statements),
     Stage::Every(EditKind::Loops),
     Stage::Each(EditKind::Loops),
@@ -67,7 +69,7 @@ impl Stage {
             Self::Options => program::option_steps(specimen),
             Self::MuchMemory if size_of(&specimen.capture.dispatch).bytes > MUCH_MEMORY => vec![Step::Cut { place }],
             Self::MuchMemory => Vec::new(),
-            Self::Every(kind) => Vec::from_iter(draft.map(|_| Step::Every(kind))),
+            Self::Every(kind) => Vec::from_iter(draft.map(|_| Step::Every { kind, place })),
             Self::Each(kind) => {
                 let edits = draft.into_iter().flat_map(|draft| draft.edits(kind));
                 edits.map(|edit| Step::Edits(vec![edit])).collect()

@@ -14,7 +14,10 @@ pub(in crate::operations::reduce) enum Step {
     InitialValues,
     Edits(Vec<DraftEdit>),
     /// Makes all the edits of a kind at once.
-    Every(EditKind),
+    Every {
+        kind: EditKind,
+        place: usize,
+    },
     /// Removes the lines with this hash from a file of a program that could not be expanded.
     DropLines {
         file: usize,
@@ -100,7 +103,7 @@ impl Step {
     pub(in crate::operations::reduce) fn risk(&self) -> Risk {
         match self {
             Self::Expand | Self::Chore(_) | Self::DropHints | Self::Cut { .. } => Risk::None,
-            Self::Every(EditKind::Typedefs | EditKind::Qualifiers) => Risk::None,
+            Self::Every { kind: EditKind::Typedefs | EditKind::Qualifiers, .. } => Risk::None,
             Self::FirstGroup | Self::HalfOfGroups { .. } | Self::DropOptions | Self::DropOption { .. } => {
                 Risk::OtherOutputs
             }

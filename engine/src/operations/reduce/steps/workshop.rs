@@ -28,7 +28,7 @@ impl Workshop<'_> {
             Step::DropHints => redrafted(&Draft::without_hints),
             Step::InitialValues => redrafted(&Draft::with_initial_values),
             Step::Edits(ref edits) => redrafted(&|draft| draft.edited(edits)),
-            Step::Every(kind) => redrafted(&|draft| draft.edited(&draft.edits(kind))),
+            Step::Every { kind, .. } => redrafted(&|draft| draft.edited(&draft.edits(kind))),
             Step::DropLines { file, lines } => Vec::from_iter(program::without_lines(base, file, lines)),
             Step::DropOptions => vec![program::without_options(base, |_| true)],
             Step::DropOption { ref flag, ref value } => {
