@@ -1,10 +1,11 @@
 #!/bin/sh
 # Packs the release build into dist/, as a tarball and a .deb, with the man pages and shell completions.
+# An argument names another build.
 set -eu
 cd "$(dirname "$0")/.."
 umask 022
 
-binary=${CARGO_TARGET_DIR:-target}/release/clreplay
+binary=${1:-${CARGO_TARGET_DIR:-target}/release/clreplay}
 version=$("$binary" --version | cut -d' ' -f2)
 name=clreplay-$version-$(uname -m)-linux
 stage=$(mktemp -d)

@@ -8,6 +8,7 @@ mod applications;
 mod calls;
 mod comparison;
 mod coverage;
+mod reduce;
 mod runner;
 
 use applications::WORKLOADS;
@@ -38,6 +39,9 @@ fn main() {
     }
     if is_picked("coverage", &words) {
         coverage::measure(&runner);
+    }
+    if is_picked("large: reduce", &words) {
+        reduce::measure(&runner);
     }
     if is_picked("compare", &words) {
         comparison::measure();

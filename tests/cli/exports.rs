@@ -1,5 +1,7 @@
 //! Exports, read back by the tools that they are for. The corpus tests cover the C export of every case.
 
+mod c_program;
+
 use crate::support::{Scene, check_each, tool};
 
 const STRUCTS: &str = "typedef struct { uchar tag; float3 at; short grid[2][3]; } item;
@@ -80,7 +82,7 @@ fn the_c_export_fails_on_a_wrong_result() {
     let scene = Scene::with_case("cases odd_size");
     scene.ok("clreplay export c --format c -o x && make -s -C x/*");
     scene.edit("x/0000-target/kernel.cl", "; }", "; if (get_global_id(0) == 1006) out[1006]++; }");
-    scene.exits(1, "x/*/replay").says("out: byte 1006").says("FAIL");
+    scene.exits(1, "x/*/replay").says("out[1006]: expected ").says("1 of 1007 numbers differ").says("FAIL");
 }
 
 /// Exports `c`, and returns what Oclgrind finds wrong with it.

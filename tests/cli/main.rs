@@ -46,6 +46,7 @@ mod portability;
 mod printing;
 mod processes;
 mod profile;
+mod reduce;
 mod replacing;
 mod report_files;
 mod reports;

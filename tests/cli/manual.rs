@@ -1,6 +1,6 @@
 //! The commands of the README and the docs run as they are printed.
 
-use crate::support::{ROOT, Scene, check_each};
+use crate::support::{ROOT, Runtime, Scene, check_each};
 use std::fs;
 
 /// A `$ ` line of a `console` block.
@@ -42,10 +42,13 @@ fn steps_of(page: &str, heading: &str) -> Vec<Step> {
 
 /// Runs the steps of one section of a page, and checks that each ends and prints as the page shows.
 fn follow(page: &str, heading: &str) -> Scene {
+    follow_in(Scene::new(), page, heading)
+}
+
+fn follow_in(scene: Scene, page: &str, heading: &str) -> Scene {
     let steps = steps_of(page, heading);
     assert!(!steps.is_empty());
 
-    let scene = Scene::new();
     scene.ok("mkdir tests && cp -r $ROOT/examples . && cp -r $ROOT/tests/apps tests");
     for step in steps {
         let outcome = scene.exits(step.exit_code(), &step.line);
@@ -80,6 +83,18 @@ fn from_a_difference_to_its_cause() {
 #[test]
 fn a_stronger_baseline() {
     follow("docs/coverage.md", "## An example");
+}
+
+#[test]
+fn a_real_miscompile_becomes_a_bug_report() {
+    let intel = need!(Runtime::intel(), "Intel's CPU runtime");
+    let scene = follow_in(Scene::on(&[Runtime::pocl(), intel]), "docs/reducing.md", "## An example");
+
+    let source = scene.read("small/0000-transform/kernel.cl");
+    assert!(source.lines().count() <= 12 && !source.contains("energ"), "{source}");
+    scene.ok("clreplay check small && clreplay validate small --device portable");
+    scene.exits(1, "clreplay validate small --tolerance auto");
+    scene.ok("DEVICE=$(clreplay devices | grep -o 'pthread-[a-z0-9]*') report/*/replay").says("PASS");
 }
 
 #[test]

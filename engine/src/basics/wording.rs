@@ -62,16 +62,21 @@ pub(crate) fn first_line(text: impl ToString) -> String {
     text.to_string().lines().next().unwrap_or_default().into()
 }
 
-/// The first error of a build log, without the name of the driver's temporary file.
-pub(crate) fn first_complaint(error: impl Display) -> String {
+/// The errors of a build log, without the name of the driver's temporary file. With none, its first line.
+pub(crate) fn complaints(error: impl Display) -> Vec<String> {
     let text = error.to_string();
-    let Some(line) = text.lines().skip(1).find(|line| line.contains("error")) else { return first_line(text) };
-    let after_place = line.rsplit_once("error: ").map_or(line, |(_, rest)| rest);
-    after_place
-        .split_once(".cl:")
-        .and_then(|(_, rest)| rest.split_once(": "))
-        .map_or(after_place, |(_, rest)| rest)
-        .into()
+    let without_place = |line: &str| {
+        let after_label = line.rsplit_once("error: ").map_or(line, |(_, rest)| rest);
+        let after_file = after_label.split_once(".cl:").and_then(|(_, rest)| rest.split_once(": "));
+        after_file.map_or(after_label, |(_, rest)| rest).to_owned()
+    };
+    // A log also quotes lines of the source, and counts its errors.
+    let lines = || text.lines().skip(1);
+    let mut errors: Vec<_> = lines().filter(|line| line.contains("error:")).map(without_place).collect();
+    if errors.is_empty() {
+        errors.push(lines().find(|line| line.contains("error")).map_or(first_line(&text), without_place));
+    }
+    errors
 }
 
 /// A number with its noun: `1 dispatch`, `2 dispatches`.

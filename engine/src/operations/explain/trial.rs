@@ -2,7 +2,7 @@
 
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::warning::Warning;
-use crate::basics::wording::{count, first_complaint, first_line, listed};
+use crate::basics::wording::{complaints, count, first_line, listed};
 use crate::compare::comparison::Reporting;
 use crate::operations::assignment::SentAssignment;
 use crate::operations::rounding::Rounding;
@@ -134,7 +134,7 @@ impl Trial {
     pub(super) fn in_words(&self) -> String {
         let names: Vec<_> = self.failing().map(|arg| format!("`{}`", arg.name)).collect();
         match (self.outcome, self.error()) {
-            (Outcome::DoesNotBuild, Some(error)) => format!("does not build: {}", first_complaint(error)),
+            (Outcome::DoesNotBuild, Some(error)) => format!("does not build: {}", complaints(error)[0]),
             (_, Some(error)) => first_line(error),
             (Outcome::Passes, _) if self.findings.verdict() == Verdict::Identical => "identical".into(),
             (Outcome::Passes, _) => "passes".into(),

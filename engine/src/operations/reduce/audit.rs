@@ -4,7 +4,7 @@ use super::case::Case;
 use super::lane::{Lane, Side, unless_fatal};
 use super::tasks::NoiseTask;
 use super::trial::{Exhibit, Rejection};
-use crate::basics::error::Result;
+use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::basics::wording::in_brief;
 use crate::operations::explain::ScrutinyTask;
@@ -73,8 +73,12 @@ impl Health {
         self.gaps.iter().flat_map(|gap| if let Warning::NotChecked { checks, .. } = gap { &checks[..] } else { &[] })
     }
 
-    fn could_not(&mut self, check: &str, cause: impl ToString) {
-        self.add_gap(Warning::NotChecked { checks: vec![check.into()], cause: in_brief(&cause.to_string()) });
+    fn add_faults_of(&mut self, other: &Self) {
+        let new_faults: Vec<_> = other.faults.iter().filter(|fault| !fault.is_among(&self.faults)).cloned().collect();
+        let new_operations: Vec<_> =
+            other.undefined.iter().filter(|what| !self.undefined.contains(what)).cloned().collect();
+        self.faults.extend(new_faults);
+        self.undefined.extend(new_operations);
     }
 
     fn add_gap(&mut self, gap: Warning) {
@@ -97,25 +101,28 @@ impl Audit<'_> {
             return self.confirm_the_failure(health);
         }
         for (place, side) in self.sides().into_iter().enumerate() {
-            let may_hang = self.case.kind() == FailureKind::Hang && (place > 0 || self.case.reference.is_none());
-            self.lane.wait_at_most(if may_hang { self.exhibit.patience() / 2 } else { Duration::MAX });
-            if guard == Guard::Faults {
-                let findings = self.check(&side)?;
-                let has_bounds = findings.checks.iter().flatten().any(|run| run.check == Check::Bounds);
-                health.is_unwatched |= place == 0 && !has_bounds;
-                add_findings(findings, health);
-            } else {
-                self.look_at_arithmetic(&side, health)?;
+            let runs_to_its_end = self.case.kind() == FailureKind::Differs || !side.is_same(&self.case.failing);
+            self.lane.wait_at_most(if runs_to_its_end { Duration::MAX } else { self.exhibit.patience() / 2 });
+
+            let found = if guard == Guard::Faults { self.check(&side)? } else { self.look_at_arithmetic(&side)? };
+            health.add_faults_of(&found);
+            // Where it breaks down, a guard gets only so far, and each step changes how far.
+            if runs_to_its_end {
+                health.is_unwatched |= place == 0 && found.is_unwatched;
+                for gap in found.gaps {
+                    health.add_gap(gap);
+                }
             }
         }
         Ok(())
     }
 
-    /// The inspector, and the failing side if that may read the source otherwise. Not one on which it does not build.
+    /// The inspector, and the other side if that may read the source otherwise, and can show anything.
     fn sides(&self) -> Vec<Side> {
         let Case { failing, reference, .. } = self.case;
-        if self.case.kind() == FailureKind::Build {
-            return Vec::from_iter(reference.clone());
+        match (self.case.kind(), reference) {
+            (FailureKind::Build, _) | (FailureKind::Hang, Some(_)) => return Vec::from_iter(reference.clone()),
+            _ => {}
         }
         let mut sides = vec![self.case.inspector().clone()];
         if self.exhibit.specimen.draft.as_ref().is_none_or(|draft| draft.condition().is_some()) {
@@ -125,23 +132,29 @@ impl Audit<'_> {
         sides
     }
 
-    fn check(&mut self, side: &Side) -> Result<Findings> {
+    fn check(&mut self, side: &Side) -> Result<Health> {
         let assignment = side.assignment(&self.exhibit.capture, &self.exhibit.rules)?;
         let Lane { worker, checker, .. } = &mut *self.lane;
-        let findings =
-            Findings::or_error(unless_fatal(checker.check(worker, &assignment, &Variant::default()).outcome)?);
+        let outcome = unless_fatal(checker.check(worker, &assignment, &Variant::default()).outcome)?;
         // A check takes the end of the budget for a failure of its own.
-        self.lane.worker.check_time()?;
-        Ok(findings)
+        worker.check_time()?;
+
+        let Findings { mut faults, mut warnings, checks, error, .. } = Findings::or_error(outcome);
+        faults.retain(|fault| fault.is_undefined() || fault.kind == FaultKind::Nan);
+        warnings.retain(|warning| matches!(warning, Warning::NotChecked { .. }));
+        warnings.extend(error.map(|error| not_checked(&Check::ALL.map(Check::name), error)));
+        let is_unwatched = checks.iter().flatten().all(|run| run.check != Check::Bounds);
+        Ok(Health { faults, gaps: warnings, is_unwatched, ..Health::default() })
     }
 
-    fn look_at_arithmetic(&mut self, side: &Side, health: &mut Health) -> Result<()> {
+    fn look_at_arithmetic(&mut self, side: &Side) -> Result<Health> {
         let assignment = side.assignment(&self.exhibit.capture, &self.exhibit.rules)?;
+        let mut health = Health::default();
         match self.lane.perform(&ScrutinyTask { assignment, variant: Variant::default(), runs: true })? {
             Ok(found) => health.undefined.extend(found.liberties.into_iter().map(|liberty| liberty.what)),
-            Err(error) => health.could_not("arithmetic", error),
+            Err(error) => health.add_gap(not_checked(&["arithmetic"], error)),
         }
-        Ok(())
+        Ok(health)
     }
 
     fn confirm_the_failure(&mut self, health: &mut Health) -> Result<()> {
@@ -158,24 +171,15 @@ impl Audit<'_> {
             self.case.failing.assignment(&self.case.as_recorded(capture), &rules.with_mode(ToleranceMode::Auto))?;
         match self.lane.perform(&NoiseTask { assignment, actual: PackedCapture::new(actual.clone())? })? {
             Ok(passes) => health.is_rounding = passes,
-            Err(error) => health.could_not("rounding", error),
+            Err(error) => health.add_gap(not_checked(&["rounding"], error)),
         }
         Ok(())
     }
 }
 
-fn add_findings(findings: Findings, health: &mut Health) {
-    let is_ours = |fault: &Fault| fault.is_undefined() || fault.kind == FaultKind::Nan;
-    for fault in findings.faults.into_iter().filter(is_ours) {
-        if !fault.is_among(&health.faults) {
-            health.faults.push(fault);
-        }
-    }
-    for gap in findings.warnings.into_iter().filter(|warning| matches!(warning, Warning::NotChecked { .. })) {
-        health.add_gap(gap);
-    }
-    if let Some(error) = findings.error {
-        let checks = Check::ALL.map(|check| check.name().into()).into();
-        health.add_gap(Warning::NotChecked { checks, cause: in_brief(&error.to_string()) });
+fn not_checked(checks: &[&str], cause: Error) -> Warning {
+    Warning::NotChecked {
+        checks: checks.iter().map(|&check| check.into()).collect(),
+        cause: in_brief(&cause.to_string()),
     }
 }

@@ -1,6 +1,6 @@
 //! The failure that every reproducer must show.
 
-use super::lane::Side;
+use super::lane::{Breakdown, Side};
 use super::margin::Margin;
 use crate::results::reduction::FailureKind;
 use crate::rules::criteria::Rules;
@@ -19,19 +19,21 @@ pub(super) struct Case {
 
 pub(super) enum Symptom {
     /// One of some arguments differs by more than a margin. None stands for memory that is no argument.
-    Differs { args: Vec<Option<usize>>, margin: Margin },
+    Differs {
+        args: Vec<Option<usize>>,
+        margin: Margin,
+    },
     /// It writes into a guard zone.
     Overruns,
-    /// It has no outputs; see `Breakdown::signature`.
-    BreaksDown { kind: FailureKind, signature: String },
+    BreaksDown(Breakdown),
 }
 
 impl Case {
     pub(super) fn kind(&self) -> FailureKind {
-        match self.symptom {
+        match &self.symptom {
             Symptom::Differs { .. } => FailureKind::Differs,
             Symptom::Overruns => FailureKind::OutOfBounds,
-            Symptom::BreaksDown { kind, .. } => kind,
+            Symptom::BreaksDown(breakdown) => breakdown.kind,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::tasks::{BuildTask, RecordTask, SentProgram};
 use crate::basics::error::{Error, Result, WorkerError};
-use crate::basics::wording::{first_complaint, first_line};
+use crate::basics::wording::{complaints, first_line};
 use crate::operations::assignment::SentAssignment;
 use crate::operations::check::{Checker, fit_to_oclgrind};
 use crate::results::reduction::FailureKind;
@@ -94,15 +94,23 @@ pub(super) struct Breakdown {
 }
 
 impl Breakdown {
-    /// What stays the same while it is the same failure: a signal, or a message without its lines and sizes.
-    pub(super) fn signature(&self) -> String {
-        let text = match &self.error {
-            Error::Worker(WorkerError::KernelCrashed { status } | WorkerError::Crashed { status }) => status.clone(),
-            Error::Worker(_) => String::new(),
-            error if self.kind == FailureKind::Build => first_complaint(error),
-            error => first_line(error),
+    /// Whether it is the same failure as another. A build may have lost further errors, and may not have gained any.
+    pub(super) fn is_like(&self, original: &Self) -> bool {
+        let [ours, theirs] = [self, original].map(Self::signature);
+        self.kind == original.kind && ours.first() == theirs.first() && ours.iter().all(|line| theirs.contains(line))
+    }
+
+    /// A signal, or messages without their lines and sizes.
+    fn signature(&self) -> Vec<String> {
+        let lines = match &self.error {
+            Error::Worker(WorkerError::KernelCrashed { status } | WorkerError::Crashed { status }) => {
+                vec![status.clone()]
+            }
+            Error::Worker(_) => Vec::new(),
+            error if self.kind == FailureKind::Build => complaints(error),
+            error => vec![first_line(error)],
         };
-        text.replace(|letter: char| letter.is_ascii_digit(), "")
+        lines.iter().map(|line| line.replace(|letter: char| letter.is_ascii_digit(), "")).collect()
     }
 
     pub(super) fn in_words(&self) -> String {
@@ -111,7 +119,7 @@ impl Breakdown {
                 format!("the build crashes with {status}")
             }
             (Error::Worker(WorkerError::KernelTimedOut(_)), _) => "the kernel does not finish".into(),
-            (error, FailureKind::Build) => format!("the build fails: {}", first_complaint(error)),
+            (error, FailureKind::Build) => format!("the build fails: {}", complaints(error)[0]),
             (error, _) => first_line(error),
         }
     }

@@ -72,7 +72,20 @@ impl Opener<'_> {
         if passes && sides.reference.is_none() {
             return Ok(None);
         }
-        let notes = hearing.notes;
+        let mut notes = hearing.notes;
+        if sides.reference.is_none() && ran.device.driver != ran.device.captured_driver {
+            notes.extend(
+                ran.device
+                    .captured_driver
+                    .iter()
+                    .map(|driver| format!("try where the capture's own driver is installed too: {driver}")),
+            );
+        }
+        if sides.reference.is_none() && validated.findings.program_changed == Some(true) {
+            notes.push(
+                "its program is not the captured one, and validate --explain finds the change that is to blame".into(),
+            );
+        }
 
         let Some((case, time)) = make_case(sides, &capture, ran)? else {
             return Err(validated
@@ -166,7 +179,7 @@ fn make_case(sides: Sides, recorded: &Capture, ran: &Validation) -> Result<Optio
     let expected = reference.as_ref().map_or(recorded, |(_, run)| &run.capture);
 
     let symptom = match outcome {
-        Err(breakdown) => Symptom::BreaksDown { kind: breakdown.kind, signature: breakdown.signature() },
+        Err(breakdown) => Symptom::BreaksDown(breakdown),
         Ok(run) if !run.overruns.is_empty() => Symptom::Overruns,
         Ok(_) if !expected.dispatch.outputs_recorded => return Ok(None),
         Ok(run) => {

@@ -48,7 +48,6 @@ fn doubts(case: &Case, best: &Best) -> Vec<String> {
     if case.reference.is_none() {
         doubts.push("no reference has shown that it can run as it should".into());
     }
-    doubts.dedup();
     doubts
 }
 

@@ -227,11 +227,7 @@ impl Trial<'_> {
             exhibit.symptoms.push(match (outcome, &case.symptom) {
                 (Ok(run), _) if run.overruns.is_empty() => continue,
                 (Ok(_), Symptom::Overruns) => "the kernel writes outside a buffer, which --guard shows".into(),
-                (Err(breakdown), Symptom::BreaksDown { kind, signature })
-                    if breakdown.kind == *kind && breakdown.signature() == *signature =>
-                {
-                    breakdown.in_words()
-                }
+                (Err(breakdown), Symptom::BreaksDown(original)) if breakdown.is_like(original) => breakdown.in_words(),
                 _ => return Ok(Err(Rejection::FailsOtherwise)),
             });
             return self.expect_outputs(exhibit);

@@ -27,8 +27,9 @@ struct Suspicion {
 }
 
 /// A step that has failed its audit.
-pub(super) struct Blame {
+pub(super) struct Blame<T> {
     pub culprit: Step,
+    pub exhibit: T,
     pub rejection: Rejection,
     /// The steps that were made after it, and are undone with it.
     pub undone: Vec<Step>,
@@ -64,7 +65,7 @@ impl<T> Chain<T> {
     }
 
     /// Takes in the result of that audit.
-    pub(super) fn settle(&mut self, length: usize, objection: Option<(Guard, Rejection)>) -> Option<Blame> {
+    pub(super) fn settle(&mut self, length: usize, objection: Option<(Guard, Rejection)>) -> Option<Blame<T>> {
         let suspicion = match (self.suspicion.take(), objection) {
             (None, None) => {
                 (_, self.audited) = self.links.drain(..length).next_back()?;
@@ -79,19 +80,17 @@ impl<T> Chain<T> {
             return None;
         }
 
-        let mut undone = self.undo_from(suspicion.passing);
-        Some(Blame { culprit: undone.remove(0), rejection: suspicion.rejection, undone })
+        let mut undone = self.links.drain(suspicion.passing..);
+        let (culprit, exhibit) = undone.next()?;
+        Some(Blame { culprit, exhibit, rejection: suspicion.rejection, undone: undone.map(|(step, _)| step).collect() })
     }
 
     /// Undoes the first step of some kind, and all after it. Returns whether there was one.
     pub(super) fn undo_from_first(&mut self, is_unwanted: impl Fn(&Step) -> bool) -> bool {
-        let first = self.links.iter().position(|(step, _)| is_unwanted(step));
-        first.map(|first| self.undo_from(first)).is_some()
-    }
-
-    fn undo_from(&mut self, first: usize) -> Vec<Step> {
+        let Some(first) = self.links.iter().position(|(step, _)| is_unwanted(step)) else { return false };
         self.suspicion = None;
-        self.links.drain(first..).map(|(step, _)| step).collect()
+        self.links.truncate(first);
+        true
     }
 }
 

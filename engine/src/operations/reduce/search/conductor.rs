@@ -236,6 +236,7 @@ impl Conductor {
 
         if let Some(blame) = self.chain.settle(length, audited.objection) {
             self.count(blame.rejection);
+            self.rejected.insert(blame.exhibit.fingerprint);
             for step in blame.undone {
                 self.try_again(step);
             }

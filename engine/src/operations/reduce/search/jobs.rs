@@ -9,10 +9,21 @@ use crate::operations::reduce::steps::{Step, Workshop};
 use crate::operations::reduce::trial::{Exhibit, Rejection, Trial};
 use clreplay_format::Hash;
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The fingerprints of the specimens that have been rejected.
-pub(super) type Rejected = Mutex<HashSet<Hash>>;
+#[derive(Default)]
+pub(super) struct Rejected(Mutex<HashSet<Hash>>);
+
+impl Rejected {
+    pub(super) fn insert(&self, fingerprint: Hash) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(fingerprint);
+    }
+
+    fn contains(&self, fingerprint: &Hash) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains(fingerprint)
+    }
+}
 
 pub(super) enum Job {
     Try(TryJob),
@@ -51,7 +62,6 @@ pub(super) struct Tried {
 impl TryJob {
     fn run(self, lane: &mut Lane, case: &Case) -> Result<Tried> {
         let Self { number, base, step, rejected } = self;
-        let known = || rejected.lock().expect("no lane panics with it");
         let mut tried = Tried { number, exhibit: None, rejections: Vec::new() };
 
         lane.wait_at_most(base.patience());
@@ -60,7 +70,7 @@ impl TryJob {
             let fingerprint = fingerprint(&capture.dispatch);
             // These also set a draft up for later steps.
             let is_new = fingerprint != base.fingerprint || matches!(step, Step::Expand | Step::Chore(_));
-            if !is_new || known().contains(&fingerprint) || capture.dispatch.check().is_err() {
+            if !is_new || rejected.contains(&fingerprint) || capture.dispatch.check().is_err() {
                 continue;
             }
 
@@ -70,7 +80,7 @@ impl TryJob {
                     break;
                 }
                 Err(rejection) => {
-                    known().insert(fingerprint);
+                    rejected.insert(fingerprint);
                     tried.rejections.push(rejection);
                 }
             }
