@@ -94,7 +94,8 @@ fn a_real_miscompile_becomes_a_bug_report() {
     assert!(source.lines().count() <= 12 && !source.contains("energ"), "{source}");
     scene.ok("clreplay check small && clreplay validate small --device portable");
     scene.exits(1, "clreplay validate small --tolerance auto");
-    scene.ok("DEVICE=$(clreplay devices | grep -o 'pthread-[a-z0-9]*') report/*/replay").says("PASS");
+    scene.switch_to(&[Runtime::pocl()]);
+    scene.ok("report/*/replay").says("PASS");
 }
 
 #[test]

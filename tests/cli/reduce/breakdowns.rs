@@ -48,7 +48,7 @@ fn a_build_that_fails_on_one_side_keeps_its_error_and_passes_on_the_other() {
     let reduction = reduce(&scene, "c --source faulty.cl");
 
     assert_eq!(reduction["failure"], "build");
-    assert!(number(&reduction["after"]["lines"]) <= 6, "{}", reduced_source(&scene));
+    assert!(number(&reduction["after"]["lines"]) <= 7, "{}", reduced_source(&scene));
     scene.exits(3, "clreplay validate small").says("undeclared identifier 'missing'");
     scene.ok("clreplay validate small --options -cl-opt-disable");
 }

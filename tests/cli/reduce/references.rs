@@ -4,7 +4,7 @@ use super::{KERNEL, LAUNCH, if_optimized, number, planted, reduce, reduced_sourc
 use crate::support::{Runtime, Scene};
 
 const ON_INTEL: &str = "--device 'Intel(R) OpenCL'";
-const ON_INTEL_ONLY: &str = "#ifdef cl_intel_subgroups\nout[0] = 9;\n#endif";
+const ON_INTEL_ONLY: &str = "#ifdef __INTEL_LLVM_COMPILER\nout[0] = 9;\n#endif";
 
 /// The capture `c`, made on Intel's runtime of a kernel with a fault.
 fn captured_with(runtimes: &[Runtime], fault: &str) -> Scene {
@@ -33,7 +33,7 @@ fn the_sides_change_places_if_the_captures_driver_is_the_wrong_one() {
     let intel = need!(Runtime::intel(), "Intel's CPU runtime");
     let scene = captured_with(
         &[Runtime::pocl(), intel],
-        "#if defined cl_intel_subgroups && defined __OPTIMIZE__\nout[0] = 9;\n#endif",
+        "#if defined __INTEL_LLVM_COMPILER && defined __OPTIMIZE__\nout[0] = 9;\n#endif",
     );
     let reduction = reduce(&scene, "c --device portable");
 
@@ -49,7 +49,7 @@ fn oclgrind_is_the_reference_where_nothing_else_is() {
     scene.edit("c/0000-k/kernel.cl", "out[0] = 1;", &format!("out[0] = 1;\n{ON_INTEL_ONLY}"));
 
     assert!(reduce(&scene, "c")["reference"].as_str().unwrap().starts_with("Oclgrind"));
-    assert!(reduced_source(&scene).contains("#ifdef cl_intel_subgroups"));
+    assert!(reduced_source(&scene).contains("#ifdef __INTEL_LLVM_COMPILER"));
 }
 
 #[test]

@@ -42,7 +42,8 @@ pub(super) struct Health {
     pub gaps: Vec<Warning>,
     /// Whether the checks on the device could not run at all.
     pub is_unwatched: bool,
-    pub is_rounding: bool,
+    /// Whether the noise explains its difference, if that has been measured.
+    pub is_rounding: Option<bool>,
     is_only_slow: bool,
 }
 
@@ -62,8 +63,10 @@ impl Health {
         if self.is_only_slow {
             return Some(Rejection::Passes);
         }
-        if self.is_rounding && !before.is_rounding {
-            return Some(Rejection::Rounding);
+        match (self.is_rounding, before.is_rounding) {
+            (Some(true), Some(false) | None) => return Some(Rejection::Rounding),
+            (Some(false), Some(true)) => return Some(Rejection::FailsOtherwise),
+            _ => {}
         }
         let is_less_checked = self.unchecked().any(|check| before.unchecked().all(|other| other != check));
         if is_less_checked || (self.is_unwatched && !before.is_unwatched) { Some(Rejection::Unchecked) } else { None }
@@ -170,7 +173,7 @@ impl Audit<'_> {
         let assignment =
             self.case.failing.assignment(&self.case.as_recorded(capture), &rules.with_mode(ToleranceMode::Auto))?;
         match self.lane.perform(&NoiseTask { assignment, actual: PackedCapture::new(actual.clone())? })? {
-            Ok(passes) => health.is_rounding = passes,
+            Ok(passes) => health.is_rounding = Some(passes),
             Err(error) => health.add_gap(not_checked(&["rounding"], error)),
         }
         Ok(())

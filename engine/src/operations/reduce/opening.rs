@@ -64,13 +64,14 @@ impl Opener<'_> {
             guard,
             patience: self.patience,
             notes: Vec::new(),
+            has_heard_any: false,
         };
         let sides = match self.named {
             None => hearing.find(here, outcome)?,
             Some(named) => hearing.against(here, outcome, named)?,
         };
         if passes && sides.reference.is_none() {
-            return Ok(None);
+            return if hearing.has_heard_any { Ok(None) } else { Err(cannot(&hearing.notes.concat())) };
         }
         let mut notes = hearing.notes;
         if sides.reference.is_none() && ran.device.driver != ran.device.captured_driver {

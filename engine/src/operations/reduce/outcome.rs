@@ -39,7 +39,7 @@ fn doubts(case: &Case, best: &Best) -> Vec<String> {
         doubts.push(format!("check finds {}{line}: {}", fault.kind.words(), first_line(&fault.message)));
     }
     doubts.extend(health.undefined.iter().cloned());
-    if health.is_rounding {
+    if health.is_rounding == Some(true) {
         doubts.push("the difference is within the kernel's rounding noise".into());
     }
     if let Some(condition) = best.exhibit.specimen.draft.as_ref().and_then(|draft| draft.condition()) {

@@ -26,6 +26,8 @@ pub(super) struct Hearing<'a> {
     pub patience: Duration,
     /// What each side that was no reference has done.
     pub notes: Vec<String>,
+    /// Whether any side has had outputs.
+    pub has_heard_any: bool,
 }
 
 impl Hearing<'_> {
@@ -121,7 +123,10 @@ impl Hearing<'_> {
     fn hear(&mut self, side: &Side) -> Result<Option<Run>> {
         self.lane.wait_at_most(self.patience);
         match self.lane.run(side, self.capture, self.guard)? {
-            Ok(run) if run.overruns.is_empty() => return Ok(Some(run)),
+            Ok(run) if run.overruns.is_empty() => {
+                self.has_heard_any = true;
+                return Ok(Some(run));
+            }
             Ok(_) => self.note(side, "writes out of bounds"),
             Err(breakdown) => self.note(side, &format!("has no outputs: {}", breakdown.in_words())),
         }

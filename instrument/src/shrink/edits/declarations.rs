@@ -24,8 +24,7 @@ pub(super) fn variables(file: &Node) -> Vec<Change> {
 
             let is_short = uses == 1 || value.children.is_empty();
             let is_one_value = variable.lengths().is_empty() && !matches!(value.kind, Kind::Empty | Kind::Braces);
-            let can_stand_in = value.kind == Kind::Name || !may_change(block, name);
-            if is_short && is_one_value && can_stand_in && !effects.are_in(value) {
+            if is_short && is_one_value && can_give_way(variable, &block.children) && !effects.are_in(value) {
                 changes.push(Change::InlineVariable(variable.id));
             }
             let first_elements = || block.descendants().filter(|node| is_first_element(node, name)).count();
@@ -35,6 +34,11 @@ pub(super) fn variables(file: &Node) -> Vec<Change> {
         }
     }
     changes
+}
+
+/// Another variable can take its stores too, and no other value can.
+fn can_give_way(variable: &Node, scope: &[Node]) -> bool {
+    variable.last().kind == Kind::Name || !scope.iter().any(|statement| may_change(statement, &variable.text))
 }
 
 fn is_first_element(node: &Node, array: &str) -> bool {
@@ -51,7 +55,7 @@ fn with_its_scope(file: &mut Node, declaration: Id) -> Option<(&mut Node, &mut [
 }
 
 pub(super) fn inline_variable(file: &mut Node, id: Id) -> Option<()> {
-    let (variable, scope) = with_its_scope(file, id)?;
+    let (variable, scope) = with_its_scope(file, id).filter(|(variable, scope)| can_give_way(variable, scope))?;
     substitute(scope, &HashMap::from([(variable.text.clone(), variable.last().clone())]));
     Some(())
 }

@@ -121,7 +121,8 @@ impl AuditJob {
             examined.guards.push(guard);
 
             // The dispatch itself is large, and is examined only when that matters.
-            if examined.health.objection(&before.health).is_some() && !before.guards.contains(&guard) {
+            let matters = examined.health.objection(&before.health).is_some() || examined.health.is_rounding.is_some();
+            if matters && !before.guards.contains(&guard) {
                 Audit { lane, case, exhibit: &self.before }.examine(guard, &mut before.health)?;
                 before.guards.push(guard);
             }
