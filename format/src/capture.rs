@@ -40,7 +40,11 @@ impl Capture {
 
     /// The error for a capture that holds inputs only.
     pub fn lacks_outputs(&self) -> Error {
-        let cause = "the capture is incomplete: it holds inputs only, as the application ended before the kernel did";
+        let cause = if self.dispatch.reproducer.is_some() {
+            "the reproducer holds inputs only, as no reference could run it"
+        } else {
+            "the capture is incomplete: it holds inputs only, as the application ended before the kernel did"
+        };
         Error::new(self.folder.join(MANIFEST), cause)
     }
 }

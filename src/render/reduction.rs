@@ -5,7 +5,7 @@ use super::{html, junit, terminal};
 use crate::console::{self, Stream, notice, say};
 use crate::flags::report::ReportFlags;
 use clreplay_engine::wording::{count, one_line, shell_word};
-use clreplay_engine::{Ending, Milestone, Progress, Reduction, Result, Status};
+use clreplay_engine::{Ending, FailureKind, Milestone, Progress, Reduction, Result, Status};
 use indicatif::ProgressBar;
 use std::time::Duration;
 
@@ -88,5 +88,7 @@ fn print(reduction: &Reduction) {
         console::warning(warning);
     }
     say(format!("wrote {}", one_line(&reduction.path)));
-    say(format!("for a bug report: clreplay export {} --format c -o reproducer", shell_word(&reduction.path)));
+    if reduction.failure != FailureKind::OutOfBounds {
+        say(format!("for a bug report: clreplay export {} --format c -o reproducer", shell_word(&reduction.path)));
+    }
 }

@@ -102,3 +102,22 @@ fn without_clang_it_names_the_package() {
     let scene = planted(Runtime::pocl(), "value++;");
     scene.exits(3, "CLREPLAY_CLANG=missing clreplay reduce c --source faulty.cl -o small").says("the package `clang`");
 }
+
+#[test]
+fn a_files_source_is_for_the_capture_and_not_for_its_reproducer() {
+    let scene = planted(need!(Runtime::intel(), "Intel's CPU runtime"), &if_optimized("value = value + 1;"));
+    scene.write("clreplay.toml", "[[kernel]]\nname = 'k'\nsource = ['faulty.cl']\n");
+    scene.ok("clreplay export c --format c -o x").says("this is the captured program");
+
+    assert_eq!(reduce(&scene, "c")["after"]["arguments"], 1);
+    scene.exits(1, "clreplay validate small");
+}
+
+#[test]
+fn a_write_into_a_guard_zone_passes_nowhere_for_want_of_one() {
+    let scene = planted(need!(Runtime::intel(), "Intel's CPU runtime"), &if_optimized("count[64] = 1;"));
+    scene.ok("clreplay reduce c --source faulty.cl --guard -o small --budget 0.01").says("wrote");
+
+    scene.exits(1, "clreplay validate small");
+    scene.exits(3, "clreplay export small --format c -o x").says("guard zones");
+}

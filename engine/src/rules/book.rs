@@ -213,7 +213,9 @@ impl RuleBook {
             let matching = sections.iter().filter(|section| section.may_match(entry));
             matching.fold(SourceRule::default(), |source, section| source.or(&section.source))
         };
-        let mut configured = self.config_for(entry).map(|config| merged(&config.sections)).unwrap_or_default();
+        // A file's rules are for the kernel that a reproducer was made from.
+        let config = self.config_for(entry).filter(|_| entry.reproducer().is_none());
+        let mut configured = config.map(|config| merged(&config.sections)).unwrap_or_default();
         if self.has_todays_programs {
             // Its source, folders and macros would hide the application's own.
             configured = SourceRule { without: configured.without.clone(), ..configured.only_values() };

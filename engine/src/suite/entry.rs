@@ -3,7 +3,7 @@
 use super::packed::PackedCapture;
 use crate::basics::error::{Error, Result};
 use crate::basics::path_bytes;
-use clreplay_format::{Capture, Data, Dispatch, Param, Reader, intel};
+use clreplay_format::{Capture, Data, Dispatch, Param, Reader, Reproducer, intel};
 use clreplay_protocol::NameFilter;
 use clreplay_reflect::Reflection;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ pub struct Entry {
     path: PathBuf,
     kernel: Option<String>,
     number: Option<u64>,
+    reproducer: Option<Arc<Reproducer>>,
     in_memory: Option<Arc<Capture>>,
 }
 
@@ -25,7 +26,8 @@ impl Entry {
         let path = folder.into();
         let dispatch = Capture::open_manifest(&path).ok().map(|capture| capture.dispatch);
         let number = dispatch.as_ref().map(|dispatch| dispatch.origin.dispatch);
-        Self { path, kernel: dispatch.map(|dispatch| dispatch.launch.kernel), number, in_memory: None }
+        let reproducer = dispatch.as_ref().and_then(|dispatch| dispatch.reproducer.clone()).map(Arc::new);
+        Self { path, kernel: dispatch.map(|dispatch| dispatch.launch.kernel), number, reproducer, in_memory: None }
     }
 
     /// A dispatch that was made or changed in memory. Whatever data it has not got as
@@ -42,7 +44,8 @@ impl Entry {
 
         let kernel = Some(capture.dispatch.launch.kernel.clone());
         let number = Some(capture.dispatch.origin.dispatch);
-        Self { path: capture.folder.clone(), kernel, number, in_memory: Some(Arc::new(capture)) }
+        let reproducer = capture.dispatch.reproducer.clone().map(Arc::new);
+        Self { path: capture.folder.clone(), kernel, number, reproducer, in_memory: Some(Arc::new(capture)) }
     }
 
     /// Its folder, as it was given.
@@ -58,6 +61,11 @@ impl Entry {
     /// Its number among the dispatches of its process, if the capture can be opened.
     pub fn number(&self) -> Option<u64> {
         self.number
+    }
+
+    /// The failure that it was made to show, if `reduce` made it.
+    pub(crate) fn reproducer(&self) -> Option<&Reproducer> {
+        self.reproducer.as_deref()
     }
 
     /// Whether a filter takes it. One that cannot be opened may be the very one that is meant.

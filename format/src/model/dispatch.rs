@@ -71,6 +71,9 @@ pub struct Reproducer {
     /// Why the driver may be within its rights.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<String>,
+    /// Whether it fails by a write that only guard zones show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_guard: bool,
 }
 
 /// A stored copy of a program; see [`Capture::original_program`](crate::Capture::original_program).

@@ -17,7 +17,7 @@ fn assert_the_store_stays(runtime: Runtime, variables: &str) {
         runtime,
         THROUGH_LOCAL_MEMORY,
         "--global 1 --arg out=0",
-        &if_optimized("*out = ({ tile[0] | 64; });"),
+        &if_optimized("*out = ({ (tile[0] & 15) | 64; });"),
     );
     let reduction =
         scene.ok(&format!("{variables} clreplay reduce c --source faulty.cl -o small --budget 3000 --json")).json();
@@ -82,4 +82,15 @@ fn a_difference_that_is_only_rounding_is_called_so() {
     let scene = cancelling(need!(Runtime::intel(), "Intel's CPU runtime"), "");
     let outcome = scene.exits(1, "clreplay reduce c --without -cl-opt-disable -o small --strict --budget 3000");
     outcome.says("within the kernel's rounding noise");
+}
+
+#[test]
+fn the_size_of_the_groups_is_not_left_to_each_side() {
+    let source = "kernel void k(global int *out) {\nFAULT\n}";
+    let fault = if_optimized("({ out[get_global_id(0)] = 9 * (get_global_id(0) != get_global_offset(0)); });");
+    let scene =
+        planted_in(need!(Runtime::intel(), "Intel's CPU runtime"), source, "--global 4 --arg out=zeros:4", &fault);
+
+    reduce(&scene, "c --source faulty.cl");
+    scene.ok("clreplay inspect small").says("local 1");
 }

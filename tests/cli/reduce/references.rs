@@ -86,3 +86,37 @@ fn accepting_a_reproducer_makes_it_a_plain_capture() {
     scene.ok("clreplay accept small && clreplay validate small");
     assert!(!scene.read("small/0000-k/capture.json").contains("reproducer"));
 }
+
+#[test]
+fn with_no_reference_what_another_device_reads_is_kept() {
+    let scene = Scene::on(&[Runtime::pocl()]);
+    let intel = need!(Runtime::intel(), "Intel's CPU runtime");
+    scene.write(
+        "k.cl",
+        "kernel void k(global int *in, global int *out) {
+#if defined cl_intel_subgroups || defined cl_intel_subgroups_short
+    *out = in[0];
+#else
+    *out = in[200];
+#endif
+}",
+    );
+    scene.ok("clreplay run k.cl --global 1 --arg in=range:256 --arg out=0 -o c");
+    scene.switch_to(&[intel]);
+    assert!(reduce(&scene, "c")["reference"].is_null());
+    scene.exits(1, "clreplay validate small");
+
+    scene.switch_to(&[Runtime::pocl()]);
+    scene.ok("clreplay validate small");
+}
+
+#[test]
+fn devices_that_read_other_code_do_not_outvote_the_capture() {
+    let scene = Scene::on(&[Runtime::pocl(), need!(Runtime::intel(), "Intel's CPU runtime")]);
+    // Oclgrind has this macro too.
+    scene.write("k.cl", "kernel void k(global int *out) {\n*out = 1;\n#ifdef cl_intel_subgroups\n*out = 9;\n#endif\n}");
+    scene.ok("clreplay run k.cl --global 1 --arg out=0 -o c --device portable");
+
+    let reduction = scene.ok(&format!("clreplay reduce c {ON_INTEL} -o small --budget 0.01 --json")).json();
+    assert_eq!(reduction["fails_on"]["platform"], "Intel(R) OpenCL");
+}

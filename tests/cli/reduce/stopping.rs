@@ -10,6 +10,8 @@ fn a_spent_budget_leaves_a_capture_that_fails() {
 
     assert_eq!(reduction["ending"], "budget_spent");
     assert_eq!(reduction["after"], reduction["before"]);
+    assert_eq!(reduction["warning_names"], serde_json::json!(["not_checked"]));
+    assert!(scene.read("small/0000-k/capture.json").contains("has not been examined"));
     scene.exits(1, "clreplay validate small");
 }
 

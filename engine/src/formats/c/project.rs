@@ -16,6 +16,9 @@ pub(crate) fn refusal(dispatch: &Dispatch) -> Option<&'static str> {
     if !dispatch.earlier.is_empty() {
         return Some("program-scope variables that earlier kernels set");
     }
+    if dispatch.reproducer.as_ref().is_some_and(|reproducer| reproducer.needs_guard) {
+        return Some("a write out of bounds, which only the guard zones of `validate` show");
+    }
     None
 }
 

@@ -57,5 +57,5 @@ pub(super) fn try_out(worker: &mut Worker, assignment: SentAssignment) -> Result
         symptoms.extend(error.to_string().lines().map(String::from));
     }
     let fails_on = devices(worker)?.swap_remove(choice.index).record;
-    Ok(Reproducer { fails_on, reference: None, symptoms, doubts: Vec::new() })
+    Ok(Reproducer { fails_on, reference: None, symptoms, doubts: Vec::new(), needs_guard: false })
 }

@@ -14,6 +14,7 @@ use crate::rules::allowance::ToleranceMode;
 use crate::rules::book::RuleBook;
 use crate::rules::criteria::Rules;
 use crate::rules::options::RuleOptions;
+use crate::rules::source::SourceRule;
 use crate::run::prepared::edit_notes_with_paths;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
@@ -106,7 +107,15 @@ fn export_all(
         types: TypeResolver::default(),
         taken: HashSet::new(),
     };
-    let batch = Batch::collect(warnings, &entries, progress, |entry| exporter.export(entry, &book.rules_for(entry)));
+    let batch = Batch::collect(warnings, &entries, progress, |entry| {
+        let mut exported = exporter.export(entry, &book.rules_for(entry))?;
+        if options.format == ExportFormat::C && book.source_for(entry) != SourceRule::default() {
+            exported.notes.push(
+                "this is the captured program, without the source, options and values that its rules name".into(),
+            );
+        }
+        Ok(exported)
+    });
     if batch.status() == Status::Success && exporter.taken.is_empty() {
         return Err(Error::NoPicture);
     }

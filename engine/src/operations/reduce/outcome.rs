@@ -17,7 +17,8 @@ pub(super) fn reproducer(case: &Case, best: &Best) -> Capture {
         fails_on: case.failing.device.record.clone(),
         reference: case.reference.as_ref().map(|side| side.name(&capture.dispatch.program)),
         symptoms: best.exhibit.symptoms.clone(),
-        doubts: doubts(case, best),
+        doubts: [doubts(case, best), unknowns(case, best)].concat(),
+        needs_guard: case.kind() == FailureKind::OutOfBounds,
     });
     capture
 }
@@ -45,10 +46,27 @@ fn doubts(case: &Case, best: &Best) -> Vec<String> {
     if let Some(condition) = best.exhibit.specimen.draft.as_ref().and_then(|draft| draft.condition()) {
         doubts.push(format!("the two sides take other branches of `{condition}`"));
     }
-    if case.reference.is_none() {
-        doubts.push("no reference has shown that it can run as it should".into());
+    if case.reference.is_some() && best.exhibit.specimen.has_open_group_size() && asks_about_groups(best) {
+        doubts.push("the source asks about its group, whose size each side may choose otherwise".into());
     }
     doubts
+}
+
+fn asks_about_groups(best: &Best) -> bool {
+    let asks = |text: &str| ["get_local_", "get_group_id", "get_num_groups"].iter().any(|name| text.contains(name));
+    best.exhibit.capture.dispatch.program.files().iter().any(|file| asks(&String::from_utf8_lossy(&file.text())))
+}
+
+/// What nothing has shown. Each has a warning of its own.
+fn unknowns(case: &Case, best: &Best) -> Vec<String> {
+    let mut unknowns = Vec::new();
+    if !best.is_audited {
+        unknowns.push("it has not been examined for undefined behaviour and rounding".into());
+    }
+    if case.reference.is_none() {
+        unknowns.push("no reference has shown that it can run as it should".into());
+    }
+    unknowns
 }
 
 pub(super) fn warnings(case: &Case, best: &Best) -> Vec<Warning> {
@@ -62,9 +80,13 @@ pub(super) fn warnings(case: &Case, best: &Best) -> Vec<Warning> {
         warnings.push(Warning::NoReference { consequence: consequence.into() });
     }
 
-    let mut doubts = doubts(case, best);
-    doubts.truncate(doubts.len() - usize::from(case.reference.is_none()));
-    warnings.extend(doubts.into_iter().map(|cause| Warning::NotTheDriver { cause }));
+    warnings.extend(doubts(case, best).into_iter().map(|cause| Warning::NotTheDriver { cause }));
+    if !best.is_audited {
+        warnings.push(Warning::NotChecked {
+            checks: vec!["undefined behaviour".into(), "rounding".into()],
+            cause: "the search ended before any step had passed the guards".into(),
+        });
+    }
 
     // One work-item has no race.
     let is_alone = best.exhibit.capture.dispatch.launch.work.global.iter().all(|&size| size == 1);

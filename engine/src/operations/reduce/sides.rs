@@ -2,10 +2,12 @@
 
 use super::lane::{Lane, Outcome, Run, Side};
 use super::margin::Margin;
+use super::tasks::MacrosTask;
 use crate::basics::error::Result;
 use crate::rules::criteria::Rules;
 use crate::run::device::{DeviceInfo, DriverInfo};
 use clreplay_format::Capture;
+use clreplay_instrument::Macros;
 use std::time::Duration;
 
 /// The two sides, with what each makes of the dispatch.
@@ -62,7 +64,7 @@ impl Hearing<'_> {
             return Ok(match outcome {
                 Ok(own)
                     if own.overruns.is_empty()
-                        && self.is_wrong(&side, &own, for_here, candidates.as_slice(), margin)? =>
+                        && self.is_wrong(&side, (&here, &own), for_here, candidates.as_slice(), margin)? =>
                 {
                     self.note(&side, "gives the recorded outputs, and it is those that are wrong");
                     Sides { failing: (side, Ok(run)), reference: Some((here, own)) }
@@ -96,7 +98,7 @@ impl Hearing<'_> {
     fn is_wrong(
         &mut self,
         witness: &Side,
-        own: &Run,
+        (here, own): (&Side, &Run),
         mut for_here: usize,
         others: &[Side],
         margin: Margin,
@@ -116,7 +118,13 @@ impl Hearing<'_> {
             for_here += usize::from(!self.differs(&own.capture, &run, margin)?);
             for_witness += usize::from(!self.differs(self.capture, &run, margin)?);
         }
-        Ok(for_here > for_witness)
+        // Where the two may read other code, the others show only which of it they read.
+        Ok(for_here > for_witness && self.macros_of(here)? == self.macros_of(witness)?)
+    }
+
+    /// The device's macros that the source asks for.
+    fn macros_of(&mut self, side: &Side) -> Result<Option<Macros>> {
+        Ok(self.lane.perform(&MacrosTask(side.program(self.capture)?))?.unwrap_or_default())
     }
 
     /// A side's run, if that has outputs.

@@ -34,6 +34,12 @@ impl Specimen {
         Self { capture: self.capture.clone(), draft: Some(draft), ..*self }
     }
 
+    /// Whether the driver has a choice in the size of the groups.
+    pub(super) fn has_open_group_size(&self) -> bool {
+        let work = &self.launch().work;
+        work.local.is_none() && work.global.iter().any(|&size| size > 1)
+    }
+
     /// The indices of the arguments that the kernel still has.
     pub(super) fn kept_args(&self) -> Vec<usize> {
         let is_kept = |index: &usize| self.draft.as_ref().is_none_or(|draft| draft.has_parameter(*index));

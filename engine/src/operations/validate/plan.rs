@@ -110,7 +110,8 @@ impl<'a> Plan<'a> {
 
         let mut ran = None;
         let (context, findings) = assignment.perform(partner.as_ref(), |variant| {
-            let guard = options.guard || partner.as_ref().is_some_and(|partner| partner.has_other_work);
+            let needs_guard = entry.reproducer().is_some_and(|reproducer| reproducer.needs_guard);
+            let guard = options.guard || needs_guard || partner.as_ref().is_some_and(|partner| partner.has_other_work);
             let task = ValidateTask {
                 assignment: sent,
                 variant: Variant { guard, local: options.local.clone(), ..variant },

@@ -20,6 +20,8 @@ const REST: u32 = 1;
 pub(in crate::operations::reduce) struct Best {
     pub exhibit: Arc<Exhibit>,
     pub health: Health,
+    /// The dispatch itself is not, if no step has been kept.
+    pub is_audited: bool,
     pub candidates: u64,
     pub rejected: BTreeMap<String, u64>,
     /// The most that a step could do, in the end.
@@ -94,7 +96,14 @@ impl Conductor {
 
     pub(super) fn into_best(self) -> Best {
         let Self { chain, examined, candidates, rejections, risk, .. } = self;
-        Best { exhibit: Arc::clone(chain.audited()), health: examined.health, candidates, rejected: rejections, risk }
+        Best {
+            exhibit: Arc::clone(chain.audited()),
+            is_audited: Guard::ALL.iter().all(|guard| examined.guards.contains(guard)),
+            health: examined.health,
+            candidates,
+            rejected: rejections,
+            risk,
+        }
     }
 
     /// None if there is nothing to do until a lane has finished. With no lane at work, that is the end.

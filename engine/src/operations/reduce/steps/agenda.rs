@@ -84,6 +84,9 @@ impl Stage {
 
 fn start(specimen: &Specimen) -> Vec<Step> {
     let mut steps = vec![Step::FirstGroup, Step::DropEarlier];
+    if specimen.has_open_group_size() {
+        steps.push(Step::FixGroupSize);
+    }
     match &specimen.draft {
         None => steps.push(Step::Expand),
         Some(draft) => {

@@ -76,12 +76,13 @@ impl Expander<'_> {
         Ok(drafts)
     }
 
-    /// Whether no macro of a device changes the code, as far as changing each alone shows.
+    /// Whether no macro of a device changes the code, as far as changing each alone and all together shows.
     fn is_alike_everywhere(&mut self, own: &Draft, macros: &Macros) -> Result<bool> {
-        for name in macros.keys() {
-            for definition in [None, Some(LATEST.into())] {
-                let other = self.draft(&with(macros, name, definition))?;
-                if other.is_some_and(|other| !other.has_the_code_of(own)) {
+        for definition in [None, Some(LATEST.to_string())] {
+            let each = macros.keys().map(|name| with(macros, name, definition.clone()));
+            let all = macros.keys().map(|name| (name.clone(), definition.clone())).collect();
+            for changed in each.chain([all]) {
+                if self.draft(&changed)?.is_some_and(|other| !other.has_the_code_of(own)) {
                     return Ok(false);
                 }
             }

@@ -32,6 +32,8 @@ pub(in crate::operations::reduce) enum Step {
     DropEarlier,
 
     FirstGroup,
+    /// Names a size of the groups where the driver chose one.
+    FixGroupSize,
     /// Keeps the first or the second half of so many groups along an axis.
     HalfOfGroups {
         axis: usize,
@@ -97,13 +99,14 @@ pub(in crate::operations::reduce) enum Risk {
 impl Step {
     /// Whether it mostly succeeds, and then leaves any step that was tried meanwhile out of date.
     pub(in crate::operations::reduce) fn changes_all_others(&self) -> bool {
-        matches!(self, Self::FirstGroup | Self::Expand)
+        matches!(self, Self::FirstGroup | Self::FixGroupSize | Self::Expand)
     }
 
     pub(in crate::operations::reduce) fn risk(&self) -> Risk {
         match self {
             Self::Expand | Self::Chore(_) | Self::DropHints | Self::Cut { .. } => Risk::None,
             Self::Every { kind: EditKind::Typedefs | EditKind::Qualifiers, .. } => Risk::None,
+            Self::FixGroupSize => Risk::OtherOutputs,
             Self::FirstGroup | Self::HalfOfGroups { .. } | Self::DropOptions | Self::DropOption { .. } => {
                 Risk::OtherOutputs
             }

@@ -4,6 +4,9 @@ use super::step::Step;
 use crate::operations::reduce::specimen::Specimen;
 use clreplay_format::WorkSizes;
 
+/// The most work-items of a group that is given a size. Every device takes that many.
+const WIDEST_GROUP: u64 = 64;
+
 /// The size of a group along an axis. Where the driver chooses, any size will do.
 fn group_size(work: &WorkSizes, axis: usize) -> u64 {
     work.local.as_ref().map_or(1, |local| local[axis].max(1))
@@ -31,6 +34,20 @@ pub(super) fn first_group(base: &Specimen) -> Specimen {
     let work = &mut specimen.launch_mut().work;
     work.global = (0..work.global.len()).map(|axis| group_size(work, axis).min(work.global[axis])).collect();
     specimen
+}
+
+/// Each side may choose another size, and a later step could make the outputs show that instead of the fault.
+pub(super) fn with_fixed_group_sizes(base: &Specimen) -> Vec<Specimen> {
+    let global = &base.launch().work.global;
+    let widest = (1..=WIDEST_GROUP).rfind(|&width| global[0].is_multiple_of(width)).unwrap_or(1);
+    let with_width = |width| {
+        let mut local = vec![1; global.len()];
+        local[0] = width;
+        let mut specimen = base.clone();
+        specimen.launch_mut().work.local = Some(local);
+        specimen
+    };
+    vec![with_width(1), with_width(widest)]
 }
 
 /// The first half and the second. Then the same, where the source is told the sizes that it had.

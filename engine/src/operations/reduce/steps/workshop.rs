@@ -37,6 +37,7 @@ impl Workshop<'_> {
             Step::DropEarlier => Vec::from_iter(program::without_earlier_launches(base)),
 
             Step::FirstGroup => vec![work::first_group(base)],
+            Step::FixGroupSize => work::with_fixed_group_sizes(base),
             Step::HalfOfGroups { axis, .. } => work::halves_of_groups(base, axis),
             Step::OneItem { .. } => work::with_single_items(base),
             Step::HalfOfItems { axis, .. } => Vec::from_iter(work::with_half_of_items(base, axis)),
@@ -44,6 +45,8 @@ impl Workshop<'_> {
             Step::DropAxes => vec![work::without_idle_axes(base)],
 
             Step::PlainBuffers => vec![memory::with_plain_buffers(base)?],
+            // Without a draft, the device that recorded the outputs may have read other code, and reached further.
+            Step::Cut { .. } if case.needs_recorded_outputs() && base.draft.is_none() => Vec::new(),
             Step::Cut { .. } => vec![memory::cut(lane, case, base)?],
             Step::Crop { allocation, axis, .. } => Vec::from_iter(memory::cropped(base, allocation, axis)?),
             Step::Fill { allocation } => values::filled(base, allocation)?,
