@@ -164,7 +164,8 @@ fn what_changes_from_run_to_run_is_no_rounding() {
     let scene = Scene::on(&[Runtime::pocl()]);
     scene.write("k.cl", source);
     scene.ok("POCL_DEVICES=basic clreplay run k.cl -o c --global 1 --arg out=7");
-    write_edited(&scene, ["0.1f;", "0.1f + 0.1f;"]);
+    // Half a step, so that no count at the start gives the captured number.
+    write_edited(&scene, ["0.1f;", "0.1f + 0.05f;"]);
 
     let outcome = scene.exits(1, &format!("POCL_DEVICES=basic {AUTO} --source edited.cl"));
     outcome.says("changes it from run to run by more than rounding");
