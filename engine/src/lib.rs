@@ -52,6 +52,8 @@ mod compare;
 
 mod worker;
 
+mod pool;
+
 mod formats;
 
 mod operations;

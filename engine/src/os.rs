@@ -1,6 +1,7 @@
 //! Everything in this crate that is specific to the operating system.
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::time::{ClockId, clock_gettime};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::fs::File;
 use std::io;
@@ -10,8 +11,17 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 pub(crate) use std::os::unix::net::UnixStream as Channel;
+
+/// How a process ends that the system has killed for want of memory.
+pub(crate) const KILLED_FOR_MEMORY: &str = "SIGKILL";
+
+/// The time that all the threads of this process have run so far.
+pub(crate) fn processor_time() -> Duration {
+    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+}
 
 /// A path that starts the running program again, even if its file has been replaced.
 pub(crate) fn this_program() -> PathBuf {

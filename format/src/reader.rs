@@ -54,7 +54,19 @@ impl Reader {
     /// holds now, if they are known; those chunks are checked on disk but not copied again.
     pub fn refill(&self, content: Content, out: &mut [u8], held: &[Hash]) -> Result<Vec<Hash>> {
         assert_eq!(out.len() as u64, content.size);
-        parallel::try_map(out.chunks_mut(CHUNK_SIZE), |index, chunk, _| {
+        self.refill_part(content, 0, out, held)
+    }
+
+    /// [`Self::refill`] for some whole chunks, from `first_chunk` on. `held` is still for all the content.
+    pub fn refill_part(
+        &self,
+        content: Content,
+        first_chunk: usize,
+        out: &mut [u8],
+        held: &[Hash],
+    ) -> Result<Vec<Hash>> {
+        parallel::try_map(out.chunks_mut(CHUNK_SIZE), |position, chunk, _| {
+            let index = first_chunk + position;
             if let Some(&hash) = held.get(index)
                 && self.known_hash(content, index) == Some(hash)
             {

@@ -114,6 +114,14 @@ impl Store {
         Ok(name)
     }
 
+    /// Says whether the capture in `folder` has a file of this name now.
+    pub(crate) fn link_chunk(&self, folder: &Arc<Path>, name: ChunkName) -> bool {
+        let entry = self.known.get().entry(name.hash);
+        let mut last_file = entry.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(last) = last_file.as_mut().filter(|last| last.name == name) else { return false };
+        Arc::ptr_eq(&last.folder, folder) || last.link_into(folder)
+    }
+
     fn write_chunk(&self, folder: &Path, chunk: &[u8], hash: Hash, durability: Durability) -> Result<ChunkName> {
         let compressed = compress_if_it_pays(chunk);
         let name = ChunkName { hash, seal: compressed.as_deref().map(seal) };

@@ -97,6 +97,11 @@ impl<'a> Writer<'a> {
         parallel::try_map(chunks, |_, chunk, _| self.store.add_chunk(&self.folder, chunk, self.durability))
     }
 
+    /// Gives the capture some chunks that earlier ones have. If that fails, it may have got a part of them.
+    pub fn link(&self, chunks: &[ChunkName]) -> bool {
+        chunks.iter().all(|&name| self.store.link_chunk(&self.folder, name))
+    }
+
     /// Replaces the manifest in one step. Nothing is written that [`Capture::open`] would refuse.
     pub fn commit(&self, dispatch: &Dispatch) -> Result<()> {
         let path = self.folder.join(MANIFEST);

@@ -37,6 +37,7 @@ mod replay;
 mod replayer;
 mod requirements;
 mod select;
+mod shortage;
 mod signature;
 #[cfg(test)]
 mod test_data;
@@ -50,6 +51,7 @@ pub use regrouping::Regrouping;
 pub use replay::{Options, Replay};
 pub use replayer::{Phase, Replayer};
 pub use select::{Listed, default_device, select};
+pub use shortage::take_shortage;
 
 #[doc(hidden)]
 pub use replayer::Replayer as Engine;

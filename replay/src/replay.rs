@@ -13,6 +13,7 @@ use crate::requirements::{
 use crate::signature::check_signature;
 use clreplay_format::{Binding, Capture, Hash, Launch, Param, Side, intel};
 use log::debug;
+use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -68,7 +69,8 @@ impl Replayer {
 
         let mut address_space = AddressSpace::default();
         let spare = self.spare_buffers.take();
-        let memory = LaunchMemory::allocate(&self.device, launch, options.guard, &mut address_space, spare)?;
+        let staging = self.staging.as_ref();
+        let memory = LaunchMemory::allocate(&self.device, launch, options.guard, staging, &mut address_space, spare)?;
         memory.set_args(launch, &mut kernel)?;
 
         Ok(Replay {
@@ -144,14 +146,19 @@ impl Replay<'_> {
 
     /// Restores the inputs, runs the kernel, and fetches all its memory. Returns the kernel's time on the device.
     pub fn run(&mut self) -> Result<Duration> {
-        self.load_inputs(&|_, _| false)?;
+        self.load_inputs_altering(&[], &|_, _| false)?;
         self.run_loaded()
     }
 
     /// The first half of [`Self::run`], with the inputs as `alter` leaves them.
     pub fn load_inputs(&mut self, alter: AlterInput) -> Result<()> {
+        self.load_inputs_altering(&Vec::from_iter(0..self.allocation_count()), alter)
+    }
+
+    /// [`Self::load_inputs`], where `alter` gets only some allocations. The others need no copy on the host.
+    pub fn load_inputs_altering(&mut self, altered: &[usize], alter: AlterInput) -> Result<()> {
         let all: Vec<_> = (0..self.allocation_count()).collect();
-        self.restore(&all, alter).map_err(|error| explained_by(error, self.exceeded_limit()))
+        self.restore(&all, altered, alter).map_err(|error| explained_by(error, self.exceeded_limit()))
     }
 
     /// The second half of [`Self::run`], after [`Self::load_inputs`].
@@ -171,14 +178,36 @@ impl Replay<'_> {
     /// Only times the kernel: it restores what the last [`Self::run`] changed, and fetches nothing.
     pub fn time(&mut self) -> Result<Duration> {
         let Some(written) = self.written.clone() else { return self.run() };
-        self.restore(&written, &|_, _| false)?;
+        self.restore(&written, &[], &|_, _| false)?;
         self.memory.forget_hashes();
         self.launch(&self.kernel, &self.capture.dispatch.launch, self.own_grouping())
     }
 
     /// An allocation's bytes after [`Self::run`].
+    ///
+    /// # Panics
+    /// If it is not [on the host](Self::is_on_host).
     pub fn memory(&self, allocation: usize) -> &[u8] {
         self.memory.allocations[allocation].bytes()
+    }
+
+    /// Whether the host has a copy of an allocation. It always has, unless under [`Replayer::without_host_copies`].
+    pub fn is_on_host(&self, allocation: usize) -> bool {
+        self.memory.allocations[allocation].streamed().is_none()
+    }
+
+    /// Hands over a range of an allocation after [`Self::run`], wherever it is. All windows but the last have the
+    /// length of whole chunks. `take` must not read from the same device.
+    pub fn stream<E: From<Error>>(
+        &self,
+        allocation: usize,
+        range: Range<usize>,
+        mut take: impl FnMut(&[u8]) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        match self.memory.allocations[allocation].streamed() {
+            Some(streamed) => streamed.stream(range, take),
+            None => take(&self.memory(allocation)[range]),
+        }
     }
 
     /// The hash of each chunk of [`Self::memory`].
@@ -212,7 +241,7 @@ impl Replay<'_> {
     }
 
     /// Brings the program's variables and some of the allocations back to their state before the kernel.
-    fn restore(&mut self, allocations: &[usize], alter: AlterInput) -> Result<()> {
+    fn restore(&mut self, allocations: &[usize], altered: &[usize], alter: AlterInput) -> Result<()> {
         let has_run = std::mem::replace(&mut self.has_run, true);
         if has_run && self.capture.dispatch.program_variables {
             self.rebuild()?;
@@ -224,6 +253,7 @@ impl Replay<'_> {
             // Earlier dispatches share the SVM and USM.
             let is_shared = !dispatch.earlier.is_empty() && allocation.kind.is_addressed();
             if is_shared || allocations.contains(&index) {
+                let alter = if altered.contains(&index) { Some(alter) } else { None };
                 self.memory.load(self.replayer.reader(), &self.capture, &dispatch.launch, index, alter)?;
             }
         }
@@ -240,15 +270,17 @@ impl Replay<'_> {
 
     fn run_earlier_launches(&mut self) -> Result<()> {
         let device = &self.replayer.device;
+        let staging = self.replayer.staging.as_ref();
         for (launch, grouping) in self.capture.dispatch.earlier.iter().zip(&self.groupings) {
             let mut kernel = Kernel::new(&self.build.program, &launch.kernel)?;
             check_signature(launch, &kernel.params())?;
 
             let guarded = self.memory.is_guarded();
-            let mut memory = LaunchMemory::allocate(device, launch, guarded, &mut self.address_space, Vec::new())?;
+            let mut memory =
+                LaunchMemory::allocate(device, launch, guarded, staging, &mut self.address_space, Vec::new())?;
             memory.set_args(launch, &mut kernel)?;
             for index in 0..launch.allocations.len() {
-                memory.load(self.replayer.reader(), &self.capture, launch, index, &|_, _| false)?;
+                memory.load(self.replayer.reader(), &self.capture, launch, index, None)?;
             }
             self.launch(&kernel, launch, grouping)?;
         }

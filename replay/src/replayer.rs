@@ -4,7 +4,7 @@ use crate::building::{Build, BuildCache, build_first_usable};
 use crate::device::Device;
 use crate::error::Result;
 use crate::memory::MirroredMemory;
-use crate::opencl::{Kernel, OpenDevice};
+use crate::opencl::{Kernel, OpenDevice, Staging};
 use clreplay_format::{Code, Dispatch, Param, Program, Reader, Source, text};
 use clreplay_reflect::probe::MacroProbe;
 use clreplay_reflect::{GroupUse, Reflection, group_use};
@@ -28,6 +28,7 @@ pub struct Replayer {
     pub(crate) spare_buffers: RefCell<Vec<MirroredMemory>>,
     builds: RefCell<BuildCache>,
     pub(crate) device: Rc<OpenDevice>,
+    pub(crate) staging: Option<Rc<Staging>>,
     reader: Reader,
     observer: Box<dyn Fn(Phase)>,
     scratch: PathBuf,
@@ -40,6 +41,7 @@ impl Replayer {
             spare_buffers: RefCell::default(),
             builds: RefCell::default(),
             device: Rc::new(OpenDevice::new(device)?),
+            staging: None,
             reader: Reader::default(),
             observer: Box::new(|_| ()),
             scratch: std::env::temp_dir(),
@@ -54,6 +56,15 @@ impl Replayer {
     /// Puts headers under `folder` during builds, and not under the system's temporary folder.
     pub fn with_scratch(self, folder: PathBuf) -> Self {
         Self { scratch: folder, ..self }
+    }
+
+    /// Keeps no host copy of large buffers, unless the device is a CPU, which uses that copy as the buffer itself.
+    /// [`Replay::stream`](crate::Replay::stream) reads them.
+    pub fn without_host_copies(self) -> Self {
+        if self.device().kind == "cpu" {
+            return self;
+        }
+        Self { staging: Some(Rc::new(Staging::new(Rc::clone(&self.device)))), ..self }
     }
 
     /// The device that it runs on.

@@ -1,7 +1,7 @@
 //! `clreplay check`.
 
 use crate::console::Stream;
-use crate::flags::common::{DeviceFlag, KernelFilter, WorkerFlags};
+use crate::flags::common::{DeviceFlag, KernelFilter, PoolFlags};
 use crate::flags::launch::LaunchFlags;
 use crate::flags::report::ReportFlags;
 use crate::flags::rules::{ScopeFlags, SourceFlags};
@@ -37,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     device: DeviceFlag,
     #[command(flatten)]
-    worker: WorkerFlags,
+    worker: PoolFlags,
     #[command(flatten)]
     launch: LaunchFlags,
     #[command(flatten)]

@@ -5,7 +5,6 @@ use crate::flags::validation::{Request, ValidationFlags};
 use crate::flags::values::parse_seconds;
 use crate::render;
 use clreplay_engine::{ReduceOptions, Result, Status, Suite, reduce};
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -15,6 +14,7 @@ use std::time::Duration;
   clreplay reduce baseline/0004-gemm --device gpu --tolerance auto -o small
   clreplay reduce from_a_faulty_gpu --device gpu --reference cpu -o small
   clreplay export small --format c -o for_the_vendor")]
+#[command(mut_arg("jobs", |arg| arg.help("Run this many candidates at once [default: one for each core]")))]
 pub struct Args {
     #[command(flatten)]
     own: ReduceFlags,
@@ -35,14 +35,11 @@ struct ReduceFlags {
     /// Stop after this long, and keep the best so far
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
     budget: Duration,
-    /// Run this many candidates at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
 }
 
 pub fn run(Args { own, validation }: Args) -> Result<Status> {
     let Request { paths, mut worker, options, report } = validation.request();
-    let ReduceFlags { output, reference, budget, jobs } = own;
-    let options = ReduceOptions { validation: options, output, reference, budget, jobs, catches_interrupts: true };
+    let ReduceFlags { output, reference, budget } = own;
+    let options = ReduceOptions { validation: options, output, reference, budget, catches_interrupts: true };
     render::reduction::report(&report, |progress| reduce(&mut worker, &Suite::find(&paths)?, &options, progress))
 }

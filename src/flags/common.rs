@@ -2,6 +2,7 @@
 
 use super::values::parse_seconds;
 use clreplay_engine::Worker;
+use std::num::NonZero;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -35,5 +36,24 @@ pub struct WorkerFlags {
 impl WorkerFlags {
     pub fn worker(&self) -> Worker {
         Worker::of_this_program().with_timeout(self.timeout)
+    }
+}
+
+/// For the commands that work on several dispatches at once.
+#[derive(clap::Args)]
+pub struct PoolFlags {
+    /// Work on this many dispatches at once [default: one for each core, as far as memory allows]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    #[command(flatten)]
+    each: WorkerFlags,
+}
+
+impl PoolFlags {
+    pub fn worker(&self) -> Worker {
+        match self.jobs {
+            Some(jobs) => self.each.worker().with_jobs(jobs),
+            None => self.each.worker(),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The flags of a validation, which `coverage` and `reduce` take too.
 
-use super::common::{KernelFilter, WorkerFlags};
+use super::common::{KernelFilter, PoolFlags};
 use super::report::ReportFlags;
 use super::rules::{RuleFlags, SourceFlags, ValueFlags};
 use super::today::TodayFlags;
@@ -33,8 +33,11 @@ pub struct ValidationFlags {
     /// Take only the I-th of N equal parts of the dispatches, counting from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// What --shard deals out in turn; with program, no two shards build the same one
+    #[arg(long, value_name = "UNIT", value_enum, default_value_t, requires = "shard")]
+    shard_by: ShardUnit,
     #[command(flatten)]
-    worker: WorkerFlags,
+    worker: PoolFlags,
     #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
@@ -47,6 +50,13 @@ pub struct ValidationFlags {
     report: ReportFlags,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum ShardUnit {
+    #[default]
+    Dispatch,
+    Program,
+}
+
 /// What those flags ask for.
 pub struct Request {
     pub paths: Vec<PathBuf>,
@@ -57,9 +67,13 @@ pub struct Request {
 
 impl ValidationFlags {
     pub fn request(self) -> Request {
+        let shard = match self.shard_by {
+            ShardUnit::Dispatch => self.shard,
+            ShardUnit::Program => self.shard.map(Shard::by_program),
+        };
         let options = ValidateOptions {
             kernels: self.kernels.patterns,
-            shard: self.shard,
+            shard,
             devices: self.devices,
             today: self.today.programs(),
             repeat: self.repeat,

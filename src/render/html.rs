@@ -4,19 +4,40 @@ use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
 use super::explanation::{against_noise, device_table, headline, hint, largest_errors, program_line};
 use super::faults::{coverage, heading, relation, wrong_side};
-use clreplay_engine::wording::printable;
+use super::page_budget::{Depth, Shown, fit};
+use clreplay_engine::wording::{count, printable};
 use clreplay_engine::{ArgResult, Bar, Cause, Counts, Detail, DispatchResult, Error, Fault, Report, Verdict, Warning};
+use minijinja::Environment;
+use minijinja::value::Serde;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 /// How a page of ours starts, and what soon follows.
 pub(super) const MARKS: (&str, &str) = ("<!doctype html>", "<meta name=\"generator\" content=\"clreplay\">");
 const REPORT: &str = include_str!("report.html");
+/// The ending of a name turns escaping on.
+const PARTS: [(&str, &str); 6] = [
+    ("dispatch.html", include_str!("dispatch.html")),
+    ("excerpt.html", include_str!("excerpt.html")),
+    ("frame.html", include_str!("frame.html")),
+    ("line.html", "<p>{% include 'title.html' %}</p>"),
+    ("places.html", include_str!("places.html")),
+    ("title.html", include_str!("title.html")),
+];
 
 pub(super) fn render(report: &Report) -> String {
     let devices = DeviceNames::of(report);
     let mut results: Vec<_> = report.dispatches.iter().collect();
     results.sort_by_key(|result| (!report.fails(result), is_unremarkable(result)));
-    let dispatches: Vec<_> = results.iter().map(|result| dispatch(report, result, &devices)).collect();
+
+    let templates = templates();
+    let shown = fit(&by_importance(report, &results), |index, depth| {
+        let name = if depth == Depth::Line { "line.html" } else { "dispatch.html" };
+        let model = json!({ "dispatch": dispatch(report, results[index], &devices, depth) });
+        let html = templates.get_template(name).and_then(|template| template.render(Serde(model)));
+        printable(&html.expect("the template fits the model"))
+    });
+    let dispatches = shown.iter().filter(|shown| shown.depth > Depth::Absent).map(|shown| &shown.html);
 
     page(
         REPORT,
@@ -27,9 +48,48 @@ pub(super) fn render(report: &Report) -> String {
             "conclusions": conclusions(report),
             "warnings": texts(&report.warnings),
             "devices": device_table(report),
-            "dispatches": dispatches,
+            "left_out": left_out(report, &results, &shown),
+            "dispatches": Vec::from_iter(dispatches),
         }),
     )
+}
+
+/// Failures come first, and among those the first of each kernel, since the next ones are likely to be the same.
+fn by_importance(report: &Report, results: &[&DispatchResult]) -> Vec<usize> {
+    let mut seen = HashMap::<_, usize>::new();
+    let mut ranks = Vec::new();
+    for (index, result) in results.iter().enumerate() {
+        let class = (!report.fails(result), is_unremarkable(result));
+        let alike = seen.entry((class, &result.context.kernel)).or_default();
+        ranks.push((class, *alike, index));
+        *alike += 1;
+    }
+    ranks.sort_unstable();
+    ranks.into_iter().map(|(_, _, index)| index).collect()
+}
+
+fn lacks_charts(result: &DispatchResult, depth: Depth) -> bool {
+    result.lacks_details || (depth < Depth::Whole && result.args.iter().any(|arg| arg.detail.is_some()))
+}
+
+fn left_out(report: &Report, results: &[&DispatchResult], shown: &[Shown]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut tell = |what: &str, is_meant: &dyn Fn(&DispatchResult, Depth) -> bool| {
+        let meant: Vec<_> = results.iter().zip(shown).filter(|(result, shown)| is_meant(result, shown.depth)).collect();
+        let failing = meant.iter().filter(|(result, _)| report.fails(result)).count();
+        if !meant.is_empty() {
+            lines.push(format!("{what} {} ({failing} failing).", count(meant.len(), "dispatch")));
+        }
+    };
+    tell("the charts and pictures of", &|result, depth| depth >= Depth::Words && lacks_charts(result, depth));
+    tell("all but the verdict of", &|_, depth| depth == Depth::Line);
+    tell("all of", &|_, depth| depth == Depth::Absent);
+
+    if let Some(last) = lines.last_mut() {
+        *last +=
+            " The summary counts them all, and --json has them all. For a whole page, select fewer, by -k or by path.";
+    }
+    lines
 }
 
 /// The page of a run that has no result.
@@ -39,12 +99,16 @@ pub(super) fn render_failure(cause: &str) -> String {
 
 /// Fills a template that extends the frame.
 pub(super) fn page(template: &str, model: Value) -> String {
-    // The name's ending turns escaping on.
-    let mut templates = minijinja::Environment::new();
-    templates.add_template("excerpt.html", include_str!("excerpt.html")).expect("a valid template");
-    templates.add_template("frame.html", include_str!("frame.html")).expect("a valid template");
-    let rendered = templates.render_named_str("page.html", template, minijinja::value::Serde(model));
+    let rendered = templates().render_named_str("page.html", template, Serde(model));
     printable(&rendered.expect("the template fits the model"))
+}
+
+fn templates() -> Environment<'static> {
+    let mut templates = Environment::new();
+    for (name, source) in PARTS {
+        templates.add_template(name, source).expect("a valid template");
+    }
+    templates
 }
 
 fn is_unremarkable(result: &DispatchResult) -> bool {
@@ -64,9 +128,9 @@ fn tone(verdict: Verdict) -> &'static str {
     }
 }
 
-fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> Value {
+fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames, depth: Depth) -> Value {
     let fails = report.fails(result);
-    let args: Vec<_> = result.args.iter().map(arg).collect();
+    let args: Vec<_> = result.args.iter().map(|one| arg(one, depth)).collect();
     json!({
         "context": result.context,
         "device": devices.name(&result.context),
@@ -82,6 +146,7 @@ fn dispatch(report: &Report, result: &DispatchResult, devices: &DeviceNames) -> 
         "verdict": result.verdict.words(),
         "tone": if fails { "bad" } else { tone(result.verdict) },
         "open": fails,
+        "lacks_charts": lacks_charts(result, depth),
         "args": args,
     })
 }
@@ -106,14 +171,17 @@ fn fault(fault: &Fault) -> Value {
     })
 }
 
-fn arg(arg: &ArgResult) -> Value {
+fn arg(arg: &ArgResult, depth: Depth) -> Value {
     json!({
-        "result": ArgResult { detail: None, ..arg.clone() },
+        "notes": arg.notes,
+        "places": arg.places,
+        "expected_hash": arg.expected_hash,
+        "actual_hash": arg.actual_hash,
         "headline": headline(arg),
         "errors": largest_errors(arg),
         "noise": against_noise(arg),
         "tone": tone(arg.verdict),
-        "charts": arg.detail.as_ref().map(charts),
+        "charts": arg.detail.as_ref().filter(|_| depth == Depth::Whole).map(charts),
     })
 }
 

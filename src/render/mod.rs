@@ -14,6 +14,7 @@ pub mod inspection;
 mod junit;
 mod lcov;
 pub mod live;
+mod page_budget;
 pub mod profile;
 pub mod reduction;
 pub mod report_file;

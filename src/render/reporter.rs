@@ -14,6 +14,7 @@ pub struct Reporter<'a> {
     flags: &'a ReportFlags,
     stream: Stream,
     bar: ProgressBar,
+    finished: usize,
     devices: DeviceNames,
     /// What was last said of the device and the configuration, which is not repeated.
     setting: String,
@@ -50,6 +51,7 @@ impl<'a> Reporter<'a> {
             flags,
             stream,
             bar: ProgressBar::hidden(),
+            finished: 0,
             devices: DeviceNames::default(),
             setting: String::new(),
             warnings: Vec::new(),
@@ -102,6 +104,10 @@ impl Progress<DispatchResult> for Reporter<'_> {
         self.bar.set_message(one_line(what));
     }
 
+    fn advanced(&mut self, ready: usize) {
+        self.bar.set_position(self.bar.position().max(ready as u64));
+    }
+
     fn finished(&mut self, result: &DispatchResult) {
         if self.is_live {
             self.devices.add(&result.context);
@@ -114,7 +120,8 @@ impl Progress<DispatchResult> for Reporter<'_> {
                 terminal::print_with_warnings(self.stream, result, &self.tally.add(&result.context, &result.warnings));
             });
         }
-        self.bar.inc(1);
+        self.finished += 1;
+        self.advanced(self.finished);
     }
 
     fn warning(&mut self, warning: &Warning) {

@@ -12,7 +12,10 @@ pub trait Progress<T: ?Sized> {
     /// Work on a dispatch or a candidate begins.
     fn starting(&mut self, _what: &str) {}
 
-    /// One result is ready.
+    /// This many results are ready. Those that wait for an earlier one have not come to [`Self::finished`] yet.
+    fn advanced(&mut self, _ready: usize) {}
+
+    /// The next result in the order of the report is ready.
     fn finished(&mut self, _result: &T) {}
 
     /// There is a warning about the whole run. What the operation returns has it too.

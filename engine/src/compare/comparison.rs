@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 pub struct Reporting {
     /// The hash to give for each argument.
     pub hash: HashKind,
-    /// Add histograms, maps and pictures of the differences.
+    /// Add histograms, maps and pictures of the differences. A whole report has at most 16 MiB of them, and none
+    /// before it is complete.
     pub detail: bool,
 }
 

@@ -1,7 +1,7 @@
 //! The hashes that reports give for memory.
 
 use crate::basics::error::Result;
-use crate::run::memory::{Memory, windows};
+use crate::run::memory::Memory;
 use clreplay_format::{CHUNK_SIZE, Hash};
 use md5::Digest;
 use serde::{Deserialize, Serialize};
@@ -49,23 +49,18 @@ impl Digests {
 
 fn blake3_of(memory: &Memory, range: Range<usize>) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
-    let mut buffer = Vec::new();
-    for window in windows(range, 1) {
-        let bytes = memory.window(window, &mut buffer)?;
+    memory.stream(range, |bytes| {
         if bytes.len() > CHUNK_SIZE {
             hasher.update_rayon(bytes);
         } else {
             hasher.update(bytes);
         }
-    }
+    })?;
     Ok(hasher.finalize().to_string())
 }
 
 fn md5_of(memory: &Memory, range: Range<usize>) -> Result<String> {
     let mut hasher = md5::Md5::new();
-    let mut buffer = Vec::new();
-    for window in windows(range, 1) {
-        hasher.update(memory.window(window, &mut buffer)?);
-    }
+    memory.stream(range, |bytes| hasher.update(bytes))?;
     Ok(hex::encode(hasher.finalize()))
 }

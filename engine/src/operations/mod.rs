@@ -24,6 +24,7 @@ pub(crate) mod batch;
 mod complaints;
 mod explain;
 mod measure;
+mod pooled;
 pub(crate) mod serve;
 pub(crate) mod times;
 pub(crate) mod today;

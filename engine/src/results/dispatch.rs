@@ -33,6 +33,9 @@ pub struct DispatchResult {
     pub allowed_warnings: Vec<Warning>,
     pub notes: Vec<String>,
     pub args: Vec<ArgResult>,
+    /// Whether their details were asked for, and have given way to those of other dispatches.
+    #[serde(skip)]
+    pub lacks_details: bool,
     #[serde(rename = "findings")]
     pub faults: Vec<Fault>,
     /// The checks that looked for those. None if none was asked for.
@@ -152,6 +155,13 @@ impl Findings {
         findings.unwrap_or_else(|error| Self { error: Some(error), ..Self::default() })
     }
 
+    /// A pass must not hide that a first attempt has failed, even though the load was probably to blame.
+    pub(crate) fn note_hindrance(&mut self, hindrance: Option<String>) {
+        if let Some(failure) = hindrance.filter(|_| self.verdict().passes()) {
+            self.notes.push(format!("it ran again alone, after this failure beside other dispatches: {failure}"));
+        }
+    }
+
     pub(crate) fn verdict(&self) -> Verdict {
         if self.error.is_some() {
             return Verdict::Error;
@@ -195,6 +205,7 @@ impl DispatchResult {
             allowed_warnings,
             notes,
             args,
+            lacks_details: false,
             faults,
             checks,
             cause,

@@ -4,6 +4,7 @@ pub(crate) mod arg;
 pub(crate) mod cause;
 pub(crate) mod check;
 pub(crate) mod coverage;
+pub(crate) mod details;
 pub(crate) mod differences;
 pub(crate) mod dispatch;
 pub(crate) mod fault;

@@ -214,7 +214,7 @@ impl RuleBook {
             matching.fold(SourceRule::default(), |source, section| source.or(&section.source))
         };
         // A file's rules are for the kernel that a reproducer was made from.
-        let config = self.config_for(entry).filter(|_| entry.reproducer().is_none());
+        let config = self.config_for(entry).filter(|_| !entry.is_reproducer());
         let mut configured = config.map(|config| merged(&config.sections)).unwrap_or_default();
         if self.has_todays_programs {
             // Its source, folders and macros would hide the application's own.

@@ -1,6 +1,6 @@
 //! What a pass has made of the last programs, since the next dispatch is likely to have one of them too.
 
-use clreplay_format::{Dispatch, Hash};
+use clreplay_format::Dispatch;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt::Debug;
@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 const MOST_KEPT: usize = 64;
 
-pub(crate) struct Kept<T>(RefCell<HashMap<(Hash, String), Rc<T>>>);
+pub(crate) struct Kept<T>(RefCell<HashMap<String, Rc<T>>>);
 
 impl<T> Default for Kept<T> {
     fn default() -> Self {
@@ -25,7 +25,15 @@ impl<T> Kept<T> {
         make: impl FnOnce() -> Result<T, E>,
     ) -> Result<Rc<T>, E> {
         let kernels: Vec<_> = dispatch.launches().map(|launch| &launch.kernel).collect();
-        let key = (dispatch.program.identity(), format!("{kernels:?} {settings:?}"));
+        self.by_key(format!("{} {kernels:?} {settings:?}", dispatch.program.identity()), make)
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+
+    /// `key` tells all that `make` depends on.
+    pub(super) fn by_key<E>(&self, key: String, make: impl FnOnce() -> Result<T, E>) -> Result<Rc<T>, E> {
         if let Some(known) = self.0.borrow().get(&key) {
             return Ok(Rc::clone(known));
         }

@@ -1,7 +1,8 @@
-//! One allocation's bytes, in memory or on disk.
+//! One allocation's bytes, in memory, on disk or on a device.
 
 use crate::basics::error::Result;
 use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, hash_chunks};
+use clreplay_replay::Replay;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -18,12 +19,23 @@ pub(crate) struct Memory<'a> {
 enum Bytes<'a> {
     AtHand(Cow<'a, [u8]>),
     Stored(&'a Reader, Content<'a>),
+    /// An allocation that the host has no copy of.
+    OnDevice(&'a Replay<'a>, usize),
 }
 
 impl<'a> Memory<'a> {
     /// Checks recorded data, and leaves it on disk.
     pub(crate) fn stored(reader: &'a Reader, content: Content<'a>) -> Result<Self> {
         Ok(Self { hashes: reader.verify(content)?, bytes: Bytes::Stored(reader, content) })
+    }
+
+    /// An allocation after a run.
+    pub(crate) fn replayed(replay: &'a Replay, allocation: usize) -> Self {
+        let hashes = replay.chunk_hashes(allocation);
+        if replay.is_on_host(allocation) {
+            return Self::borrowed(replay.memory(allocation), hashes);
+        }
+        Self { hashes: hashes.into(), bytes: Bytes::OnDevice(replay, allocation) }
     }
 
     pub(crate) fn borrowed(bytes: &'a [u8], hashes: &[Hash]) -> Self {
@@ -38,7 +50,7 @@ impl<'a> Memory<'a> {
     pub(crate) fn share(&self) -> Memory<'_> {
         match &self.bytes {
             Bytes::AtHand(bytes) => Memory::borrowed(bytes, &self.hashes),
-            Bytes::Stored(..) => self.clone(),
+            Bytes::Stored(..) | Bytes::OnDevice(..) => self.clone(),
         }
     }
 
@@ -46,6 +58,7 @@ impl<'a> Memory<'a> {
         match &self.bytes {
             Bytes::AtHand(bytes) => bytes.len(),
             Bytes::Stored(_, content) => content.size as usize,
+            Bytes::OnDevice(replay, index) => replay.capture().dispatch.launch.allocations[*index].size as usize,
         }
     }
 
@@ -73,6 +86,11 @@ impl<'a> Memory<'a> {
         match &self.bytes {
             Bytes::AtHand(bytes) => Ok(bytes[range].into()),
             Bytes::Stored(reader, content) => Ok(reader.read(*content, range)?.into()),
+            Bytes::OnDevice(..) => {
+                let mut bytes = Vec::new();
+                self.window(range, &mut bytes)?;
+                Ok(bytes.into())
+            }
         }
     }
 
@@ -89,6 +107,25 @@ impl<'a> Memory<'a> {
                 reader.read_at(*content, range.start, buffer)?;
                 Ok(buffer)
             }
+            Bytes::OnDevice(..) => {
+                buffer.clear();
+                buffer.reserve_exact(range.len());
+                self.stream(range, |window| buffer.extend_from_slice(window))?;
+                Ok(buffer)
+            }
+        }
+    }
+
+    /// Hands over a range in order, with as little copying as there can be.
+    pub(crate) fn stream(&self, range: Range<usize>, mut take: impl FnMut(&[u8])) -> Result<()> {
+        let mut take = |window: &[u8]| -> Result<()> {
+            take(window);
+            Ok(())
+        };
+        match &self.bytes {
+            Bytes::AtHand(bytes) => take(&bytes[range]),
+            Bytes::Stored(reader, content) => reader.stream(*content, range, take),
+            Bytes::OnDevice(replay, allocation) => replay.stream(*allocation, range, take),
         }
     }
 }

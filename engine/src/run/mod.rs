@@ -14,6 +14,7 @@ pub(crate) mod outputs;
 pub(crate) mod parser;
 pub(crate) mod prepared;
 pub(crate) mod print_log;
+pub(crate) mod scans;
 mod signature;
 pub(crate) mod source;
 pub(crate) mod source_line;

@@ -4,8 +4,9 @@ use super::memory::Memory;
 use super::new_arguments::NewArguments;
 use super::outputs::Outputs;
 use super::print_log::{PrintLog, Printed};
+use super::scans::Scans;
 use super::signature::check_signature;
-use super::source::{change_program, with_lines_of_pieces};
+use super::source::with_lines_of_pieces;
 use super::unwritten::Unwritten;
 use super::variant::{Variant, check_local_size, explicit, grow_local_memory};
 use crate::basics::error::Result;
@@ -42,6 +43,7 @@ impl<'a> Prepared<'a> {
         variant: &Variant,
         replayer: &'a Replayer,
         types: &TypeResolver,
+        scans: &Scans,
         print_log: &'a PrintLog,
     ) -> Result<Self> {
         let mut capture = stored.clone();
@@ -49,7 +51,7 @@ impl<'a> Prepared<'a> {
             substitute.put_into(&mut capture.dispatch)?;
         }
         let work_as_launched = capture.dispatch.launch.work.clone();
-        let mut warnings = change_program(&mut capture.dispatch, &variant.source)?;
+        let mut warnings = scans.change_program(&mut capture.dispatch, &variant.source)?;
         let mut notes = edit_notes(stored, variant);
         if let Some(local) = &variant.local {
             check_local_size(&capture.dispatch.launch.work, local)?;
@@ -108,7 +110,7 @@ impl<'a> Prepared<'a> {
 
     /// Restores the inputs, runs the kernel, shows what it prints, and fetches all its memory.
     pub(crate) fn run(&mut self) -> Result<Outputs<'_>> {
-        self.replay.load_inputs(&|_, _| false)?;
+        self.replay.load_inputs_altering(&[], &|_, _| false)?;
         self.print_log.take().show();
 
         let time = self.run_loaded()?;
@@ -118,14 +120,18 @@ impl<'a> Prepared<'a> {
 
     /// Like [`Self::run`], for a run that the user did not ask for: it shows nothing, and `filled` gets another fill.
     pub(crate) fn run_quietly(&mut self, filled: &Unwritten) -> Result<Outputs<'_>> {
-        self.run_altered(&|allocation, bytes| filled.fill(allocation, bytes))
+        self.replay.load_inputs_altering(&filled.allocations(), &|allocation, bytes| filled.fill(allocation, bytes))?;
+        self.run_loaded_quietly()
     }
 
     /// Runs quietly, on the inputs as `alter` leaves them.
     pub(crate) fn run_altered(&mut self, alter: AlterInput) -> Result<Outputs<'_>> {
         self.replay.load_inputs(alter)?;
-        self.print_log.take();
+        self.run_loaded_quietly()
+    }
 
+    fn run_loaded_quietly(&mut self) -> Result<Outputs<'_>> {
+        self.print_log.take();
         let time = self.run_loaded()?;
         Ok(self.outputs(time))
     }
@@ -145,7 +151,7 @@ impl<'a> Prepared<'a> {
     fn outputs(&self, time: Duration) -> Outputs<'_> {
         let replay = &self.replay;
         let allocations = 0..self.described.launch.allocations.len();
-        let memory = allocations.map(|index| Memory::borrowed(replay.memory(index), replay.chunk_hashes(index)));
+        let memory = allocations.map(|index| Memory::replayed(replay, index));
         Outputs {
             dispatch: Arc::clone(&self.described),
             made_by: None,

@@ -1,9 +1,10 @@
 //! One dispatch, in a folder or in memory.
 
+use super::outline::Outline;
 use super::packed::PackedCapture;
 use crate::basics::error::{Error, Result};
 use crate::basics::path_bytes;
-use clreplay_format::{Capture, Data, Dispatch, Param, Reader, Reproducer, intel};
+use clreplay_format::{Capture, Data, Dispatch, Param, Reader, intel};
 use clreplay_protocol::NameFilter;
 use clreplay_reflect::Reflection;
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,9 @@ pub struct Entry {
     path: PathBuf,
     kernel: Option<String>,
     number: Option<u64>,
-    reproducer: Option<Arc<Reproducer>>,
+    outline: Option<Outline>,
+    is_reproducer: bool,
+    needs_guard: bool,
     in_memory: Option<Arc<Capture>>,
 }
 
@@ -24,10 +27,30 @@ impl Entry {
     /// The dispatch in this folder, ours or Intel's. If it cannot be opened, that is the result of whatever uses it.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         let path = folder.into();
-        let dispatch = Capture::open_manifest(&path).ok().map(|capture| capture.dispatch);
-        let number = dispatch.as_ref().map(|dispatch| dispatch.origin.dispatch);
-        let reproducer = dispatch.as_ref().and_then(|dispatch| dispatch.reproducer.clone()).map(Arc::new);
-        Self { path, kernel: dispatch.map(|dispatch| dispatch.launch.kernel), number, reproducer, in_memory: None }
+        match Capture::open_manifest(&path) {
+            Ok(capture) => Self::describing(&capture),
+            Err(_) => Self {
+                path,
+                kernel: None,
+                number: None,
+                outline: None,
+                is_reproducer: false,
+                needs_guard: false,
+                in_memory: None,
+            },
+        }
+    }
+
+    fn describing(Capture { folder, dispatch, .. }: &Capture) -> Self {
+        Self {
+            path: folder.clone(),
+            kernel: Some(dispatch.launch.kernel.clone()),
+            number: Some(dispatch.origin.dispatch),
+            outline: Some(Outline::of(dispatch, folder)),
+            is_reproducer: dispatch.reproducer.is_some(),
+            needs_guard: dispatch.reproducer.as_ref().is_some_and(|reproducer| reproducer.needs_guard),
+            in_memory: None,
+        }
     }
 
     /// A dispatch that was made or changed in memory. Whatever data it has not got as
@@ -42,10 +65,8 @@ impl Entry {
             capture.dispatch.original = None;
         }
 
-        let kernel = Some(capture.dispatch.launch.kernel.clone());
-        let number = Some(capture.dispatch.origin.dispatch);
-        let reproducer = capture.dispatch.reproducer.clone().map(Arc::new);
-        Self { path: capture.folder.clone(), kernel, number, reproducer, in_memory: Some(Arc::new(capture)) }
+        let described = Self::describing(&capture);
+        Self { in_memory: Some(Arc::new(capture)), ..described }
     }
 
     /// Its folder, as it was given.
@@ -63,9 +84,19 @@ impl Entry {
         self.number
     }
 
-    /// The failure that it was made to show, if `reduce` made it.
-    pub(crate) fn reproducer(&self) -> Option<&Reproducer> {
-        self.reproducer.as_deref()
+    /// None if the capture cannot be opened.
+    pub(crate) fn outline(&self) -> Option<Outline> {
+        self.outline
+    }
+
+    /// Whether `reduce` made it.
+    pub(crate) fn is_reproducer(&self) -> bool {
+        self.is_reproducer
+    }
+
+    /// Whether it is a reproducer whose failure shows only in guard zones.
+    pub(crate) fn needs_guard(&self) -> bool {
+        self.needs_guard
     }
 
     /// Whether a filter takes it. One that cannot be opened may be the very one that is meant.

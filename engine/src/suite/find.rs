@@ -5,7 +5,7 @@ use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::basics::warning::Warning;
 use crate::basics::wording::nearest_first;
-use clreplay_format::Search;
+use clreplay_format::{Search, parallel};
 use clreplay_protocol::NameFilter;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -40,7 +40,7 @@ impl Suite {
             }
         }
         log::debug!("found {} dispatches", found.folders.len());
-        let entries = found.folders.into_iter().map(Entry::in_folder).collect();
+        let entries = parallel::map(found.folders.into_iter(), |_, folder| Entry::in_folder(folder));
         Ok(Self { paths: paths.into(), entries, warnings, other_paths: found.other_paths })
     }
 

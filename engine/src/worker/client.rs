@@ -3,24 +3,25 @@
 use super::drivers::Driver;
 use super::heard::Heard;
 use super::messages::{Briefing, Detour, Failures, News, decode, encode};
-use super::process::{Process, Silence};
+use super::process::{Audience, Process, Silence};
 use super::roster::{Host, LIST_DEVICES, Roster, Seating};
+use super::seat::Seat;
 use super::task::Task;
+use super::time_limits::{LONGEST_PREPARATION, TimeLimits};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::os;
 use crate::run::device::{DeviceChoice, DeviceInfo};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
 
 pub use super::process::WORKER_ARGUMENT;
 
-/// The limit for builds and transfers, which the time-out leaves aside. Some real programs build for many minutes.
-const LONGEST_PREPARATION: Duration = Duration::from_secs(3600);
 const LOOK_FOR_A_STOP: Duration = Duration::from_millis(100);
 
 /// Runs kernels in a process of its own, so that a crash or a hang is an error and not the end of the caller.
@@ -45,29 +46,11 @@ pub struct Worker {
     pub(crate) limits: TimeLimits,
     /// Once this is set, any task ends as it would at the deadline.
     pub(crate) stop: Option<Arc<AtomicBool>>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct TimeLimits {
-    /// The time for one run of a kernel.
-    pub timeout: Duration,
-    /// The moment that ends any task, builds included.
-    pub deadline: Option<Instant>,
-}
-
-impl TimeLimits {
-    pub(crate) fn is_past_deadline(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
-    /// How long to wait for the next message.
-    fn patience(&self, in_kernel: bool) -> Duration {
-        let limit = if in_kernel { self.timeout } else { LONGEST_PREPARATION };
-        match self.deadline {
-            Some(deadline) => limit.min(deadline.saturating_duration_since(Instant::now())),
-            None => limit,
-        }
-    }
+    /// How many copies of it may work at once, if that was asked for.
+    pub(crate) jobs: Option<NonZero<usize>>,
+    seat: Option<Arc<Seat>>,
+    /// The operation under way, if its tasks may share what they read of today's sources.
+    operation: Option<u64>,
 }
 
 /// What came of a task.
@@ -106,6 +89,9 @@ impl Worker {
             host: None,
             limits,
             stop: None,
+            jobs: None,
+            seat: None,
+            operation: None,
         }
     }
 
@@ -115,11 +101,34 @@ impl Worker {
         self
     }
 
+    /// Lets `validate`, `check`, `coverage` and `reduce` do this many things at once, each in a process of its
+    /// own. The default is one for each core, as far as memory allows.
+    pub fn with_jobs(mut self, jobs: NonZero<usize>) -> Self {
+        self.jobs = Some(jobs);
+        self
+    }
+
+    /// Does an operation, during which a change to today's sources or headers may go unseen.
+    pub(crate) fn with_sources_read_once<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        static OPERATIONS: AtomicU64 = AtomicU64::new(0);
+        let outer = self.operation.replace(OPERATIONS.fetch_add(1, Ordering::Relaxed));
+        let result = work(self);
+        self.operation = outer;
+        result
+    }
+
     /// Another worker like this one, whose process has these variables too. They alone decide which drivers it has.
     pub(crate) fn sibling(&self, environment: Vec<(OsString, OsString)>) -> Self {
-        let program = self.program.clone();
-        let stop = self.stop.clone();
-        Self { program, environment, drivers: Vec::new(), limits: self.limits, stop, ..Self::of_this_program() }
+        Self {
+            program: self.program.clone(),
+            environment,
+            drivers: Vec::new(),
+            limits: self.limits,
+            stop: self.stop.clone(),
+            seat: self.seat.clone(),
+            operation: self.operation,
+            ..Self::of_this_program()
+        }
     }
 
     /// Another worker with the same devices, for runs that the user did not ask to see. The devices of a further
@@ -136,6 +145,11 @@ impl Worker {
         Self { is_quiet: *is_quiet, drivers, roster, host, ..self.sibling(self.environment.clone()) }
     }
 
+    /// A copy that runs beside others.
+    pub(crate) fn copy_in(&self, seat: &Arc<Seat>) -> Self {
+        Self { seat: Some(Arc::clone(seat)), ..self.copy() }
+    }
+
     /// Gives the processes that it starts from now on one more variable.
     pub(crate) fn set_variable(&mut self, name: &str, value: &str) {
         self.environment.push((name.into(), value.into()));
@@ -144,6 +158,10 @@ impl Worker {
     /// Ends the process of the last task. The next one there starts a fresh one.
     pub(crate) fn retire(&mut self) {
         self.processes.remove(&self.host);
+    }
+
+    pub(crate) fn retire_all(&mut self) {
+        self.processes.clear();
     }
 
     pub(crate) fn perform<T: Task>(&mut self, task: &T) -> Answer<T::Output> {
@@ -156,10 +174,19 @@ impl Worker {
         let task = format!("{}\n{}", T::NAME, encode(task)?);
         let mut failures = Failures::new();
         let line = loop {
-            let answer = self.request(&task, Briefing { failures: failures.clone(), seating: self.seating() }, heard);
+            self.check_seat()?;
+            let briefing = Briefing { failures: failures.clone(), seating: self.seating(), operation: self.operation };
+            let answer = self.request(&task, briefing, heard);
             if self.takes_a_detour(&answer, heard) {
                 continue;
             }
+            if let (Some(seat), Some(failure)) = (&self.seat, heard.possible_hindrance(&answer))
+                && seat.blame_the_others(failure)
+            {
+                self.retire();
+            }
+            self.check_seat()?;
+
             let Some((venture, cause)) = heard.failed_venture(&answer) else { break answer? };
             log::debug!("{venture} failed: {cause}; starting the task again without that");
             failures.insert(venture, cause);
@@ -204,7 +231,7 @@ impl Worker {
     /// The devices that one process finds. One that fails has none.
     fn devices_in(&mut self, host: &Host) -> Vec<DeviceInfo> {
         self.host = host.clone();
-        let briefing = Briefing { failures: Failures::new(), seating: Seating::Alone };
+        let briefing = Briefing { failures: Failures::new(), seating: Seating::Alone, operation: self.operation };
         let line = self.request(&format!("{LIST_DEVICES}\nnull\n"), briefing, &mut Heard::default());
         line.and_then(|line| decode::<Result<_>>(&line)?).unwrap_or_default()
     }
@@ -212,7 +239,12 @@ impl Worker {
     fn start(&self) -> Result<Process> {
         let mut environment = self.environment.clone();
         environment.extend(self.host.iter().flat_map(Driver::alone));
-        Process::start(&self.program.clone().unwrap_or_else(os::this_program), &environment, self.is_quiet)
+        let audience = match &self.seat {
+            _ if self.is_quiet => Audience::Nobody,
+            Some(seat) => Audience::Later(Arc::clone(seat)),
+            None => Audience::User,
+        };
+        Process::start(&self.program.clone().unwrap_or_else(os::this_program), &environment, audience)
     }
 
     /// Sends a request, and returns the line with its result.
@@ -227,6 +259,7 @@ impl Worker {
 
             match self.converse(&mut process, &request, heard) {
                 Ok(line) => {
+                    process.pass_on_its_words();
                     process.has_run_kernels |= heard.ran_kernel;
                     self.processes.insert(self.host.clone(), process);
                     return Ok(line);
@@ -258,7 +291,7 @@ impl Worker {
     }
 
     fn receive(&self, process: &mut Process, mut patience: Duration) -> std::result::Result<String, Silence> {
-        while self.stop.is_some() && patience > LOOK_FOR_A_STOP {
+        while (self.stop.is_some() || self.seat.is_some()) && patience > LOOK_FOR_A_STOP {
             if self.is_stopped() {
                 return Err(Silence::TimedOut);
             }
@@ -275,8 +308,17 @@ impl Worker {
         if self.limits.is_past_deadline() || self.is_stopped() { Err(WorkerError::BudgetSpent.into()) } else { Ok(()) }
     }
 
+    /// Nobody looks at this error, which only ends a void job quickly.
+    fn check_seat(&self) -> Result<()> {
+        if self.seat.as_ref().is_some_and(|seat| seat.is_void()) {
+            Err(WorkerError::BudgetSpent.into())
+        } else {
+            Ok(())
+        }
+    }
+
     fn is_stopped(&self) -> bool {
-        self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
+        self.check_seat().is_err() || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
     }
 
     fn limits_after(&self, heard: &Heard) -> TimeLimits {

@@ -13,6 +13,7 @@ use crate::run::noisy::{Instrumented, Instrumenter};
 use crate::run::parser::Parser;
 use crate::run::prepared::Prepared;
 use crate::run::print_log::PrintLog;
+use crate::run::scans::Scans;
 use crate::run::variant::Variant;
 use crate::types::resolver::TypeResolver;
 use clreplay_format::{Capture, DeviceRecord, Dispatch, Hash, Program};
@@ -35,11 +36,13 @@ pub(crate) struct ReadyDevice {
     pub last_measurement: Cell<Option<(Hash, Measurement)>>,
     pub parent: Rc<Parent>,
     print_log: Rc<PrintLog>,
+    scans: Rc<Scans>,
 }
 
 impl ReadyDevice {
     pub(crate) fn prepare(&self, capture: &Capture, variant: &Variant) -> Result<Prepared<'_>> {
-        let prepared = Prepared::new(capture, variant, &self.replayer, &self.comparer.types, &self.print_log)?;
+        let Self { replayer, comparer, scans, print_log, .. } = self;
+        let prepared = Prepared::new(capture, variant, replayer, &comparer.types, scans, print_log)?;
         if let Some(limit) = prepared.replay().exceeded_limit() {
             self.parent.send(&News::ExceedsLimit(limit));
         }
@@ -71,12 +74,32 @@ pub(crate) struct Devices {
     parent: Rc<Parent>,
     print_log: Rc<PrintLog>,
     scratch: PathBuf,
+    scans: Rc<Scans>,
+    /// The operation that those are of.
+    operation: Option<u64>,
 }
 
 impl Devices {
     pub(super) fn find(parent: Rc<Parent>, print_log: Rc<PrintLog>, scratch: PathBuf) -> Self {
         let found = clreplay_replay::devices();
-        Self { found, seating: Seating::Alone, opened: HashMap::new(), parent, print_log, scratch }
+        Self {
+            found,
+            seating: Seating::Alone,
+            opened: HashMap::new(),
+            parent,
+            print_log,
+            scratch,
+            scans: Rc::default(),
+            operation: None,
+        }
+    }
+
+    /// Outside an operation, each task reads its sources afresh.
+    pub(super) fn work_for(&mut self, operation: Option<u64>) {
+        if operation.is_none() || operation != self.operation {
+            self.scans.forget();
+        }
+        self.operation = operation;
     }
 
     /// Every device of the machine. It is an error if there is none.
@@ -153,7 +176,7 @@ impl Devices {
             Phase::Preparing => parent.send(&News::KernelEnded),
         };
         let device = self.own()?.get(index).ok_or(Error::Device("the driver no longer offers the device".into()))?;
-        let replayer = Replayer::new(device)?;
+        let replayer = Replayer::new(device)?.without_host_copies();
         let replayer = Rc::new(replayer.with_scratch(self.scratch.clone()).with_observer(tell_parent));
 
         let types = TypeResolver::with_device(Rc::clone(&replayer));
@@ -168,6 +191,7 @@ impl Devices {
             comparer: Comparer { types, ..Comparer::default() },
             parent: Rc::clone(&self.parent),
             print_log: Rc::clone(&self.print_log),
+            scans: Rc::clone(&self.scans),
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use super::messages::{Detour, News};
 use crate::basics::error::{Error, Result, WorkerError};
+use crate::basics::wording::first_line;
+use crate::os::KILLED_FOR_MEMORY;
 use crate::run::device::DeviceChoice;
 use std::time::Duration;
 
@@ -17,6 +19,7 @@ pub(super) struct Heard {
     /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
     venture: Option<String>,
     venture_failure: Option<String>,
+    shortage: Option<String>,
 }
 
 impl Heard {
@@ -28,6 +31,7 @@ impl Heard {
             News::KernelLimit(limit) => self.kernel_limit = limit,
             News::Venturing(name) => self.venture = Some(name),
             News::VentureFailed(cause) => self.venture_failure = Some(cause),
+            News::Shortage(cause) => self.shortage = Some(cause),
             News::KernelStarted => {
                 self.in_kernel = true;
                 self.ran_kernel = true;
@@ -49,6 +53,18 @@ impl Heard {
             Some(limit) => Error::Device(format!("{crash}\n{limit}\ntry another device: clreplay devices")),
             None => crash.into(),
         }
+    }
+
+    /// A failure in the task that the load of other workers could have caused. A kernel's own crash is none.
+    pub(super) fn possible_hindrance(&self, answer: &Result<String>) -> Option<String> {
+        let Err(Error::Worker(error)) = answer else { return self.shortage.as_deref().map(first_line) };
+        let is_possible = match error {
+            WorkerError::CannotStart { .. } | WorkerError::KernelTimedOut(_) | WorkerError::DriverTimedOut(_) => true,
+            WorkerError::KernelCrashed { status } => status == KILLED_FOR_MEMORY,
+            WorkerError::Crashed { status } => status == KILLED_FOR_MEMORY || !self.ran_kernel,
+            WorkerError::BudgetSpent | WorkerError::Garbled(_) => false,
+        };
+        if is_possible { Some(first_line(error)) } else { None }
     }
 
     /// The venture that kept a task from its answer, with the first line of the cause.

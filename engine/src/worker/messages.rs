@@ -42,6 +42,8 @@ pub(super) enum News {
     /// It is about to do work of this name, which may cost the worker but not the task.
     Venturing(String),
     VentureFailed(String),
+    /// Something in the task has failed for want of memory or of the device.
+    Shortage(String),
     KernelStarted,
     KernelEnded,
     Done,
@@ -61,6 +63,8 @@ pub(super) struct Briefing {
     /// Those of the task so far.
     pub failures: Failures,
     pub seating: Seating,
+    /// The tasks of one operation may share what they read of today's sources.
+    pub operation: Option<u64>,
 }
 
 /// Why each failed venture of a task did, by its name.

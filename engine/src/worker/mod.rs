@@ -8,5 +8,7 @@ mod messages;
 pub(crate) mod parent;
 mod process;
 pub(crate) mod roster;
+pub(crate) mod seat;
 pub(crate) mod server;
 pub(crate) mod task;
+pub(crate) mod time_limits;

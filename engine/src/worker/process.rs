@@ -1,16 +1,18 @@
 //! One worker process, from its parent's side.
 
 use super::messages::{Greeting, VERSION, decode};
+use super::seat::Seat;
 use crate::basics::error::{Result, WorkerError};
 use crate::os::{self, Channel};
 use crate::run::oclgrind;
-use crate::run::print_log::{PrintLog, show};
+use crate::run::print_log::{PrintLog, Printed, show};
 use clreplay_launcher::{PrivateFolder, describe_status};
 use clreplay_protocol::LOG_VARIABLE;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -28,12 +30,33 @@ pub(super) enum Silence {
     TimedOut,
 }
 
+/// Where the words of a worker's kernels and compilers go.
+#[derive(Clone)]
+pub(super) enum Audience {
+    Nobody,
+    User,
+    /// They are kept for the turn of their job's result.
+    Later(Arc<Seat>),
+}
+
+impl Audience {
+    fn hear(&self, printed: Printed) {
+        match self {
+            Self::Nobody => {}
+            Self::User => printed.show(),
+            Self::Later(seat) => seat.keep(printed),
+        }
+    }
+}
+
 pub(super) struct Process {
     child: Child,
     channel: BufReader<Channel>,
     scratch: Option<PathBuf>,
     print_log: PrintLog,
-    is_quiet: bool,
+    /// Its standard error, unless that is passed on as it comes.
+    errors: PrintLog,
+    audience: Audience,
     /// Disconnects once all that the worker wrote to its standard error has been passed on.
     relayed: Receiver<()>,
     /// Whether it has run kernels, which may have written anywhere in its memory.
@@ -41,25 +64,25 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(program: &Path, environment: &[(OsString, OsString)], is_quiet: bool) -> Result<Self> {
-        Self::try_start(program, environment, is_quiet)
+    pub(super) fn start(program: &Path, environment: &[(OsString, OsString)], audience: Audience) -> Result<Self> {
+        Self::try_start(program, environment, audience)
             .map_err(|cause| WorkerError::CannotStart { program: program.display().to_string(), cause }.into())
     }
 
     fn try_start(
         program: &Path,
         environment: &[(OsString, OsString)],
-        is_quiet: bool,
+        mut audience: Audience,
     ) -> std::result::Result<Self, String> {
         let mut command = Command::new(program);
         command.arg(WORKER_ARGUMENT);
         command.envs(oclgrind::settings());
         command.envs(environment.iter().cloned());
-        let is_logging = log::log_enabled!(log::Level::Debug);
-        if is_logging {
+        if log::log_enabled!(log::Level::Debug) {
             command.env(LOG_VARIABLE, "1");
+            audience = Audience::User;
         }
-        let mut process = Self::spawn(command, is_quiet && !is_logging).map_err(|error| error.to_string())?;
+        let mut process = Self::spawn(command, audience).map_err(|error| error.to_string())?;
 
         loop {
             let line = process.receive(LONGEST_START).unwrap_or_default();
@@ -80,24 +103,30 @@ impl Process {
         }
     }
 
-    fn spawn(mut command: Command, is_quiet: bool) -> io::Result<Self> {
+    fn spawn(mut command: Command, audience: Audience) -> io::Result<Self> {
         let print_log = PrintLog(os::nameless_file()?);
-        command.stdout(print_log.0.try_clone()?).stderr(Stdio::piped());
+        let errors = PrintLog(os::nameless_file()?);
+        command.stdout(print_log.0.try_clone()?);
+        command.stderr(if matches!(audience, Audience::User) { Stdio::piped() } else { errors.0.try_clone()?.into() });
         let (mut child, channel) = os::spawn_with_channel(command)?;
 
-        // Compilers quote the source there.
-        let errors = BufReader::new(child.stderr.take().expect("it is piped"));
         let (relaying, relayed) = mpsc::channel();
-        std::thread::Builder::new().spawn(move || {
-            for line in errors.split(b'\n').map_while(io::Result::ok) {
-                if !is_quiet {
+        if let Some(pipe) = child.stderr.take() {
+            std::thread::Builder::new().spawn(move || {
+                // Compilers quote the source there.
+                for line in BufReader::new(pipe).split(b'\n').map_while(io::Result::ok) {
                     show(&[&line[..], b"\n"].concat());
                 }
-            }
-            drop(relaying);
-        })?;
+                drop(relaying);
+            })?;
+        }
         let channel = BufReader::new(channel);
-        Ok(Self { child, channel, is_quiet, scratch: None, print_log, relayed, has_run_kernels: false })
+        Ok(Self { child, channel, audience, scratch: None, print_log, errors, relayed, has_run_kernels: false })
+    }
+
+    /// Call it between tasks, when the process does not write.
+    pub(super) fn pass_on_its_words(&self) {
+        self.audience.hear(self.errors.take());
     }
 
     pub(super) fn send(&mut self, lines: &str) -> std::result::Result<(), Silence> {
@@ -134,9 +163,8 @@ impl Process {
         self.scratch = None;
 
         let _ = self.relayed.recv_timeout(LONGEST_RELAY);
-        if !self.is_quiet {
-            self.print_log.take().show();
-        }
+        self.pass_on_its_words();
+        self.audience.hear(self.print_log.take());
         status.map_or("an unknown status".into(), describe_status)
     }
 

@@ -8,6 +8,7 @@ use crate::basics::error::{Error, Result, WorkerError};
 use crate::os::{self, Channel};
 use crate::run::print_log::PrintLog;
 use clreplay_launcher::PrivateFolder;
+use clreplay_replay::take_shortage;
 use std::convert::Infallible;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
@@ -60,6 +61,9 @@ pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
     for request in requests {
         let answer = perform(handlers, &request, &parent, &mut devices);
         print_log.take().show();
+        if let Some(cause) = take_shortage() {
+            parent.send(&News::Shortage(cause));
+        }
         parent.send(&News::Done);
         match answer {
             Ok(line) => parent.send_line(&line),
@@ -82,9 +86,10 @@ fn perform(handlers: &[Handler], request: &Request, parent: &Parent, devices: &m
     let Some(handler) = handlers.iter().find(|handler| handler.name == request.name) else {
         return Err(WorkerError::Garbled(format!("there is no task `{}`", request.name)).into());
     };
-    let Briefing { failures, seating } = decode(&request.briefing)?;
+    let Briefing { failures, seating, operation } = decode(&request.briefing)?;
     parent.failures.replace(failures);
     devices.seating = seating;
+    devices.work_for(operation);
     (handler.perform)(&request.task, devices)
 }
 

@@ -4,7 +4,7 @@ use super::address_space::AddressSpace;
 use super::guard::GUARD_SIZE;
 use super::mirrored::{DeviceSide, MirroredMemory};
 use crate::error::{Error, Result};
-use crate::opencl::{DeviceMemory, Kernel, MemoryObject, OpenDevice};
+use crate::opencl::{DeviceMemory, Kernel, MemoryObject, OpenDevice, Staging};
 use clreplay_format::pointers::{Move, Translation};
 use clreplay_format::{
     Allocation, AllocationKind, Binding, CHUNK_SIZE, Capture, Content, Hash, Image, Launch, Reader, View, hash_chunks,
@@ -34,6 +34,7 @@ impl LaunchMemory {
         device: &Rc<OpenDevice>,
         launch: &Launch,
         guarded: bool,
+        staging: Option<&Rc<Staging>>,
         address_space: &mut AddressSpace,
         mut spare: Vec<MirroredMemory>,
     ) -> Result<Self> {
@@ -52,7 +53,11 @@ impl LaunchMemory {
                 allocations.push(buffer);
             } else {
                 debug!("allocation {index} of `{}`: allocating {size} bytes as {kind:?}", launch.kernel);
-                allocations.push(allocate_one(device, launch, index, guarded, address_space)?);
+                let mut memory = allocate_one(device, launch, index, guarded, address_space)?;
+                if let Some(staging) = staging {
+                    memory.stream_through(staging);
+                }
+                allocations.push(memory);
             }
         }
 
@@ -87,27 +92,34 @@ impl LaunchMemory {
         !self.translation.is_empty() && launch.may_hold_pointers(allocation)
     }
 
-    /// Gives one allocation its recorded input, as `alter` leaves that.
+    /// Gives one allocation its recorded input, as any `alter` leaves that.
     pub(crate) fn load(
         &mut self,
         reader: &Reader,
         capture: &Capture,
         launch: &Launch,
         index: usize,
-        alter: AlterInput,
+        alter: Option<AlterInput>,
     ) -> Result<()> {
         let allocation = &launch.allocations[index];
         let input = capture.content(&allocation.before, allocation.size);
         let needs_translation = self.needs_translation(launch, index);
         let memory = &mut self.allocations[index];
+        if needs_translation || alter.is_some() {
+            memory.stop_streaming();
+        }
 
         // The hashes stay unknown if the refill fails halfway.
         let held = std::mem::take(&mut memory.hashes);
+        if let Some(streamed) = memory.streamed() {
+            memory.hashes = streamed.load(reader, input, &held)?;
+            return Ok(());
+        }
         let hashes = reader.refill(input, memory.bytes_mut(), &held)?;
         if needs_translation {
             self.translation.apply(memory.bytes_mut());
         }
-        let is_altered = alter(index, memory.bytes_mut());
+        let is_altered = alter.is_some_and(|alter| alter(index, memory.bytes_mut()));
         if needs_translation || is_altered {
             return memory.upload(&self.device, Vec::new());
         }
@@ -120,6 +132,10 @@ impl LaunchMemory {
         let launch = &capture.dispatch.launch;
         let needs_translation = self.needs_translation(launch, index);
         let memory = &mut self.allocations[index];
+        if let Some(streamed) = memory.streamed() {
+            memory.hashes = streamed.hashes(memory.size())?;
+            return Ok(());
+        }
         memory.download(&self.device)?;
 
         if needs_translation {
@@ -195,7 +211,7 @@ fn take_best_spare(spare: &mut Vec<MirroredMemory>, allocation: &Allocation) -> 
         let pairs = buffer.hashes.iter().zip(allocation.before.chunks());
         pairs.filter(|(held, needed)| **held == needed.hash).count()
     };
-    let fitting = (0..spare.len()).filter(|&index| spare[index].bytes().len() as u64 == allocation.size);
+    let fitting = (0..spare.len()).filter(|&index| spare[index].size() as u64 == allocation.size);
     let best = fitting.min_by_key(|&index| Reverse(equal_chunks(&spare[index])))?;
     Some(spare.remove(best))
 }

@@ -1,9 +1,11 @@
 //! One allocation on the device, with its mirror on the host.
 
 use super::guard::{GUARD_SIZE, Overrun, changed_offsets, fill_zones};
+use super::streamed::{self, Streamed, stale_ranges};
 use crate::error::{Error, Result};
-use crate::opencl::{AddressedMemory, DeviceMemory, MemoryObject, OpenDevice};
+use crate::opencl::{AddressedMemory, DeviceMemory, MemoryObject, OpenDevice, Staging};
 use crate::os;
+use crate::shortage::as_shortage;
 use clreplay_format::{CHUNK_SIZE, Hash, Image};
 use memmap2::MmapMut;
 use std::cell::Cell;
@@ -22,7 +24,9 @@ pub(crate) struct MirroredMemory {
     data: Range<usize>,
     /// The bytes on each side of the data that belong to the device's object too.
     pub(super) guard: usize,
-    /// The hash of each chunk, where the device and the mirror are known to agree.
+    /// While this is set, the mirror stays untouched, and so takes no memory.
+    staging: Option<Rc<Staging>>,
+    /// The hash of each chunk, where it is known what the device has, and any mirror in use has the same.
     pub hashes: Vec<Hash>,
     has_sub_buffers: Cell<bool>,
 }
@@ -48,7 +52,37 @@ impl MirroredMemory {
             DeviceSide::NewImage(image) => DeviceMemory::Image(MemoryObject::image(device, image, None)?, *image),
             DeviceSide::Existing(memory) => DeviceMemory::Addressed(memory),
         };
-        Ok(Self { on_device, mirror, data, guard, hashes: Vec::new(), has_sub_buffers: Cell::new(false) })
+        Ok(Self {
+            on_device,
+            mirror,
+            data,
+            guard,
+            staging: None,
+            hashes: Vec::new(),
+            has_sub_buffers: Cell::new(false),
+        })
+    }
+
+    /// Does without the mirror from now on, if the buffer is plain and large.
+    pub(super) fn stream_through(&mut self, staging: &Rc<Staging>) {
+        if self.is_plain_buffer() && self.data.len() >= streamed::SMALLEST {
+            self.staging = Some(Rc::clone(staging));
+        }
+    }
+
+    /// Takes the mirror into use, for good.
+    pub(super) fn stop_streaming(&mut self) {
+        if self.staging.take().is_some() {
+            self.hashes.clear();
+        }
+    }
+
+    pub(crate) fn streamed(&self) -> Option<Streamed<'_>> {
+        Some(Streamed { buffer: &self.on_device, staging: self.staging.as_ref()? })
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.data.len()
     }
 
     pub(super) fn is_plain_buffer(&self) -> bool {
@@ -63,6 +97,7 @@ impl MirroredMemory {
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
+        assert!(self.staging.is_none(), "the host has no copy of this buffer");
         &self.mirror[self.data.clone()]
     }
 
@@ -79,8 +114,9 @@ impl MirroredMemory {
     pub(super) fn upload(&mut self, device: &OpenDevice, hashes: Vec<Hash>) -> Result<()> {
         let held = std::mem::take(&mut self.hashes);
         if self.is_plain_buffer() && !hashes.is_empty() && held.len() == hashes.len() {
-            let stale: Vec<usize> = (0..held.len()).filter(|&index| held[index] != hashes[index]).collect();
-            self.upload_chunks(device, &stale)?;
+            for stale in stale_ranges(&hashes, &held, self.size()) {
+                self.on_device.write(device, stale.start, &self.bytes()[stale])?;
+            }
         } else {
             fill_zones(&mut self.mirror, &self.data, self.guard);
             self.upload_all(device)?;
@@ -93,19 +129,9 @@ impl MirroredMemory {
         self.on_device.write(device, 0, &self.mirror[self.guarded_range()])
     }
 
-    /// Uploads the chunks with these indices, with one write for each run of neighbours.
-    fn upload_chunks(&self, device: &OpenDevice, indices: &[usize]) -> Result<()> {
-        for run in indices.chunk_by(|previous, next| previous + 1 == *next) {
-            let start = run[0] * CHUNK_SIZE;
-            let end = (start + run.len() * CHUNK_SIZE).min(self.data.len());
-            self.on_device.write(device, start, &self.bytes()[start..end])?;
-        }
-        Ok(())
-    }
-
     pub(super) fn download(&mut self, device: &OpenDevice) -> Result<()> {
         let range = self.guarded_range();
-        self.on_device.read(device, &mut self.mirror[range])
+        self.on_device.read(device, 0, &mut self.mirror[range])
     }
 
     pub(crate) fn overrun(&self, allocation: usize) -> Option<Overrun> {
@@ -127,8 +153,9 @@ impl MirroredMemory {
         }
 
         // NVIDIA's driver crashes on releasing overlapping sub-buffers of a buffer that was not yet written.
-        if !self.has_sub_buffers.get() {
-            self.has_sub_buffers.set(true);
+        let had_sub_buffers = self.has_sub_buffers.replace(true);
+        let is_written = !self.hashes.is_empty();
+        if !had_sub_buffers && !is_written {
             self.upload_all(device)?;
         }
         whole.sub_buffer(inside)
@@ -141,7 +168,7 @@ fn map_with_margins(size: usize, shift: usize) -> Result<(MmapMut, Range<usize>)
     let is_large = size >= CHUNK_SIZE;
     let alignment = if is_large { CHUNK_SIZE } else { 1 };
     let memory = MmapMut::map_anon(size + 2 * GUARD_SIZE + alignment + shift)
-        .map_err(|error| Error::Replay(format!("no host memory for {size} bytes: {error}")))?;
+        .map_err(|error| as_shortage(Error::Replay(format!("no host memory for {size} bytes: {error}"))))?;
 
     let base = memory.as_ptr() as usize;
     let start = (base + GUARD_SIZE).next_multiple_of(alignment) - base + shift;

@@ -4,6 +4,7 @@ mod address_space;
 mod guard;
 mod launch_memory;
 mod mirrored;
+mod streamed;
 
 pub(crate) use address_space::AddressSpace;
 pub use guard::{GUARD_SIZE, Overrun};

@@ -3,6 +3,7 @@
 use super::call::{Raw, call};
 use super::open_device::OpenDevice;
 use crate::error::{Error, Result};
+use crate::shortage::as_shortage;
 use clreplay_format::AllocationKind;
 use log::debug;
 use opencl_sys::*;
@@ -35,7 +36,8 @@ impl AddressedMemory {
         let usm = if uses_usm { Some(usm_functions(device)?) } else { None };
 
         if address.is_null() {
-            return Err(Error::Replay(format!("the device could not allocate {size} bytes of SVM or USM")));
+            let cause = format!("the device could not allocate {size} bytes of SVM or USM");
+            return Err(as_shortage(Error::Replay(cause)));
         }
         Ok(Self { device: Rc::clone(device), address, size, usm })
     }
@@ -54,10 +56,10 @@ impl AddressedMemory {
         self.copy(self.address.wrapping_byte_add(offset), bytes.as_ptr() as Raw, bytes.len())
     }
 
-    /// Copies bytes out from the start, and returns the status.
-    pub(super) fn read(&self, bytes: &mut [u8]) -> Option<i32> {
-        assert!(bytes.len() <= self.size);
-        self.copy(bytes.as_mut_ptr().cast(), self.address, bytes.len())
+    /// Copies bytes out from `offset`, and returns the status.
+    pub(super) fn read(&self, offset: usize, bytes: &mut [u8]) -> Option<i32> {
+        assert!(offset + bytes.len() <= self.size);
+        self.copy(bytes.as_mut_ptr().cast(), self.address.wrapping_byte_add(offset), bytes.len())
     }
 
     fn copy(&self, to: Raw, from: Raw, size: usize) -> Option<i32> {

@@ -1,8 +1,9 @@
 //! Calling the loader, and reading its answers.
 
 use crate::error::{Error, Result};
+use crate::shortage::as_shortage;
 use clreplay_format::text::to_bytes;
-use opencl_sys::{CL_INVALID_OPERATION, CL_SUCCESS};
+use opencl_sys::*;
 use opencl3::error_codes::error_text;
 use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
@@ -20,10 +21,21 @@ pub(super) use call;
 
 /// Turns the status of a call into an error that says `what` failed.
 pub(super) fn check(status: Option<i32>, what: &str) -> Result<()> {
-    match status.unwrap_or(CL_INVALID_OPERATION) {
-        CL_SUCCESS => Ok(()),
-        status => Err(Error::Replay(format!("{what} failed with {} ({status})", error_text(status)))),
+    check_for(&[CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES], status, what)
+}
+
+/// [`check`] for the end of a kernel, where NVIDIA's driver reports a bad access as a lack of resources.
+pub(super) fn check_run(status: Option<i32>) -> Result<()> {
+    check_for(&[CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY], status, "the kernel's run")
+}
+
+fn check_for(shortages: &[i32], status: Option<i32>, what: &str) -> Result<()> {
+    let status = status.unwrap_or(CL_INVALID_OPERATION);
+    if status == CL_SUCCESS {
+        return Ok(());
     }
+    let error = Error::Replay(format!("{what} failed with {} ({status})", error_text(status)));
+    Err(if shortages.contains(&status) { as_shortage(error) } else { error })
 }
 
 /// A `clGet*Info` call that still takes the room for its answer, where that goes, and where its size goes.

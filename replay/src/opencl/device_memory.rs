@@ -51,14 +51,14 @@ impl DeviceMemory {
         check(status, "writing device memory")
     }
 
-    pub(crate) fn read(&self, device: &OpenDevice, bytes: &mut [u8]) -> Result<()> {
+    pub(crate) fn read(&self, device: &OpenDevice, offset: usize, bytes: &mut [u8]) -> Result<()> {
         let queue = device.queue();
         let to = bytes.as_mut_ptr() as Raw;
         let size = bytes.len();
 
         let status = match self {
             Self::Buffer(buffer) => {
-                call!(clEnqueueReadBuffer(queue, buffer.handle(), CL_TRUE, 0, size, to, 0, null(), null_mut()))
+                call!(clEnqueueReadBuffer(queue, buffer.handle(), CL_TRUE, offset, size, to, 0, null(), null_mut()))
             }
             Self::Image(object, image) => {
                 let region = whole_region(image, size);
@@ -76,7 +76,7 @@ impl DeviceMemory {
                     null_mut()
                 ))
             }
-            Self::Addressed(memory) => memory.read(bytes),
+            Self::Addressed(memory) => memory.read(offset, bytes),
         };
         check(status, "reading device memory")
     }

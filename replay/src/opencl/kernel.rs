@@ -1,7 +1,7 @@
 //! A kernel: its parameters, its arguments and its run.
 
 use super::addressed_memory::AddressedMemory;
-use super::call::{Raw, c_string, call, check, query_string, query_value};
+use super::call::{Raw, c_string, call, check, check_run, query_string, query_value};
 use super::declarations::Declarations;
 use super::event::Event;
 use super::memory_object::MemoryObject;
@@ -196,8 +196,8 @@ impl Kernel {
             self.enqueue(device, work)?
         };
 
-        check(event.wait_for_end(), "the kernel's run")?;
-        check(call!(clFinish(device.queue())), "the kernel's run")?;
+        check_run(event.wait_for_end())?;
+        check_run(call!(clFinish(device.queue())))?;
         Ok(event.duration())
     }
 

@@ -41,6 +41,13 @@ impl MemoryObject {
         Self::create(create, &format!("creating a buffer of {size} bytes"))
     }
 
+    /// A buffer in host memory that the device can reach by itself.
+    pub(super) fn pinned(device: &OpenDevice, size: usize) -> Result<Self> {
+        let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
+        let create = |status: &mut i32| call!(clCreateBuffer(device.context(), flags, size, null_mut(), status));
+        Self::create(create, "pinning host memory")
+    }
+
     pub(crate) fn sub_buffer(&self, range: Range<usize>) -> Result<Self> {
         let region = cl_buffer_region { origin: range.start, size: range.len() };
         let create = |status: &mut i32| {

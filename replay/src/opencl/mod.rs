@@ -13,6 +13,7 @@ mod memory_object;
 mod object;
 mod open_device;
 mod program;
+mod staging;
 
 pub(crate) use addressed_memory::AddressedMemory;
 pub(crate) use declarations::Declarations;
@@ -21,3 +22,4 @@ pub(crate) use kernel::Kernel;
 pub(crate) use memory_object::MemoryObject;
 pub(crate) use open_device::OpenDevice;
 pub(crate) use program::{DeviceProgram, Step};
+pub(crate) use staging::Staging;

@@ -3,6 +3,7 @@
 use super::call::{Raw, call};
 use crate::device::Device;
 use crate::error::{Error, Result};
+use crate::shortage::as_shortage;
 use log::debug;
 use opencl_sys::CL_QUEUE_PROFILING_ENABLE;
 use opencl3::command_queue::CommandQueue;
@@ -26,10 +27,11 @@ impl OpenDevice {
         }
 
         debug!("opening device {}: {} ({}, driver {})", device.index, record.name, record.platform, record.driver);
-        let context = Context::from_device(&device.handle)?;
+        // A GPU may be set to serve one process at a time.
+        let context = Context::from_device(&device.handle).map_err(as_shortage)?;
         // The call of OpenCL 1.2 works on every driver.
         #[allow(deprecated)]
-        let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)?;
+        let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).map_err(as_shortage)?;
         Ok(Self { queue, context, info: device.clone() })
     }
 

@@ -41,7 +41,7 @@ impl Owned {
         Ok(Self::adopt(handle, next::clReleaseMemObject))
     }
 
-    pub(super) fn handle(&self) -> Handle {
+    pub fn handle(&self) -> Handle {
         self.handle
     }
 

@@ -25,6 +25,8 @@ pub struct KnownMemory {
     pub generation: usize,
     /// Whether the layer added `CL_MEM_COPY_HOST_PTR` to fill it with zeros, and hides that from queries.
     pub hides_copy_flag: bool,
+    /// Whether it is a buffer whose memory only commands can reach.
+    pub is_private: bool,
     /// Its memory, while that may have bytes that nobody wrote.
     pub fresh: Option<FreshObject>,
 }
@@ -40,8 +42,16 @@ pub enum SamplerRecord {
 pub fn created(handle: Handle, hides_copy_flag: bool) -> usize {
     unmodelled::remove_object(handle);
     let generation = CREATED.fetch_add(1, Relaxed);
-    MEMORY_OBJECTS.insert(handle, KnownMemory { generation, hides_copy_flag, fresh: None });
+    MEMORY_OBJECTS.insert(handle, KnownMemory { generation, hides_copy_flag, is_private: false, fresh: None });
     generation
+}
+
+pub fn set_private(handle: Handle, is_private: bool) {
+    MEMORY_OBJECTS.with(handle, |object| object.is_private = is_private);
+}
+
+pub fn generation_if_private(handle: Handle) -> Option<usize> {
+    MEMORY_OBJECTS.with(handle, |object| if object.is_private { Some(object.generation) } else { None })?
 }
 
 pub fn set_fresh(handle: Handle, memory: Fresh) {

@@ -1,5 +1,6 @@
 //! Writes one dispatch's folder, and tells the launcher how far it has come.
 
+use super::carry_over::Step;
 use super::describe::Description;
 use super::recorder::Recorder;
 use super::variables;
@@ -24,6 +25,8 @@ const MOST_CAUSES: usize = 8;
 pub struct CaptureWriter<'a> {
     recorder: &'a Recorder,
     pub description: Description,
+    /// None if it is not recorded in the order of its queue.
+    step: Option<Step>,
     /// The capture's folder, once it exists.
     writer: Option<Writer<'a>>,
     /// What the store had charged before this capture.
@@ -33,8 +36,15 @@ pub struct CaptureWriter<'a> {
 }
 
 impl<'a> CaptureWriter<'a> {
-    pub fn new(recorder: &'a Recorder, description: Description) -> Self {
-        Self { recorder, description, writer: None, charged_before: recorder.store.charged(), history_before: None }
+    pub fn new(recorder: &'a Recorder, description: Description, step: Option<Step>) -> Self {
+        Self {
+            recorder,
+            description,
+            step,
+            writer: None,
+            charged_before: recorder.store.charged(),
+            history_before: None,
+        }
     }
 
     /// Adds the dispatch to its program's history if that has variables, and returns the dispatches before it.
@@ -64,6 +74,15 @@ impl<'a> CaptureWriter<'a> {
         store_history(writer, &mut earlier)?;
         dispatch.earlier = earlier;
         for (index, (allocation, memory)) in dispatch.launch.allocations.iter_mut().zip(&*memory).enumerate() {
+            let known = self.step.filter(|_| !unwritten.is_in(index)).and_then(|step| step.known_input(memory));
+            if let Some(chunks) = known.filter(|chunks| writer.link(chunks)) {
+                debug!(
+                    "dispatch {}: allocation {index} is as the dispatch before has left it",
+                    dispatch.origin.dispatch
+                );
+                allocation.before = Data::Chunks(chunks);
+                continue;
+            }
             let inspect = |window: &[u8]| unwritten.inspect(index, window);
             allocation.before = store_snapshot(writer, side_queue, memory, &mut dispatch.unsupported, inspect)?;
         }
@@ -94,6 +113,9 @@ impl<'a> CaptureWriter<'a> {
         }
         dispatch.outputs_recorded = true;
         writer.commit(dispatch)?;
+        if let Some(step) = self.step {
+            step.keep_outputs(memory, &dispatch.launch.allocations);
+        }
 
         log_stored("outputs", dispatch, writer);
         self.recorder.send(&Event::Finished { folder: name_of(writer.folder()) });

@@ -4,13 +4,14 @@
 //! the queue only in place of that waiting: behind a user event, NVIDIA's driver accepts calls that it would reject.
 
 use super::answer::{Answer, AnswerSender};
+use super::carry_over::Step;
 use super::describe::describe;
 use super::enqueue::{Enqueue, forward};
 use super::plan::Plan;
 use super::queue_lock::{self, Exclusive};
 use super::record::Recording;
 use super::recorder::{Recorder, with_recorder};
-use super::scheduler::{self, PATIENCE, Signal};
+use super::scheduler::{self, PATIENCE, Ticket};
 use super::waiter::{Waiter, Waiting};
 use crate::boundary::event::{Gate, OwnedEvent};
 use crate::boundary::host_memory;
@@ -86,7 +87,6 @@ struct Gates {
     exclusive: Exclusive<'static>,
     /// Can hold the kernel back until its inputs are stored.
     start: OwnedEvent,
-    started: Signal,
     /// Can hold whatever follows the kernel back until its outputs are stored.
     finish: OwnedEvent,
     answer: AnswerSender,
@@ -106,6 +106,7 @@ impl Gates {
         let mut prerequisites = OwnedEvent::retain_all(wait_list)?;
 
         let exclusive = queue_lock::lock(queue.handle);
+        let step = Step::enter(&queue);
         let description = {
             // Describing fills caches that a child would wait for.
             let _no_fork = forks::hold();
@@ -125,7 +126,7 @@ impl Gates {
 
         let (start_event, finish_event) = (start.event(), finish.event());
         let (sender, answer) = Answer::new();
-        let started = Signal::default();
+        let ticket = Ticket::new(queue.handle);
         let recording = Recording {
             description,
             queue: queue.clone(),
@@ -134,22 +135,24 @@ impl Gates {
             answer,
             wait_for,
             start,
-            started: started.clone(),
+            ticket: ticket.clone(),
+            step,
             finish,
             context: ContextUser::new(queue.context),
         };
 
         // The queue is still locked, so that a lane has its recordings in the order of its queue.
         let lane = if queue.in_order && exclusive.is_held() { Some(queue.handle) } else { None };
-        let ticket = scheduler::start(lane, Box::new(move || recording.run(recorder))).map_err(LayerError::NoThread)?;
+        scheduler::start(lane, &ticket, Box::new(move || recording.run(recorder))).map_err(LayerError::NoThread)?;
 
         let waiter = Waiter { ticket, waiting };
-        Ok(Self { queue, exclusive, start: start_event, started, finish: finish_event, answer: sender, waiter })
+        Ok(Self { queue, exclusive, start: start_event, finish: finish_event, answer: sender, waiter })
     }
 
     /// Waits for the inputs if it can. If they are not stored yet, it returns the wait list with the start gate.
     fn before_kernel(&mut self, plan: &Plan, wait_list: &[Handle]) -> Option<Vec<Handle>> {
-        self.waiter.wait(|| self.started.is_given() || self.exclusive.is_wanted());
+        let ticket = self.waiter.ticket.clone();
+        self.waiter.wait(|| ticket.has_inputs() || self.exclusive.is_wanted());
 
         // Such a kernel is either rejected, which a gate might hide, or cannot be replayed whatever its inputs are.
         let lacks_an_argument =

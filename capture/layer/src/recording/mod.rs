@@ -3,11 +3,13 @@
 mod answer;
 mod budget;
 mod capture_writer;
+pub mod carry_over;
 pub mod checking;
 pub mod command_buffers;
 mod describe;
 mod enqueue;
 mod gates;
+mod line;
 pub mod listing;
 pub mod new_kernels;
 pub mod plan;

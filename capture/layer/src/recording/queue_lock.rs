@@ -2,10 +2,12 @@
 //!
 //! Unlike an ordinary lock, every wait for this one ends, so that it cannot deadlock the application.
 
-use super::scheduler;
+use super::line::Line;
+use super::{carry_over, scheduler};
 use crate::boundary::types::Handle;
 use crate::log::debug;
 use crate::objects::registry::{STRIPES, stripe_of};
+use clreplay_format::parallel::PerProcess;
 use std::sync::atomic::Ordering::{Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
@@ -24,12 +26,14 @@ static LOCKS: [QueueLock; STRIPES] = [const { QueueLock::new() }; STRIPES];
 /// Lets an ordinary enqueue in. Keep the result for the length of the call.
 #[inline]
 pub fn enter(queue: Handle) -> Inside<'static> {
-    LOCKS[stripe_of(queue)].enter(LONGEST_HOLD)
+    let inside = LOCKS[stripe_of(queue)].enter(queue, LONGEST_HOLD);
+    carry_over::note_command(queue);
+    inside
 }
 
 /// Keeps the other enqueues out, and waits for those that are under way.
 pub fn lock(queue: Handle) -> Exclusive<'static> {
-    LOCKS[stripe_of(queue)].lock(LONGEST_HOLD, BLOCKING_CALL)
+    LOCKS[stripe_of(queue)].lock(queue, LONGEST_HOLD, BLOCKING_CALL)
 }
 
 /// Frees every lock in a forked child, which has none of the threads that held them.
@@ -39,6 +43,7 @@ pub extern "C" fn forget_other_threads() {
         lock.seat.store(false, SeqCst);
         lock.others_inside.store(0, SeqCst);
         lock.askers.store(0, SeqCst);
+        lock.waiting.store(0, SeqCst);
     }
 }
 
@@ -51,6 +56,9 @@ struct QueueLock {
     others_inside: AtomicUsize,
     /// How many threads have asked the holder to hurry.
     askers: AtomicUsize,
+    line: PerProcess<Line>,
+    /// How many threads are in that.
+    waiting: AtomicUsize,
 }
 
 impl QueueLock {
@@ -60,14 +68,16 @@ impl QueueLock {
             seat: AtomicBool::new(false),
             others_inside: AtomicUsize::new(0),
             askers: AtomicUsize::new(0),
+            line: PerProcess::new(),
+            waiting: AtomicUsize::new(0),
         }
     }
 
     #[inline]
-    fn enter(&self, patience: Duration) -> Inside<'_> {
+    fn enter(&self, queue: Handle, patience: Duration) -> Inside<'_> {
         match self.try_enter() {
             Some(inside) => inside,
-            None => self.enter_when_unlocked(patience),
+            None => self.enter_when_unlocked(queue, patience),
         }
     }
 
@@ -79,9 +89,9 @@ impl QueueLock {
     }
 
     #[cold]
-    fn enter_when_unlocked(&self, patience: Duration) -> Inside<'_> {
+    fn enter_when_unlocked(&self, queue: Handle, patience: Duration) -> Inside<'_> {
         let mut inside = None;
-        self.wait_for_holder(patience, || {
+        self.wait_for_holder(queue, patience, || {
             inside = self.try_enter();
             inside.is_some()
         });
@@ -90,6 +100,7 @@ impl QueueLock {
         }
 
         debug!("an enqueue gave up waiting for a captured dispatch to enter its queue");
+        carry_over::give_up();
         self.count_in()
     }
 
@@ -102,27 +113,33 @@ impl QueueLock {
         Inside { lock: self, seated }
     }
 
-    fn lock(&self, holder_patience: Duration, enqueue_patience: Duration) -> Exclusive<'_> {
-        let held = self.wait_for_holder(holder_patience, || !self.locked.swap(true, SeqCst));
+    fn lock(&self, queue: Handle, holder_patience: Duration, enqueue_patience: Duration) -> Exclusive<'_> {
+        let take = || !self.locked.swap(true, SeqCst);
+        let is_first = self.waiting.load(SeqCst) == 0;
+        let held = (is_first && take()) || self.wait_for_holder(queue, holder_patience, take);
         if !held {
             debug!("a captured dispatch gave up waiting for another one to enter its queue");
+            carry_over::give_up();
         }
         if !wait_until(enqueue_patience, || self.is_empty()) {
             debug!("a captured dispatch gave up waiting for another thread's enqueue, which seems to block");
+            carry_over::give_up();
         }
         Exclusive { lock: self, held }
     }
 
-    /// Polls `done`, and asks the holder to hurry if that takes long. Says whether it became true in time.
-    fn wait_for_holder(&self, patience: Duration, mut done: impl FnMut() -> bool) -> bool {
-        if wait_until(COURTESY.min(patience), &mut done) {
-            return true;
+    /// Waits in line until `take` succeeds, and asks a holder to hurry who takes long. Says whether it was in time.
+    fn wait_for_holder(&self, queue: Handle, patience: Duration, mut take: impl FnMut() -> bool) -> bool {
+        self.waiting.fetch_add(1, SeqCst);
+        let place = self.line.get().join();
+        let mut in_time = place.wait(COURTESY.min(patience), &mut take);
+        if !in_time {
+            self.askers.fetch_add(1, SeqCst);
+            scheduler::wake_holders_of(queue);
+            in_time = place.wait(COURTESY.min(patience).saturating_add(patience), take);
+            self.askers.fetch_sub(1, SeqCst);
         }
-
-        self.askers.fetch_add(1, SeqCst);
-        scheduler::wake_all();
-        let in_time = wait_until(patience, done);
-        self.askers.fetch_sub(1, SeqCst);
+        self.waiting.fetch_sub(1, SeqCst);
         in_time
     }
 
@@ -168,8 +185,12 @@ impl Exclusive<'_> {
 
 impl Drop for Exclusive<'_> {
     fn drop(&mut self) {
-        if self.held {
-            self.lock.locked.store(false, SeqCst);
+        if !self.held {
+            return;
+        }
+        self.lock.locked.store(false, SeqCst);
+        if self.lock.waiting.load(SeqCst) > 0 {
+            self.lock.line.get().advance();
         }
     }
 }
@@ -192,12 +213,13 @@ mod tests {
     use super::*;
     use std::thread;
 
+    const QUEUE: Handle = 1;
     const FOR_EVER: Duration = Duration::MAX;
 
     #[test]
     fn an_enqueue_stays_out_while_the_lock_is_held() {
         let lock = QueueLock::new();
-        let exclusive = lock.lock(FOR_EVER, FOR_EVER);
+        let exclusive = lock.lock(QUEUE, FOR_EVER, FOR_EVER);
         assert!(lock.try_enter().is_none());
         assert!(lock.is_empty());
 
@@ -208,8 +230,8 @@ mod tests {
     #[test]
     fn the_queue_is_empty_only_when_the_last_enqueue_has_left() {
         let lock = QueueLock::new();
-        let first = lock.enter(FOR_EVER);
-        let second = lock.enter(FOR_EVER);
+        let first = lock.enter(QUEUE, FOR_EVER);
+        let second = lock.enter(QUEUE, FOR_EVER);
 
         drop(first);
         assert!(!lock.is_empty());
@@ -220,11 +242,11 @@ mod tests {
     #[test]
     fn locking_waits_for_an_enqueue_that_is_under_way() {
         let lock = QueueLock::new();
-        let inside = lock.enter(FOR_EVER);
+        let inside = lock.enter(QUEUE, FOR_EVER);
 
         thread::scope(|scope| {
             let locker = scope.spawn(|| {
-                let _exclusive = lock.lock(FOR_EVER, FOR_EVER);
+                let _exclusive = lock.lock(QUEUE, FOR_EVER, FOR_EVER);
                 assert!(lock.is_empty());
             });
             wait_until(FOR_EVER, || lock.locked.load(SeqCst) || locker.is_finished());
@@ -235,30 +257,30 @@ mod tests {
     #[test]
     fn a_holder_learns_that_an_enqueue_waits() {
         let lock = QueueLock::new();
-        let exclusive = lock.lock(FOR_EVER, FOR_EVER);
+        let exclusive = lock.lock(QUEUE, FOR_EVER, FOR_EVER);
         assert!(!exclusive.is_wanted());
 
         thread::scope(|scope| {
-            scope.spawn(|| drop(lock.enter(FOR_EVER)));
+            scope.spawn(|| drop(lock.enter(QUEUE, FOR_EVER)));
             wait_until(FOR_EVER, || exclusive.is_wanted());
             drop(exclusive);
         });
-        assert!(!lock.lock(FOR_EVER, FOR_EVER).is_wanted());
+        assert!(!lock.lock(QUEUE, FOR_EVER, FOR_EVER).is_wanted());
     }
 
     #[test]
     fn a_blocking_enqueue_does_not_keep_the_lock_from_being_taken() {
         let lock = QueueLock::new();
-        let _inside = lock.enter(FOR_EVER);
-        assert!(lock.lock(FOR_EVER, Duration::ZERO).is_held());
+        let _inside = lock.enter(QUEUE, FOR_EVER);
+        assert!(lock.lock(QUEUE, FOR_EVER, Duration::ZERO).is_held());
     }
 
     #[test]
     fn a_thread_that_gives_up_leaves_the_lock_to_its_holder() {
         let lock = QueueLock::new();
-        let _exclusive = lock.lock(FOR_EVER, FOR_EVER);
+        let _exclusive = lock.lock(QUEUE, FOR_EVER, FOR_EVER);
 
-        assert!(!lock.lock(Duration::ZERO, FOR_EVER).is_held());
+        assert!(!lock.lock(QUEUE, Duration::ZERO, FOR_EVER).is_held());
         assert!(lock.try_enter().is_none());
     }
 
@@ -272,7 +294,7 @@ mod tests {
             for _ in 0..2 {
                 scope.spawn(|| {
                     for _ in 0..10 {
-                        let _exclusive = lock.lock(FOR_EVER, FOR_EVER);
+                        let _exclusive = lock.lock(QUEUE, FOR_EVER, FOR_EVER);
                         for command in ['(', 'k', ')'] {
                             push(command);
                             thread::yield_now();
@@ -281,7 +303,7 @@ mod tests {
                 });
                 scope.spawn(|| {
                     for _ in 0..1000 {
-                        let _inside = lock.enter(FOR_EVER);
+                        let _inside = lock.enter(QUEUE, FOR_EVER);
                         push('.');
                     }
                 });

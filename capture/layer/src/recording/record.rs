@@ -2,11 +2,12 @@
 
 use super::answer::Answer;
 use super::capture_writer::CaptureWriter;
+use super::carry_over::Step;
 use super::checking::deadline::{Deadline, Timed};
 use super::checking::review::{keep_first_refusal, review};
 use super::describe::Description;
 use super::recorder::Recorder;
-use super::scheduler::{KernelTurn, Signal, making_progress};
+use super::scheduler::{KernelTurn, Ticket, making_progress};
 use crate::boundary::event::{Gate, OwnedEvent};
 use crate::boundary::queue::Queue;
 use crate::boundary::side_queue::SideQueue;
@@ -33,8 +34,8 @@ pub struct Recording {
     /// Waits for an event, and says whether it succeeded.
     pub wait_for: fn(&OwnedEvent) -> bool,
     pub start: Gate,
-    /// Given once `start` has opened.
-    pub started: Signal,
+    pub ticket: Ticket,
+    pub step: Step,
     pub finish: Gate,
     pub context: ContextUser,
 }
@@ -58,7 +59,7 @@ impl Recording {
         let talks_to_host = self.description.memory.iter().any(|memory| memory.kind() == AllocationKind::SvmAtomics);
         let _turn = if talks_to_host { None } else { Some(KernelTurn::take()) };
 
-        let mut capture = CaptureWriter::new(recorder, self.description);
+        let mut capture = CaptureWriter::new(recorder, self.description, Some(self.step));
         let inputs = store_inputs(&mut capture, &self.queue).and_then(|side_queue| {
             let deadline = start_deadline(recorder, &capture, &self.queue, &self.answer)?;
             Ok((side_queue, deadline))
@@ -66,7 +67,7 @@ impl Recording {
 
         debug!("dispatch {number}: opening the start gate");
         drop(self.start);
-        self.started.give();
+        self.ticket.announce_inputs();
         let Some(kernel_event) = self.answer.kernel_event() else { return capture.withdraw() };
 
         let stored = inputs.and_then(|(side_queue, deadline)| {
@@ -109,7 +110,7 @@ impl Recording {
 pub fn record_refusal(recorder: &Recorder, mut description: Description, queue: &Queue, cause: &str) {
     description.dispatch.unsupported.push(cause.into());
 
-    let mut capture = CaptureWriter::new(recorder, description);
+    let mut capture = CaptureWriter::new(recorder, description, None);
     let stored = store_inputs(&mut capture, queue).and_then(|side_queue| store_outputs(&mut capture, &side_queue));
     if stored.is_ok() && recorder.extras.checking.is_some() && capture.description.selected {
         keep_first_refusal(recorder, &capture);

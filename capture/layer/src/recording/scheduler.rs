@@ -1,17 +1,19 @@
 //! Runs recordings on threads of their own, so that waiting for one can always be given up.
 
+use super::line::Line;
 use crate::boundary::types::Handle;
 use crate::log::debug;
+use crate::objects::registry::stripe_of;
 use crate::os::exit::ExitHook;
 use crate::os::sanitizers::show_hand_over;
 use crate::os::threads::spawn_without_signals;
 use crate::panics::catch_panic;
 use clreplay_format::parallel::PerProcess;
 use std::collections::{BTreeMap, VecDeque};
+use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::Duration;
-use std::{io, mem};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 /// How long the application waits for a device that makes no progress, since the device may be waiting for it.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -27,7 +29,10 @@ pub type RunRecording = Box<dyn FnOnce() + Send>;
 #[derive(Default)]
 struct Scheduler {
     schedule: Mutex<Schedule>,
-    changed: Condvar,
+    /// Wakes those who wait for all the recordings.
+    all_finished: Condvar,
+    turn_is_taken: AtomicBool,
+    turn_line: Line,
     /// How many recordings the application has stopped waiting for. It changes only with the schedule.
     detached: AtomicUsize,
 }
@@ -37,11 +42,11 @@ struct Scheduler {
 struct Schedule {
     /// For each in-order queue, the recordings that wait behind a running one.
     lanes: BTreeMap<Handle, VecDeque<RunRecording>>,
-    unfinished: usize,
+    /// The unfinished recordings, by the addresses of their tickets.
+    unfinished: BTreeMap<usize, Ticket>,
     /// How many recordings are reading or writing, and so will end.
     progressing: usize,
-    turn_taken: bool,
-    changes: u64,
+    last_change: Option<Instant>,
 }
 
 impl Schedule {
@@ -54,72 +59,88 @@ impl Schedule {
         next
     }
 
-    /// Takes the turn, and says whether it was free.
-    fn take_turn(&mut self) -> bool {
-        !mem::replace(&mut self.turn_taken, true)
+    /// How much longer someone waits who has had `patience` since `start`. It starts anew with all that happens.
+    fn patience_left(&self, start: Instant, patience: Duration) -> Duration {
+        if self.progressing > 0 {
+            return patience.max(PATIENCE);
+        }
+        patience.saturating_sub(start.max(self.last_change.unwrap_or(start)).elapsed())
     }
 }
 
-/// Edits the schedule, and wakes all who wait for it.
-fn change<R>(edit: impl FnOnce(&mut Schedule) -> R) -> R {
-    let scheduler = SCHEDULER.get();
-    let mut schedule = scheduler.schedule.lock().unwrap_or_else(PoisonError::into_inner);
+fn schedule() -> MutexGuard<'static, Schedule> {
+    let schedule = SCHEDULER.get().schedule.lock().unwrap_or_else(PoisonError::into_inner);
     show_hand_over();
-    schedule.changes += 1;
-    scheduler.changed.notify_all();
+    schedule
+}
+
+/// Edits the schedule. That wakes nobody: with hundreds of threads, each must sleep until its own news.
+fn change<R>(edit: impl FnOnce(&mut Schedule) -> R) -> R {
+    let mut schedule = schedule();
+    schedule.last_change = Some(Instant::now());
     edit(&mut schedule)
 }
 
-/// Makes all who wait look at their conditions again.
-pub fn wake_all() {
-    change(|_| ());
+/// Makes those who may hold a queue's lock look at their conditions again.
+pub fn wake_holders_of(queue: Handle) {
+    change(|schedule| {
+        for ticket in schedule.unfinished.values().filter(|ticket| stripe_of(ticket.0.queue) == stripe_of(queue)) {
+            ticket.0.bell.notify_all();
+        }
+    });
 }
 
 /// Waits until `done`, or until nothing has happened for `patience`. Says whether it was the former.
-fn wait_until(patience: Duration, mut done: impl FnMut(&mut Schedule) -> bool) -> bool {
-    let Scheduler { schedule, changed, .. } = SCHEDULER.get();
-    let mut schedule = schedule.lock().unwrap_or_else(PoisonError::into_inner);
-    show_hand_over();
-    while !done(&mut schedule) {
-        let changes_before = schedule.changes;
-        let (relocked, wait) = changed.wait_timeout(schedule, patience).unwrap_or_else(PoisonError::into_inner);
-        schedule = relocked;
-        show_hand_over();
-        if wait.timed_out() && schedule.changes == changes_before && schedule.progressing == 0 {
+fn wait_until(bell: &Condvar, patience: Duration, done: impl Fn(&Schedule) -> bool) -> bool {
+    let start = Instant::now();
+    let mut schedule = schedule();
+    while !done(&schedule) {
+        let left = schedule.patience_left(start, patience);
+        if left.is_zero() {
             return false;
         }
+        (schedule, _) = bell.wait_timeout(schedule, left).unwrap_or_else(PoisonError::into_inner);
+        show_hand_over();
     }
     true
-}
-
-/// Tells those who wait for a recording that it has come to some point.
-#[derive(Clone, Default)]
-pub struct Signal(Arc<AtomicBool>);
-
-impl Signal {
-    pub fn give(&self) {
-        change(|_| self.0.store(true, SeqCst));
-    }
-
-    pub fn is_given(&self) -> bool {
-        self.0.load(SeqCst)
-    }
 }
 
 /// What has become of one recording. It changes only with the schedule.
 #[derive(Default)]
 struct TicketState {
+    queue: Handle,
+    bell: Condvar,
+    has_inputs: AtomicBool,
     detached: AtomicBool,
     finished: AtomicBool,
 }
 
-/// The application's hold on one recording.
+/// A hold on one recording.
+#[derive(Clone)]
 pub struct Ticket(Arc<TicketState>);
 
 impl Ticket {
+    pub fn new(queue: Handle) -> Self {
+        Self(Arc::new(TicketState { queue, ..TicketState::default() }))
+    }
+
+    fn key(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
     /// Waits until the recording has ended, or until `enough`, as long as there is progress. Says whether there was.
     pub fn wait(&self, patience: Duration, enough: impl Fn() -> bool) -> bool {
-        wait_until(patience, |_| self.is_finished() || enough())
+        wait_until(&self.0.bell, patience, |_| self.is_finished() || enough())
+    }
+
+    /// Tells the application that the kernel may start.
+    pub fn announce_inputs(&self) {
+        change(|_| self.0.has_inputs.store(true, SeqCst));
+        self.0.bell.notify_all();
+    }
+
+    pub fn has_inputs(&self) -> bool {
+        self.0.has_inputs.load(SeqCst)
     }
 
     pub fn is_finished(&self) -> bool {
@@ -130,14 +151,34 @@ impl Ticket {
 
     /// Lets an unfinished recording go on without the application. Returns whether there was one to detach.
     pub fn detach(self) -> bool {
-        change(|_| {
+        change(|schedule| {
             if self.is_finished() {
                 return false;
             }
             self.0.detached.store(true, SeqCst);
-            SCHEDULER.get().detached.fetch_add(1, SeqCst);
+            // Nobody waits for a recording while any is detached.
+            if SCHEDULER.get().detached.fetch_add(1, SeqCst) == 0 {
+                for ticket in schedule.unfinished.values() {
+                    ticket.0.bell.notify_all();
+                }
+            }
             true
         })
+    }
+
+    fn finish(&self) {
+        change(|schedule| {
+            let scheduler = SCHEDULER.get();
+            if self.0.detached.load(SeqCst) {
+                scheduler.detached.fetch_sub(1, SeqCst);
+            }
+            self.0.finished.store(true, SeqCst);
+            schedule.unfinished.remove(&self.key());
+            if schedule.unfinished.is_empty() {
+                scheduler.all_finished.notify_all();
+            }
+        });
+        self.0.bell.notify_all();
     }
 }
 
@@ -146,16 +187,15 @@ pub fn any_detached() -> bool {
 }
 
 /// Starts a recording. Those with the same `lane` run one after another on one thread.
-pub fn start(lane: Option<Handle>, recording: RunRecording) -> io::Result<Ticket> {
+pub fn start(lane: Option<Handle>, ticket: &Ticket, recording: RunRecording) -> io::Result<()> {
     static EXIT_HOOK: ExitHook = ExitHook::new(wait_for_all);
     // Registered after the driver's own handlers, so that it runs before them.
     EXIT_HOOK.register();
 
-    let state = Arc::new(TicketState::default());
-    let ticket = Ticket(Arc::clone(&state));
+    let own_ticket = ticket.clone();
     let run: RunRecording = Box::new(move || {
         catch_panic(recording);
-        mark_finished(&state);
+        own_ticket.finish();
     });
 
     change(|schedule| {
@@ -167,19 +207,9 @@ pub fn start(lane: Option<Handle>, recording: RunRecording) -> io::Result<Ticket
                 schedule.lanes.insert(lane, VecDeque::new());
             }
         }
-        schedule.unfinished += 1;
-        Ok(ticket)
+        schedule.unfinished.insert(ticket.key(), ticket.clone());
+        Ok(())
     })
-}
-
-fn mark_finished(state: &TicketState) {
-    change(|schedule| {
-        if state.detached.load(SeqCst) {
-            SCHEDULER.get().detached.fetch_sub(1, SeqCst);
-        }
-        state.finished.store(true, SeqCst);
-        schedule.unfinished -= 1;
-    });
 }
 
 fn run_lane(lane: Option<Handle>, first: RunRecording) {
@@ -193,10 +223,14 @@ fn run_lane(lane: Option<Handle>, first: RunRecording) {
 /// Waits for every recording, as long as they make progress.
 pub extern "C" fn wait_for_all() {
     catch_panic(|| {
-        if !wait_until(PATIENCE, |schedule| schedule.unfinished == 0) {
+        if !all_finish(PATIENCE) {
             debug!("gave up waiting for the unfinished recordings, which make no progress");
         }
     });
+}
+
+fn all_finish(patience: Duration) -> bool {
+    wait_until(&SCHEDULER.get().all_finished, patience, |schedule| schedule.unfinished.is_empty())
 }
 
 /// Runs work that will end by itself, and is worth waiting for however long it takes.
@@ -220,21 +254,32 @@ pub struct KernelTurn {
 
 impl KernelTurn {
     pub fn take() -> Self {
-        let held = wait_until(TURN_PATIENCE, Schedule::take_turn);
-        if !held {
-            debug!("a recording gave up waiting for another one's kernel");
+        let Scheduler { turn_is_taken, turn_line, .. } = SCHEDULER.get();
+        let start = Instant::now();
+        let place = turn_line.join();
+        let mut patience = TURN_PATIENCE;
+        loop {
+            if place.wait(patience, || !turn_is_taken.swap(true, SeqCst)) {
+                return Self { held: true };
+            }
+            let left = schedule().patience_left(start, TURN_PATIENCE);
+            patience += left;
+            if left.is_zero() {
+                debug!("a recording gave up waiting for another one's kernel");
+                return Self { held: false };
+            }
         }
-        Self { held }
     }
 }
 
 impl Drop for KernelTurn {
     fn drop(&mut self) {
-        change(|schedule| {
-            if self.held {
-                schedule.turn_taken = false;
-            }
-        });
+        let Scheduler { turn_is_taken, turn_line, .. } = SCHEDULER.get();
+        change(|_| ());
+        if self.held {
+            turn_is_taken.store(false, SeqCst);
+            turn_line.advance();
+        }
     }
 }
 
@@ -248,10 +293,16 @@ mod tests {
     const OTHER_QUEUE: Option<Handle> = Some(2);
     const DEADLOCK: Duration = Duration::from_secs(60);
 
+    fn started(lane: Option<Handle>, recording: RunRecording) -> Ticket {
+        let ticket = Ticket::new(lane.unwrap());
+        start(lane, &ticket, recording).unwrap();
+        ticket
+    }
+
     /// Starts a recording that lasts until the sender is dropped.
     fn start_stuck(lane: Option<Handle>) -> (Ticket, Sender<()>) {
         let (release, released) = channel();
-        let ticket = start(lane, Box::new(move || assert!(released.recv().is_err()))).unwrap();
+        let ticket = started(lane, Box::new(move || assert!(released.recv().is_err())));
         (ticket, release)
     }
 
@@ -267,7 +318,7 @@ mod tests {
             let (sender, order) = channel();
             for index in 0..20 {
                 let sender = sender.clone();
-                start(QUEUE, Box::new(move || sender.send(index).unwrap())).unwrap();
+                started(QUEUE, Box::new(move || sender.send(index).unwrap()));
             }
             assert!(order.try_recv().is_err());
 
@@ -280,7 +331,7 @@ mod tests {
     fn a_stuck_queue_does_not_hold_up_another() {
         in_own_process(|| {
             let _stuck = start_stuck(QUEUE);
-            assert!(finishes(start(OTHER_QUEUE, Box::new(|| ())).unwrap()));
+            assert!(finishes(started(OTHER_QUEUE, Box::new(|| ()))));
         });
     }
 
@@ -293,7 +344,7 @@ mod tests {
             assert!(any_detached());
 
             drop(release);
-            assert!(wait_until(DEADLOCK, |schedule| schedule.unfinished == 0));
+            assert!(all_finish(DEADLOCK));
             assert!(!any_detached());
         });
     }

@@ -37,6 +37,15 @@ pub fn accept(
     options: &AcceptOptions,
     progress: &mut dyn Progress<AcceptResult>,
 ) -> Result<Accepted> {
+    worker.with_sources_read_once(|worker| accept_all(worker, suite, options, progress))
+}
+
+fn accept_all(
+    worker: &mut Worker,
+    suite: &Suite,
+    options: &AcceptOptions,
+    progress: &mut dyn Progress<AcceptResult>,
+) -> Result<Accepted> {
     let AcceptOptions { source, values, config, .. } = options.clone();
     let rules = RuleOptions { source, values, config, ..RuleOptions::default() };
     let (book, mut warnings) = RuleBook::open_reporting_for(&rules, suite, options.today.is_some(), progress)?;

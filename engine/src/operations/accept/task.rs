@@ -124,7 +124,12 @@ fn replace(old: &Capture, mut new: Dispatch, replay: &Replay) -> Result<()> {
     log::debug!("replacing {}", old.folder.display());
     replace_capture(old, |writer| {
         for (index, allocation) in new.launch.allocations.iter_mut().enumerate() {
-            allocation.after = Some(Data::Chunks(writer.store(replay.memory(index))?));
+            let mut chunks = Vec::new();
+            replay.stream(index, 0..allocation.size as usize, |window| -> Result<()> {
+                chunks.extend(writer.store(window)?);
+                Ok(())
+            })?;
+            allocation.after = Some(Data::Chunks(chunks));
         }
         Ok(new)
     })

@@ -15,5 +15,5 @@ pub(super) use checker::Checker;
 pub(super) use glance::{fit_to_oclgrind, glance};
 pub(super) use on_device::DeviceCheckTask;
 pub(super) use on_oclgrind::{SimulationTask, find_library as find_oclgrind};
-pub(super) use operation::check_one;
 pub use operation::{CheckOptions, check};
+pub(super) use operation::{Checking, check_one};

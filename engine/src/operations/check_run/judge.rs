@@ -2,11 +2,13 @@
 
 use super::case::{Case, Position, Subject, position_of};
 use crate::basics::error::{Error, Result};
+use crate::basics::progress::Progress;
 use crate::basics::status::Status;
 use crate::basics::warning::Warning;
 use crate::basics::wording::count;
 use crate::operations::assignment::{Assignment, context_of};
-use crate::operations::check::{CheckOptions, Checker, check_one};
+use crate::operations::check::{CheckOptions, Checker, Checking, check_one};
+use crate::pool::work_through;
 use crate::results::check::Check;
 use crate::results::dispatch::{Context, DispatchResult, Findings};
 use crate::results::fault::{Fault, FaultKind};
@@ -17,7 +19,7 @@ use crate::suite::output_folder::OutputFolder;
 use crate::suite::own_copy::own_copy_of;
 use crate::worker::client::Worker;
 use clreplay_protocol::{Interest, NewNans};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -29,6 +31,8 @@ pub(super) struct Judge<'a> {
     book: &'a RuleBook,
     output: &'a OutputFolder,
     checker: Checker,
+    /// What the checks of the samples have found, by their folders.
+    sampled: HashMap<PathBuf, (Context, Findings)>,
     reported: BTreeSet<Likeness>,
     /// The dispatch that has made the first NaN.
     pub first_nan: Option<Position>,
@@ -41,7 +45,25 @@ pub(super) fn asks_for(options: &CheckOptions, check: Check) -> bool {
 impl<'a> Judge<'a> {
     pub(super) fn new(options: &'a CheckOptions, book: &'a RuleBook, output: &'a OutputFolder) -> Self {
         let checker = Checker::new(&options.checks);
-        Self { options, book, output, checker, reported: BTreeSet::new(), first_nan: None }
+        Self { options, book, output, checker, sampled: HashMap::new(), reported: BTreeSet::new(), first_nan: None }
+    }
+
+    /// Checks the samples, all at once. Whether any other case needs checks depends on those before it.
+    pub(super) fn check_samples(
+        &mut self,
+        worker: &mut Worker,
+        cases: &[Case],
+        progress: &mut dyn Progress<DispatchResult>,
+    ) -> Result<()> {
+        let samples = cases.iter().filter(|case| case.interest.as_ref().is_some_and(|interest| interest.is_sample));
+        let entries = samples.filter_map(Case::entry).collect();
+        let checking = Checking { entries, options: self.options, book: self.book };
+
+        let mut folders = checking.entries.iter().map(|entry| entry.path().to_owned());
+        work_through(worker, &checking.jobs(), &checking, progress, &mut |done, _| {
+            self.sampled.insert(folders.next().expect("each job has an entry"), Checking::conclude(done)?);
+            Ok(())
+        })
     }
 
     /// None if the case has nothing to add to those before it.
@@ -97,7 +119,10 @@ impl<'a> Judge<'a> {
         is_at_fault: bool,
     ) -> Result<(Context, Findings)> {
         let assignment = Assignment { entry, device: self.options.device.as_deref(), book: self.book };
-        let (context, mut findings) = check_one(worker, &mut self.checker, &assignment)?;
+        let (context, mut findings) = match self.sampled.remove(entry.path()) {
+            Some(checked) => checked,
+            None => check_one(worker, &mut self.checker, &assignment)?,
+        };
         if let Some(nans) = interest.nans.as_ref().filter(|_| asks_for(self.options, Check::Nan)) {
             add_untraced(entry, nans, &mut findings);
         }

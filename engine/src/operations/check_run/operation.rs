@@ -95,6 +95,7 @@ fn examine(
     }
     progress.planned(cases.len());
     let mut judge = Judge::new(options, &book, output);
+    judge.check_samples(worker, &cases, progress)?;
     let mut results = Vec::new();
     for case in cases {
         progress.starting(case.entry().and_then(Entry::kernel).unwrap_or_default());

@@ -87,10 +87,6 @@ impl Atlas {
         }
     }
 
-    pub(super) fn keys(&self) -> Vec<String> {
-        self.charts.iter().map(|chart| chart.key.clone()).collect()
-    }
-
     /// The names of the kernels, in the order of their first dispatches.
     pub(super) fn kernels(&self) -> Vec<&str> {
         let mut seen = BTreeSet::new();
@@ -99,10 +95,12 @@ impl Atlas {
 
     /// The place of the chart that some counts are for. It is added if it is new.
     pub(super) fn chart_for(&mut self, counts: &mut Counts, origin: &Origin) -> usize {
-        if let Some(description) = counts.description.take() {
-            self.add_chart(counts.key.clone(), description, origin);
+        if let Some(known) = self.charts.iter().position(|chart| chart.key == counts.key) {
+            return known;
         }
-        self.charts.iter().position(|chart| chart.key == counts.key).expect("an unknown chart is described")
+        let description = counts.description.take().expect("an unknown chart is described");
+        self.add_chart(counts.key.clone(), description, origin);
+        self.charts.len() - 1
     }
 
     fn add_chart(&mut self, key: String, Description { chart, texts, kernels }: Description, origin: &Origin) {

@@ -17,6 +17,7 @@ mod placing;
 
 mod atlas;
 
+mod census;
 mod selection;
 
 mod campaign;
@@ -24,6 +25,7 @@ mod campaign;
 mod figures;
 mod gate;
 mod prune;
+mod rounds;
 
 mod operation;
 

@@ -1,30 +1,26 @@
 //! Validates each dispatch and counts what it runs, then tries mutants, and then prunes.
 
-use super::atlas::{Atlas, CountedRun};
+use super::atlas::Atlas;
 use super::campaign::{Campaign, MutantOptions};
-use super::counting::CountTask;
+use super::census::{Census, not_measured};
 use super::figures::{self, Sums};
 use super::gate::{Minimums, shortfalls};
-use super::placing::Origin;
 use super::prune::{Pruner, check_rules};
+use super::rounds::conduct;
 use super::selection::covering_runs;
-use crate::basics::error::{Error, Result};
+use crate::basics::error::Result;
 use crate::basics::progress::Progress;
-use crate::basics::status::Status;
 use crate::basics::warning::Warning;
-use crate::basics::wording::{in_brief, listed};
+use crate::basics::wording::listed;
 use crate::operations::validate::{Plan, ValidateOptions, Validated};
 use crate::results::coverage::CoverageReport;
-use crate::results::dispatch::{DispatchResult, Whose};
+use crate::results::dispatch::DispatchResult;
 use crate::results::report::Report;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::worker::client::Worker;
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
-
-/// A kernel that has just ended in time gets so many time-outs to be counted in.
-const SLOWDOWN_BY_COUNTERS: u32 = 32;
 
 /// What to measure. The default is what `clreplay coverage` does with no flag.
 #[derive(Debug, Clone, Default)]
@@ -51,18 +47,12 @@ pub fn coverage(
     let mutants = options.mutants.or(options.minimums.mutants.map(|_| MutantOptions::default()));
     let plan = Plan::make(worker, suite, &options.validation, progress)?;
 
-    let mut census =
-        Census { atlas: Atlas::new(), all: Vec::new(), lists_mutants: mutants.is_some(), first_failure: None };
-    plan.follow(worker, progress, |worker, validated| census.take(worker, validated))?;
-    let Census { atlas, mut all, first_failure, .. } = census;
-    if let Some(cause) = first_failure.filter(|_| atlas.runs.is_empty()) {
-        return Err(Error::NoCoverage { cause });
-    }
+    let Census { atlas, mut all, .. } = Census::take(worker, &plan, mutants.is_some(), progress)?;
 
     let mut warnings = plan.warnings.clone();
-    let mut campaign = mutants.map(|options| Campaign::new(&atlas, options));
-    if let Some(campaign) = &mut campaign {
-        campaign.conduct(worker, progress);
+    let mut campaign = None;
+    if let Some(options) = mutants {
+        let campaign = campaign.insert(conduct(&atlas, options, worker, progress)?);
         for (&run, error) in &campaign.unfit {
             all[atlas.runs[run].result].findings.warnings.push(not_measured("mutants", error));
         }
@@ -82,81 +72,6 @@ pub fn coverage(
     let results = all.into_iter().map(|one| DispatchResult::new(one.context, one.findings)).collect();
     let validation = Report::new("coverage", options.validation.strict, warnings, results);
     Ok(CoverageReport { pruned, ..report(&atlas, campaign.as_ref(), validation, suite, options.minimums) })
-}
-
-/// What the dispatches so far have given.
-struct Census<'a> {
-    atlas: Atlas,
-    all: Vec<Validated<'a>>,
-    lists_mutants: bool,
-    /// Why the first that has replayed could not be counted.
-    first_failure: Option<String>,
-}
-
-impl<'a> Census<'a> {
-    fn take(&mut self, worker: &mut Worker, mut validated: Validated<'a>) -> Result<DispatchResult> {
-        if validated.findings.error.is_none() {
-            match self.count(worker, &mut validated) {
-                Ok(()) => {}
-                Err(error @ Error::NoCoverage { .. }) => return Err(error),
-                Err(error) if error.status() == Status::CannotReplay => {
-                    self.first_failure.get_or_insert(format!("{}: {error}", validated.context.path));
-                    validated.findings.warnings.push(not_measured("lines", &error));
-                }
-                Err(error) => validated.findings.error = Some(error),
-            }
-        }
-        let result = DispatchResult::new(validated.context.clone(), validated.findings.clone());
-        self.all.push(validated);
-        Ok(result)
-    }
-
-    fn count(&mut self, worker: &mut Worker, validated: &mut Validated) -> Result<()> {
-        let Validated { entry, context, findings, ran } = validated;
-        let validation = ran.take().expect("with no error, it has run");
-        let passes = findings.verdict().passes();
-        if !passes {
-            findings.warnings.push(Warning::FailsValidation);
-        }
-
-        let task = CountTask {
-            assignment: validation.assignment.clone(),
-            variant: validation.variant.clone(),
-            lists_mutants: self.lists_mutants,
-            known: self.atlas.keys(),
-        };
-        let limits = worker.limits;
-        worker.limits.timeout = limits.timeout.saturating_mul(SLOWDOWN_BY_COUNTERS);
-        let answer = worker.perform(&task);
-        worker.limits = limits;
-        let mut counts = answer.outcome?;
-
-        let captures = [Some(entry.path()), context.partner.as_ref().map(AsRef::as_ref)];
-        let origin = Origin {
-            kernel: entry.kernel().unwrap_or_default(),
-            sources: &validation.variant.source.files,
-            is_as_captured: context.program == Some(Whose::Capture),
-            captures: captures.into_iter().filter_map(|folder| std::path::absolute(folder?).ok()).collect(),
-        };
-        let chart = self.atlas.chart_for(&mut counts, &origin);
-
-        let is_no_change =
-            |warning: &Warning| matches!(warning, Warning::NoChange { .. } | Warning::NoChangeBeyondTolerance);
-        self.atlas.runs.push(CountedRun {
-            result: self.all.len(),
-            validation,
-            passes,
-            changes_memory: !findings.warnings.iter().any(is_no_change),
-            chart,
-            counters: counts.counters,
-            size: counts.size,
-        });
-        Ok(())
-    }
-}
-
-fn not_measured(what: &str, error: &Error) -> Warning {
-    Warning::NotMeasured { what: what.into(), cause: in_brief(&error.to_string()) }
 }
 
 fn untried_kernels(campaign: &Campaign) -> Option<Warning> {

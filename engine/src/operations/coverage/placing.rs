@@ -5,9 +5,9 @@ use super::line_directives::directive;
 use super::own_sources::{OwnSources, Piece, length_of, read_lines};
 use crate::basics::wording::shortened;
 use clreplay_format::Hash;
-use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 /// A line of one of [`Placer::files`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,12 +37,12 @@ pub(super) struct Origin<'a> {
 pub(super) struct Placer {
     pub files: Vec<SourceFile>,
     by_text: HashMap<Hash, usize>,
-    own: LazyCell<OwnSources>,
+    own: LazyLock<OwnSources>,
 }
 
 impl Placer {
     pub(super) fn new() -> Self {
-        Self { files: Vec::new(), by_text: HashMap::new(), own: LazyCell::new(OwnSources::find) }
+        Self { files: Vec::new(), by_text: HashMap::new(), own: LazyLock::new(OwnSources::find) }
     }
 
     pub(super) fn text_at(&self, spot: Spot) -> &str {

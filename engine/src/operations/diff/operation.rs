@@ -7,6 +7,7 @@ use crate::basics::error::{Error, Result};
 use crate::basics::progress::Progress;
 use crate::compare::comparison::Reporting;
 use crate::operations::assignment::{Assignment, context_of};
+use crate::results::details::Details;
 use crate::results::dispatch::{Context, DispatchResult, Divergence, Findings};
 use crate::results::report::Report;
 use crate::rules::book::RuleBook;
@@ -44,22 +45,25 @@ pub fn diff(
     let pairs = pair_runs(&expected.entries, &actual.entries, &both.filter(&options.kernels)?);
     progress.planned(pairs.len());
 
-    let mut captures = CaptureComparer::default();
-    captures.reporting = options.reporting;
-    let mut differ = Differ { captures, book, worker, device: options.device.as_deref() };
+    let details = Details::new(pairs.iter().map(|pair| pair.entry().kernel().unwrap_or_default()));
+    let mut differ = Differ { captures: CaptureComparer::default(), book, worker, device: options.device.as_deref() };
     let mut results = Vec::new();
-    for pair in pairs {
-        let (Pair::Both(entry, _) | Pair::OnlyExpected(entry) | Pair::OnlyActual(entry)) = pair;
-        progress.starting(&entry.path().display().to_string());
+    // One after another, since what is said of a dispatch depends on those before it.
+    for (index, pair) in pairs.into_iter().enumerate() {
+        progress.starting(&pair.entry().path().display().to_string());
+        differ.captures.reporting = options.reporting;
+        differ.captures.reporting.detail &= details.may_keep(index);
 
-        let result = match pair {
+        let mut result = match pair {
             Pair::Both(entry, partner) => differ.compare(entry, partner),
             Pair::OnlyExpected(entry) => differ.without_partner(entry, actual),
             Pair::OnlyActual(entry) => differ.without_partner(entry, expected),
         };
+        details.take_from(index, result.verdict.passes(), &mut result.args);
         progress.finished(&result);
         results.push(result);
     }
+    details.give_back(&mut results);
     Ok(Report::new("diff", options.strict, warnings, results))
 }
 

@@ -12,6 +12,14 @@ pub(super) enum Pair<'a> {
     OnlyActual(&'a Entry),
 }
 
+impl<'a> Pair<'a> {
+    /// The one that its result is named for.
+    pub(super) fn entry(self) -> &'a Entry {
+        let (Self::Both(entry, _) | Self::OnlyExpected(entry) | Self::OnlyActual(entry)) = self;
+        entry
+    }
+}
+
 /// A dispatch at its place in a run.
 struct Occurrence<'a> {
     entry: &'a Entry,

@@ -46,8 +46,6 @@ pub struct ReduceOptions {
     /// The device whose outputs are right. The failing one itself stands for its other optimization.
     pub reference: Option<String>,
     pub budget: Duration,
-    /// The candidates to run at once. With none, there is one for each core, as far as memory allows.
-    pub jobs: Option<NonZero<usize>>,
     /// Have Ctrl-C end the search, and not the process. That takes a handler for the signal, which stays.
     pub catches_interrupts: bool,
 }
@@ -60,7 +58,6 @@ impl ReduceOptions {
             output: output.into(),
             reference: None,
             budget: Duration::from_secs(300),
-            jobs: None,
             catches_interrupts: false,
         }
     }
@@ -115,7 +112,7 @@ fn reduce_on_a_deep_stack(
     let deadline = start + options.budget;
     lane.worker.limits.deadline = Some(deadline);
     lane.worker.stop = Some(Arc::clone(&stop));
-    let mut lanes: Vec<_> = (1..lane_count(options, before.bytes)).map(|_| lane.copy()).collect();
+    let mut lanes: Vec<_> = (1..lane_count(worker, before.bytes)).map(|_| lane.copy()).collect();
     lanes.insert(0, lane);
 
     let searched = search(lanes, &case, Conductor::new(&case, first, deadline), progress);
@@ -158,11 +155,16 @@ fn validate<'a>(
     let mut relay = Relay(progress);
     let plan = Plan::make(worker, suite, options, &mut relay)?;
     let mut validated = Vec::new();
-    let results = plan.follow(worker, &mut relay, |_, one| {
-        let result = DispatchResult::new(one.context.clone(), one.findings.clone());
-        validated.push(one);
-        Ok(result)
-    })?;
+    let results = plan.follow(
+        worker,
+        &mut relay,
+        |_, _, _| (),
+        |one, ()| {
+            let result = DispatchResult::new(one.context.clone(), one.findings.clone());
+            validated.push(one);
+            Ok(result)
+        },
+    )?;
     Ok((Report::new("validate", options.strict, plan.warnings, results), validated))
 }
 
@@ -208,10 +210,10 @@ fn open_first(
     Ok(None)
 }
 
-fn lane_count(options: &ReduceOptions, bytes: u64) -> usize {
+fn lane_count(worker: &Worker, bytes: u64) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let fitting = MEMORY.0 / (MEMORY.1 * bytes).max(1);
-    options.jobs.map_or(cores.min(fitting as usize), NonZero::get)
+    worker.jobs.map_or(cores.min(fitting as usize), NonZero::get)
 }
 
 fn ending(is_finished: bool, was_interrupted: bool) -> Ending {

@@ -88,6 +88,11 @@ impl Survey {
         &self.today.warnings
     }
 
+    /// The identity of the program that the entry at this place gets, if any.
+    pub(crate) fn program_for(&self, index: usize) -> Option<Hash> {
+        Some(self.programs[self.pairs.matches.get(&index)?.launch])
+    }
+
     /// The partner of the entry of this index.
     pub(crate) fn partner(&self, index: usize) -> Partner {
         let without = |error| Partner {

@@ -1,6 +1,8 @@
 //! Replays dispatches, and compares all their memory with what was recorded.
 
 // Each module uses only those above it.
+mod shard;
+
 mod options;
 mod task;
 
@@ -12,4 +14,5 @@ pub(super) use plan::{Plan, Validated};
 pub(super) use task::ValidateTask;
 
 pub use operation::validate;
-pub use options::{Shard, ValidateOptions};
+pub use options::ValidateOptions;
+pub use shard::Shard;

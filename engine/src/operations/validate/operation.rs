@@ -1,7 +1,7 @@
 //! Follows a plan, and gathers the results.
 
 use super::options::ValidateOptions;
-use super::plan::Plan;
+use super::plan::{Plan, Validated};
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::results::dispatch::DispatchResult;
@@ -20,6 +20,9 @@ pub fn validate(
     progress: &mut dyn Progress<DispatchResult>,
 ) -> Result<Report> {
     let plan = Plan::make(worker, suite, options, progress)?;
-    let results = plan.follow(worker, progress, |_, one| Ok(DispatchResult::new(one.context, one.findings)))?;
+    // How it ran holds a copy of today's program, and a result may have long to wait for its turn.
+    let forget_the_run = |_: &mut Worker, _, one: &mut Validated| one.ran = None;
+    let conclude = |one: Validated, ()| Ok(DispatchResult::new(one.context, one.findings));
+    let results = plan.follow(worker, progress, forget_the_run, conclude)?;
     Ok(Report::new("validate", options.strict, plan.warnings, results))
 }

@@ -1,9 +1,9 @@
 //! What a validation is asked for.
 
+use super::shard::Shard;
 use crate::compare::comparison::Reporting;
 use crate::operations::today::TodaysPrograms;
 use crate::rules::options::RuleOptions;
-use std::str::FromStr;
 
 /// What to validate, and how. The default is what `clreplay validate` does with no flag.
 #[derive(Debug, Clone, Default)]
@@ -28,26 +28,4 @@ pub struct ValidateOptions {
     pub strict: bool,
     pub rules: RuleOptions,
     pub reporting: Reporting,
-}
-
-/// One of several equal parts of the dispatches, written `I/N`: every N-th, from the I-th.
-#[derive(Debug, Clone, Copy)]
-pub struct Shard {
-    /// Counted from 1.
-    pub(super) number: usize,
-    pub(super) count: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        if let Some((number, count)) = text.split_once('/')
-            && let (Ok(number), Ok(count)) = (number.parse(), count.parse())
-            && (1..=count).contains(&number)
-        {
-            return Ok(Self { number, count });
-        }
-        Err("write I/N, with I from 1 to N")
-    }
 }

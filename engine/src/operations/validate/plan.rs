@@ -5,10 +5,14 @@ use super::task::ValidateTask;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::basics::warning::Warning;
+use crate::compare::comparison::Reporting;
 use crate::operations::assignment::Assignment;
 use crate::operations::devices::devices;
 use crate::operations::explain::{Explainer, Validation};
+use crate::operations::pooled::{job_for, results_of};
 use crate::operations::today::{Survey, warning_about};
+use crate::pool::Work;
+use crate::results::details::Details;
 use crate::results::dispatch::{Context, DispatchResult, Findings};
 use crate::rules::book::RuleBook;
 use crate::run::variant::Variant;
@@ -59,50 +63,57 @@ impl<'a> Plan<'a> {
             survey = Some(taken);
         }
 
-        let mut entries: Vec<_> = entries.into_iter().enumerate().collect();
-        if let Some(shard) = options.shard {
-            entries = entries.into_iter().skip(shard.number - 1).step_by(shard.count).collect();
-        }
+        let entries = match options.shard {
+            Some(shard) => shard.cut(entries),
+            None => entries.into_iter().enumerate().collect(),
+        };
         Ok(Self { book, warnings, options, entries, survey, selectors: device_selectors(&options.devices, worker) })
     }
 
-    /// Validates each dispatch on each device, and has `conclude` make its result.
-    pub(in crate::operations) fn follow(
+    /// Validates each dispatch on each device. `go_on` may do more with it in the same worker, and is told its place
+    /// in the report. `conclude` then makes the results, in their order.
+    pub(in crate::operations) fn follow<T: Send>(
         &self,
         worker: &mut Worker,
         progress: &mut dyn Progress<DispatchResult>,
-        mut conclude: impl FnMut(&mut Worker, Validated<'a>) -> Result<DispatchResult>,
+        go_on: impl Fn(&mut Worker, usize, &mut Validated<'a>) -> T + Sync,
+        mut conclude: impl FnMut(Validated<'a>, T) -> Result<DispatchResult>,
     ) -> Result<Vec<DispatchResult>> {
-        progress.planned(self.entries.len() * self.selectors.len());
-        let mut explainer = if self.options.explain { Some(Explainer::beside(worker)) } else { None };
-        let mut results = Vec::new();
-        for selector in &self.selectors {
-            for &(index, entry) in &self.entries {
-                progress.starting(&entry.path().display().to_string());
-                let mut validated = self.validate_one(worker, index, entry, selector.as_deref())?;
-                if let Some(explainer) = &mut explainer
-                    && !validated.findings.verdict().passes()
-                {
-                    validated.findings.cause = Some(explainer.explain(validated.ran.clone(), &validated.findings));
-                }
-                let result = conclude(worker, validated)?;
-                progress.finished(&result);
-                results.push(result);
-            }
+        let mut jobs = Vec::new();
+        for job in 0..self.entries.len() * self.selectors.len() {
+            let (index, _) = self.entry_of(job);
+            jobs.push(job_for(
+                &self.assignment(job),
+                self.survey.as_ref().and_then(|survey| survey.program_for(index)),
+            ));
         }
+
+        let details = Details::new(jobs.iter().map(|job| job.kernel.as_str()));
+        let work = Validating { plan: self, details: &details, go_on };
+        let mut results = results_of(worker, &jobs, &work, progress, |done| {
+            let (mut validated, more) = done.output?;
+            validated.findings.note_hindrance(done.hindrance);
+            conclude(validated, more)
+        })?;
+        details.give_back(&mut results);
         Ok(results)
     }
 
-    fn validate_one(
-        &self,
-        worker: &mut Worker,
-        index: usize,
-        entry: &'a Entry,
-        device: Option<&str>,
-    ) -> Result<Validated<'a>> {
+    /// The report has all the dispatches on one device, and then on the next.
+    fn entry_of(&self, job: usize) -> (usize, &'a Entry) {
+        self.entries[job % self.entries.len()]
+    }
+
+    fn assignment(&self, job: usize) -> Assignment<'_> {
+        let device = self.selectors[job / self.entries.len()].as_deref();
+        Assignment { entry: self.entry_of(job).1, device, book: &self.book }
+    }
+
+    fn validate_one(&self, worker: &mut Worker, job: usize, reporting: Reporting) -> Result<Validated<'a>> {
+        let (index, entry) = self.entry_of(job);
         log::debug!("validating {}", entry.path().display());
         let options = self.options;
-        let assignment = Assignment { entry, device, book: &self.book };
+        let assignment = self.assignment(job);
         let partner = self.survey.as_ref().map(|survey| survey.partner(index));
         let start = Instant::now();
         let sent = assignment.to_sent()?;
@@ -110,12 +121,12 @@ impl<'a> Plan<'a> {
 
         let mut ran = None;
         let (context, findings) = assignment.perform(partner.as_ref(), |variant| {
-            let needs_guard = entry.reproducer().is_some_and(|reproducer| reproducer.needs_guard);
-            let guard = options.guard || needs_guard || partner.as_ref().is_some_and(|partner| partner.has_other_work);
+            let has_other_work = partner.as_ref().is_some_and(|partner| partner.has_other_work);
+            let guard = options.guard || entry.needs_guard() || has_other_work;
             let task = ValidateTask {
                 assignment: sent,
                 variant: Variant { guard, local: options.local.clone(), ..variant },
-                reporting: options.reporting,
+                reporting,
                 runs,
                 is_on_all_devices: options.devices.iter().any(|selector| means_all(selector)),
             };
@@ -137,6 +148,37 @@ impl<'a> Plan<'a> {
             worker.retire();
         }
         Ok(Validated { entry, context: Context { seconds, ..context }, findings, ran })
+    }
+}
+
+struct Validating<'p, 'a, F> {
+    plan: &'p Plan<'a>,
+    details: &'p Details,
+    go_on: F,
+}
+
+impl<'a, T: Send, F: Fn(&mut Worker, usize, &mut Validated<'a>) -> T + Sync> Work for Validating<'_, 'a, F> {
+    type Tools = Option<Explainer>;
+    type Output = Result<(Validated<'a>, T)>;
+
+    fn tools(&self, worker: &Worker) -> Self::Tools {
+        if self.plan.options.explain { Some(Explainer::beside(worker)) } else { None }
+    }
+
+    fn perform(&self, job: usize, worker: &mut Worker, explainer: &mut Self::Tools) -> Self::Output {
+        let mut reporting = self.plan.options.reporting;
+        reporting.detail &= self.details.may_keep(job);
+        let mut validated = self.plan.validate_one(worker, job, reporting)?;
+
+        let findings = &mut validated.findings;
+        let passes = findings.verdict().passes();
+        self.details.take_from(job, passes, &mut findings.args);
+        if let Some(explainer) = explainer.as_mut().filter(|_| !passes) {
+            findings.cause = Some(explainer.explain(validated.ran.clone(), findings));
+        }
+
+        let more = (self.go_on)(worker, job, &mut validated);
+        Ok((validated, more))
     }
 }
 

@@ -12,13 +12,21 @@ use crate::objects::writes::Write;
 use crate::objects::{memory, unmodelled};
 use crate::panics::catch_panic;
 use crate::recording::recorder;
-use opencl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region};
+use opencl_sys::*;
 use std::ptr::null;
 
 /// A larger buffer is filled on the device, since some drivers keep a host copy of whatever it was created from.
 const LARGEST_COPIED: usize = 32 << 20;
 const MEM_DEVICE_PRIVATE_ADDRESS_EXT: u64 = 0x5000;
 const MEM_PROTECTED_ALLOC_ARM: u64 = 1 << 36;
+/// The flags that give nobody else a way to the memory.
+const PLAIN_FLAGS: u64 = CL_MEM_READ_WRITE
+    | CL_MEM_WRITE_ONLY
+    | CL_MEM_READ_ONLY
+    | CL_MEM_COPY_HOST_PTR
+    | CL_MEM_HOST_WRITE_ONLY
+    | CL_MEM_HOST_READ_ONLY
+    | CL_MEM_HOST_NO_ACCESS;
 
 /// What the application said about a new buffer.
 pub struct NewBuffer {
@@ -31,6 +39,12 @@ pub struct NewBuffer {
 
 /// Creates a buffer. `create` makes the application's call, with these flags and this host memory.
 pub unsafe fn create_buffer(new: NewBuffer, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {
+    let is_private = new.flags & !PLAIN_FLAGS == 0 && property_list(new.properties).len() <= 1;
+    let buffer = create_tracked(new, create);
+    if_created(buffer, || memory::set_private(buffer, is_private))
+}
+
+unsafe fn create_tracked(new: NewBuffer, create: impl Fn(u64, VoidPointer) -> Handle) -> Handle {
     let NewBuffer { properties, flags, size, host, .. } = new;
     if !starts_undefined(properties, flags, host) {
         note_lent(flags, host);

@@ -2,10 +2,13 @@
 
 use super::commands::{EventArgs, described};
 use super::writes::{addressed, pixels, writing_command};
+use crate::boundary::memory_info::MemoryInfo;
 use crate::boundary::table::next;
 use crate::boundary::types::{Handle, VoidPointer};
+use crate::objects::memory;
 use crate::objects::writes::Write;
 use crate::panics::catch_panic;
+use crate::recording::carry_over;
 use crate::recording::checking::commands::{self, Command};
 use opencl_sys::{CL_MAP_FAILURE, CL_MAP_READ, CL_SUCCESS};
 use std::ptr::null_mut;
@@ -38,8 +41,19 @@ impl Map {
             address = call();
             if address.is_null() { CL_MAP_FAILURE } else { CL_SUCCESS }
         });
+        if !address.is_null() {
+            catch_panic(|| note_pointer_into(object));
+        }
         catch_panic(|| commands::mapped(object, address as usize, self.target()));
         address
+    }
+}
+
+/// On a CPU, the pointer of a map leads to the buffer itself, and still works after the unmap.
+fn note_pointer_into(object: Handle) {
+    match MemoryInfo::query(object) {
+        Ok(info) => memory::set_private(info.outermost().0.handle, false),
+        Err(_) => carry_over::give_up(),
     }
 }
 

@@ -72,6 +72,12 @@ impl Unwritten {
         &self.watches
     }
 
+    /// Whether some of an allocation may be unwritten, and so must be inspected.
+    pub fn is_in(&self, allocation: usize) -> bool {
+        let mut parts = self.parts.iter().zip(&self.watches);
+        parts.any(|(part, watch)| part.view.allocation == allocation && !part.unwritten(watch).is_empty())
+    }
+
     /// Takes the next bytes of an allocation's input. What has lost its zeros was written, in a way that the layer
     /// cannot follow.
     pub fn inspect(&mut self, allocation: usize, window: &[u8]) {

@@ -1,4 +1,4 @@
-//! Fits a dispatch's memory to Oclgrind. That has no SVM, and to find races it keeps about 50 bytes for each byte.
+//! Fits a dispatch's memory to Oclgrind. That has no SVM, and to find races it keeps many bytes for each byte.
 
 use crate::basics::error::Result;
 use clreplay_format::{Allocation, AllocationKind, Binding, Capture, Data, Dispatch, Reader, Side};
@@ -8,6 +8,13 @@ use std::sync::Arc;
 pub(super) const MOST_SHADOWED: u64 = 16 << 20;
 /// The bytes that are too many, for what cannot be cut.
 const TOO_MANY: u64 = 4 * MOST_SHADOWED;
+const BYTES_PER_SHADOWED: u64 = 50;
+const MEMORY_OF_ITS_PROCESS: u64 = 256 << 20;
+
+/// About what Oclgrind takes for a dispatch with so many bytes.
+pub(in crate::operations::check) fn memory_to_simulate(bytes: u64) -> u64 {
+    MEMORY_OF_ITS_PROCESS + BYTES_PER_SHADOWED * bytes.min(MOST_SHADOWED)
+}
 
 /// Makes buffers of SVM and USM, and returns whether there was any. Stored pointers then lead nowhere.
 pub(in crate::operations::check) fn make_buffers(dispatch: &mut Dispatch) -> bool {

@@ -7,7 +7,7 @@ mod task;
 
 mod simulator;
 
-pub(super) use memory::make_buffers;
+pub(super) use memory::{make_buffers, memory_to_simulate};
 pub(super) use sample::Sample;
 pub(super) use simulator::Simulator;
 pub(in crate::operations) use simulator::find_library;

@@ -5,6 +5,7 @@ use super::sample::{Sample, Spread};
 use crate::basics::error::{Error, Result};
 use crate::operations::check::case::{Case, Checked, Touch};
 use crate::operations::complaints::{Interpreter, failure_in};
+use crate::os;
 use crate::results::check::{Check, Judge};
 use crate::results::fault::{Fault, FaultKind};
 use crate::run::oclgrind::{Complaint, take_complaints};
@@ -132,7 +133,7 @@ fn go_back_to(program: &mut Program, version: u32, option: &str) -> bool {
     was_later
 }
 
-/// It goes by powers of two, so that it seldom changes with the machine's load.
+/// It goes by powers of two, so that it seldom changes from run to run.
 fn groups_within_budget(time_of_first: Duration, group_size: u64) -> u64 {
     let within = |(work_items, budget): (u64, Duration)| {
         let affordable = (budget.div_duration_f64(time_of_first) * FIRST_GROUPS as f64) as u64;
@@ -156,7 +157,12 @@ impl SimulationTask {
     ) -> Result<Simulated> {
         let mut sampled = capture.clone();
         sample.apply_to(&mut sampled.dispatch);
-        let time = device.prepare_own(sampled)?.run_quietly(&Unwritten::default())?.time.unwrap_or_default();
+        let mut prepared = device.prepare_own(sampled)?;
+        let before = os::processor_time();
+        let elapsed = prepared.run_quietly(&Unwritten::default())?.time.unwrap_or_default();
+        // Waiting for a core must not make the next sample smaller.
+        let time = elapsed.min(os::processor_time().saturating_sub(before));
+        drop(prepared);
 
         let mut complaints =
             take_complaints().map_err(|error| Error::Device(format!("its log cannot be read: {error}")))?;
