@@ -1,12 +1,10 @@
 //! What it costs to count a small kernel's lines, and to try 200 of its mutants.
 
-use crate::runner::{Runner, Step};
+use crate::runner::{COLD, Runner, Step};
 
 const KERNEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads/mutants.cl");
 const LAUNCH: &str = "--global 128,64 --local 64,1 --arg in=range:1..8192 --arg out=zeros:8192 --arg sums=zeros:128 \
                       --arg width=128 --arg height=64";
-/// Keeps the drivers from finding an earlier build.
-const COLD: &str = "POCL_CACHE_DIR=$PWD/theirs/$$ CUDA_CACHE_DISABLE=1";
 
 pub fn measure(runner: &Runner) {
     runner.run(&format!("clreplay run '{KERNEL}' {LAUNCH} -o small"));

@@ -2,7 +2,8 @@
 //!
 //! Arguments pick workloads by a part of their names; large ones need the whole name, or `large`. `CLILOADER` names
 //! Intel's `cliloader`, and `PYTHON` a Python with pyopencl for its `run.py`. `ROUNDS` is the number of timed rounds.
-//! `CLREPLAY` and `CORPUS` name a binary and built programs, for a machine without cargo.
+//! `CLREPLAY` and `CORPUS` name a binary and built programs, for a machine without cargo, and `SUITE` captures, for
+//! one without the real applications.
 
 mod applications;
 mod calls;
@@ -10,10 +11,27 @@ mod comparison;
 mod coverage;
 mod reduce;
 mod runner;
+mod scale;
+mod suites;
 
 use applications::WORKLOADS;
 use runner::Runner;
 use std::env;
+
+type Benchmark = (&'static str, fn(&Runner));
+
+const OTHERS: [Benchmark; 10] = [
+    ("suites", |runner| suites::measure(runner, false)),
+    ("large: projects", |runner| suites::measure(runner, true)),
+    ("large: pool", suites::measure_others),
+    ("source", scale::source),
+    ("threads", scale::threads),
+    ("page", scale::page),
+    ("calls", calls::measure),
+    ("coverage", coverage::measure),
+    ("large: reduce", reduce::measure),
+    ("compare", |_| comparison::measure()),
+];
 
 /// Whether the command line's words ask for the benchmark of this name.
 fn is_picked(name: &str, words: &[String]) -> bool {
@@ -34,16 +52,9 @@ fn main() {
             workload.measure(&runner);
         }
     }
-    if is_picked("calls", &words) {
-        calls::measure(&runner);
-    }
-    if is_picked("coverage", &words) {
-        coverage::measure(&runner);
-    }
-    if is_picked("large: reduce", &words) {
-        reduce::measure(&runner);
-    }
-    if is_picked("compare", &words) {
-        comparison::measure();
+    for (name, measure) in OTHERS {
+        if is_picked(name, &words) {
+            measure(&runner);
+        }
     }
 }

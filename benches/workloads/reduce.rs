@@ -1,6 +1,6 @@
 //! How far `reduce` gets with a fault in CLBlast's `Xgemm`, within its default budget.
 
-use crate::runner::Runner;
+use crate::runner::{COLD, Runner};
 use serde_json::Value;
 
 const APPLICATION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/apps/clblast.sh");
@@ -8,8 +8,6 @@ const APPLICATION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/apps/clbla
 const PLANT: &str = r"s/^ *MultiplyAdd(cvec.y , avec.y, *bval);/#ifdef __OPTIMIZE__\nMultiplyAdd(cvec.y, avec.x, bval);\n#else\n&\n#endif/";
 /// Has the tiles go through local memory, where most steps leave values unset.
 const TILED: &str = r"s/^#define S\([AB]\) 0/#define S\1 1/";
-/// Keeps the drivers from finding an earlier build.
-const COLD: &str = "POCL_CACHE_DIR=$PWD/cache/$$ CUDA_CACHE_DISABLE=1";
 
 pub fn measure(runner: &Runner) {
     runner.run(&format!("clreplay capture -k Xgemm -o gemm -- sh '{APPLICATION}'"));

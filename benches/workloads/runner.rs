@@ -10,6 +10,9 @@ use wait4::Wait4;
 const INTELS_CONTROLS: &str =
     "CLI_CaptureReplay=1 CLI_InitializeBuffers=1 CLI_AppendBuildOptions=-cl-kernel-arg-info CLI_DumpDir=$PWD/theirs";
 
+/// Keeps the drivers from finding an earlier build.
+pub const COLD: &str = "POCL_CACHE_DIR=$PWD/theirs/$$ CUDA_CACHE_DISABLE=1";
+
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
@@ -19,6 +22,8 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 /// One run of a line.
 pub struct Sample {
     pub seconds: f64,
+    pub cpu_seconds: f64,
+    /// That of its largest process.
     pub peak_mib: f64,
     pub output: String,
 }
@@ -37,6 +42,10 @@ impl Step {
 
     pub fn median_of(&self, quantity: impl Fn(&Sample) -> f64) -> f64 {
         median(self.samples.iter().map(quantity))
+    }
+
+    pub fn last_output(&self) -> &str {
+        &self.samples.last().unwrap().output
     }
 
     pub fn seconds(&self) -> f64 {
@@ -81,7 +90,8 @@ impl Runner {
             let errors = fs::read_to_string(self.folder.path().join("errors")).unwrap();
             panic!("`{line}` failed:\n{output}{errors}");
         }
-        Sample { seconds, peak_mib: ended.rusage.maxrss as f64 / f64::from(1 << 20), output }
+        let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+        Sample { seconds, cpu_seconds, peak_mib: ended.rusage.maxrss as f64 / f64::from(1 << 20), output }
     }
 
     /// Samples the steps in turn, after one round that warms the caches. Each round starts without captures.

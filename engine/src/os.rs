@@ -17,6 +17,8 @@ pub(crate) use std::os::unix::net::UnixStream as Channel;
 
 /// How a process ends that the system has killed for want of memory.
 pub(crate) const KILLED_FOR_MEMORY: &str = "SIGKILL";
+/// How one ends whose driver cannot get memory or a thread.
+pub(crate) const ABORTED: &str = "SIGABRT";
 
 /// The time that all the threads of this process have run so far.
 pub(crate) fn processor_time() -> Duration {

@@ -2,6 +2,7 @@
 
 mod binaries;
 mod group_sizes;
+mod in_a_row;
 
 use crate::support::{Runtime, Scene, check_each, files_under};
 use std::fs;

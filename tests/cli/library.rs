@@ -5,13 +5,13 @@
 mod example;
 
 use crate::gate::project;
-use crate::support::ROOT;
+use crate::support::{ROOT, Scene, without_times};
 use clreplay_engine::format::{Binding, Capture, Code, Data, Reader, Source};
 use clreplay_engine::{
     AcceptOptions, Entry, Error, Outputs, Report, Rules, SourceRule, Status, Suite, Tolerance, ValidateOptions,
     Variant, Verdict, Worker, WorkerError, accept, compare, run, validate,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,13 +42,6 @@ fn validate_entries(worker: &mut Worker, entries: impl IntoIterator<Item = Entry
 
 fn verdicts(report: &Report) -> Vec<Verdict> {
     report.dispatches.iter().map(|result| result.verdict).collect()
-}
-
-fn without_times(mut report: Value) -> Value {
-    for dispatch in report["dispatches"].as_array_mut().unwrap() {
-        dispatch.as_object_mut().unwrap().remove("seconds").unwrap();
-    }
-    report
 }
 
 #[test]
@@ -162,5 +155,20 @@ fn a_program_that_is_no_worker_is_named() {
         let error = clreplay_engine::devices(&mut Worker::new(program)).unwrap_err();
         let Error::Worker(WorkerError::CannotStart { program: named, .. }) = error else { panic!("{error}") };
         assert_eq!(named, program);
+    }
+}
+
+#[test]
+fn a_worker_that_is_kept_sees_a_header_change_between_two_validations() {
+    let scene = Scene::with_kernel("kernel void k(global int *x) { x[0] = 1; }", "--global 1 --arg x=zeros:1");
+    scene.write("new.cl", "#include \"value.h\"\nkernel void k(global int *x) { x[0] = VALUE; }");
+    let suite = Suite::find(&[scene.path("c")]).unwrap();
+    let mut options = ValidateOptions::default();
+    options.rules.source.files.push(scene.path("new.cl"));
+
+    let mut worker = Worker::new(CLREPLAY);
+    for (value, verdict) in [(1, Verdict::Identical), (2, Verdict::Different)] {
+        scene.write("value.h", format!("#define VALUE {value}\n"));
+        assert_eq!(verdicts(&validate(&mut worker, &suite, &options, &mut ()).unwrap()), [verdict]);
     }
 }

@@ -2,7 +2,7 @@
 
 mod regrouping;
 
-use crate::support::{ROOT, Runtime, Scene};
+use crate::support::{Runtime, Scene};
 
 #[test]
 fn a_limit_explains_the_drivers_refusal_with_both_numbers() {
@@ -16,8 +16,7 @@ fn a_limit_explains_the_drivers_refusal_with_both_numbers() {
 fn a_driver_that_does_more_than_it_claims_replays() {
     let source = "kernel void k(global int *x) { x[get_global_id(0)] = get_local_size(0); }";
     let scene = Scene::with_kernel(source, "--global 512 --local 512 --arg x=zeros:512");
-    scene.ok(&format!("cc -shared -fPIC -Wl,-Bsymbolic {ROOT}/tests/cli/support/modest_layer.c -o modest.so"));
-    let modest = "OPENCL_LAYERS=$PWD/modest.so";
+    let modest = scene.pretending("modest");
 
     assert_eq!(
         scene.ok(&format!("{modest} clreplay devices --json")).json()["devices"][0]["limits"]["max_work_group_size"],

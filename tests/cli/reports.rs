@@ -156,3 +156,21 @@ fn a_hostile_name_leads_no_export_out_of_its_folder() {
     scene.ok("test $(find deep -name '*.bin' | wc -l) = 4");
     assert!(!scene.path("y").exists());
 }
+
+#[test]
+fn a_page_stays_under_10_mb_and_says_what_it_leaves_out() {
+    // Noise makes pictures that do not compress.
+    let source = "kernel void k(global uint *x) {
+        uint v = get_global_id(0) * 2654435761u; v ^= v >> 15; x[get_global_id(0)] = v * v * 0x85ebca6bu + v; }";
+    let scene = Scene::with_kernel(source, "--global 65536 --arg x=zeros:65536");
+    scene.edit("c/0000-k/kernel.cl", "+ v;", "^ v;");
+    scene.ok("for copy in $(seq 39); do cp -r c/0000-k c/copy$copy; done");
+    scene.exits(1, "clreplay validate c --type 'x=uchar4[256][256]' --html page.html");
+
+    let page = scene.read("page.html");
+    let pictured = page.matches("alt=\"Difference\"").count();
+    assert!(page.len() < 10_000_000 && pictured > 0);
+    assert_eq!(page.matches("<details open>").count(), 40);
+    assert_eq!(page.matches("First places").count(), 40);
+    assert!(page.contains(&format!("the charts and pictures of {0} dispatches ({0} failing)", 40 - pictured)));
+}

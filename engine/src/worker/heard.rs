@@ -3,7 +3,7 @@
 use super::messages::{Detour, News};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::wording::first_line;
-use crate::os::KILLED_FOR_MEMORY;
+use crate::os::{ABORTED, KILLED_FOR_MEMORY};
 use crate::run::device::DeviceChoice;
 use std::time::Duration;
 
@@ -61,7 +61,7 @@ impl Heard {
         let is_possible = match error {
             WorkerError::CannotStart { .. } | WorkerError::KernelTimedOut(_) | WorkerError::DriverTimedOut(_) => true,
             WorkerError::KernelCrashed { status } => status == KILLED_FOR_MEMORY,
-            WorkerError::Crashed { status } => status == KILLED_FOR_MEMORY || !self.ran_kernel,
+            WorkerError::Crashed { status } => status == KILLED_FOR_MEMORY || (status == ABORTED && !self.ran_kernel),
             WorkerError::BudgetSpent | WorkerError::Garbled(_) => false,
         };
         if is_possible { Some(first_line(error)) } else { None }

@@ -15,7 +15,7 @@ mod scene;
 pub use cases::{Failures, check_each};
 pub use environment::{ROOT, installed, note, skip, soaking, tool};
 pub use files::{files_under, write_or_remove};
-pub use outcome::Outcome;
+pub use outcome::{Outcome, without_times};
 #[allow(unused_imports, reason = "for tests that start a program of the corpus without a scene")]
 pub use programs::corpus;
 pub use running::{Running, TEMPORARY, wait_until};

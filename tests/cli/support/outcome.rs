@@ -93,3 +93,11 @@ impl Outcome {
         assert_eq!(self.code, 0, "{self}");
     }
 }
+
+/// A report without what differs from run to run.
+pub fn without_times(mut report: Value) -> Value {
+    for dispatch in report["dispatches"].as_array_mut().unwrap() {
+        dispatch.as_object_mut().unwrap().remove("seconds").unwrap();
+    }
+    report
+}

@@ -70,6 +70,12 @@ impl Scene {
         PanicLog(self.backstage.path().join("panics"))
     }
 
+    /// The variables that put a command under `pretend_layer.c`.
+    pub fn pretending(&self, pretence: &str) -> String {
+        self.ok("[ -f pretend.so ] || cc -shared -fPIC -Wl,-Bsymbolic $ROOT/tests/cli/support/pretend_layer.c -o pretend.so");
+        format!("PRETEND={pretence} SCENE=$PWD OPENCL_LAYERS=$PWD/pretend.so")
+    }
+
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.folder.path().join(relative)
     }
