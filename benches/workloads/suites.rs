@@ -23,7 +23,9 @@ pub fn measure_others(runner: &Runner) {
 
 fn capture(runner: &Runner, with_projects: bool) -> String {
     let capture_one = |folder: &str, name: &str| {
-        runner.run(&format!("clreplay capture --unique -o suite/{name} -- sh '{ROOT}/{folder}/{name}.sh'"));
+        runner.run(&format!(
+            "clreplay capture --unique --max-group-size 256 -o suite/{name} -- sh '{ROOT}/{folder}/{name}.sh'"
+        ));
     };
     runner.run("rm -rf suite");
     for name in FROM_DEBIAN {

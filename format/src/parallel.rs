@@ -13,7 +13,7 @@ use std::thread;
 pub use per_process::PerProcess;
 
 /// The most threads of one call. Beyond this, memory bandwidth and the file system are the limit.
-const MOST_THREADS: usize = 16;
+pub const MOST_THREADS: usize = 16;
 
 fn cores() -> usize {
     // Not a `OnceLock`, which a forked child could wait for in vain.

@@ -54,26 +54,19 @@ impl Reader {
     /// holds now, if they are known; those chunks are checked on disk but not copied again.
     pub fn refill(&self, content: Content, out: &mut [u8], held: &[Hash]) -> Result<Vec<Hash>> {
         assert_eq!(out.len() as u64, content.size);
-        self.refill_part(content, 0, out, held)
+        parallel::try_map(out.chunks_mut(CHUNK_SIZE), |index, chunk, _| {
+            self.refill_chunk(content, index, chunk, held.get(index))
+        })
     }
 
-    /// [`Self::refill`] for some whole chunks, from `first_chunk` on. `held` is still for all the content.
-    pub fn refill_part(
-        &self,
-        content: Content,
-        first_chunk: usize,
-        out: &mut [u8],
-        held: &[Hash],
-    ) -> Result<Vec<Hash>> {
-        parallel::try_map(out.chunks_mut(CHUNK_SIZE), |position, chunk, _| {
-            let index = first_chunk + position;
-            if let Some(&hash) = held.get(index)
-                && self.known_hash(content, index) == Some(hash)
-            {
-                return Ok(hash);
-            }
-            self.read_hashed(content, index, chunk)
-        })
+    /// [`Self::refill`] for one chunk.
+    pub fn refill_chunk(&self, content: Content, index: usize, out: &mut [u8], held: Option<&Hash>) -> Result<Hash> {
+        if let Some(&hash) = held
+            && self.known_hash(content, index) == Some(hash)
+        {
+            return Ok(hash);
+        }
+        self.read_hashed(content, index, out)
     }
 
     /// Fills `out` with the content from `offset` on.

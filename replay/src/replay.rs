@@ -11,7 +11,7 @@ use crate::requirements::{
     check_addressing, check_before_building, exceeded_kernel_limit, exceeded_limit, explained_by,
 };
 use crate::signature::check_signature;
-use clreplay_format::{Binding, Capture, Hash, Launch, Param, Side, intel};
+use clreplay_format::{Binding, CHUNK_SIZE, Capture, Hash, Launch, Param, Side, intel, parallel};
 use log::debug;
 use std::ops::Range;
 use std::rc::Rc;
@@ -208,6 +208,20 @@ impl Replay<'_> {
             Some(streamed) => streamed.stream(range, take),
             None => take(&self.memory(allocation)[range]),
         }
+    }
+
+    /// Like [`Self::stream`], but on all cores. `job` gets pieces of a chunk's length, each with its start in the range.
+    pub fn map_pieces<T: Send>(
+        &self,
+        allocation: usize,
+        range: Range<usize>,
+        job: impl Fn(usize, &[u8]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        if let Some(streamed) = self.memory.allocations[allocation].streamed() {
+            return streamed.map(range, job);
+        }
+        let pieces = self.memory(allocation)[range].chunks(CHUNK_SIZE);
+        Ok(parallel::map(pieces, |index, piece| job(index * CHUNK_SIZE, piece)))
     }
 
     /// The hash of each chunk of [`Self::memory`].

@@ -3,7 +3,7 @@
 use crate::support::Scene;
 
 /// Two windows, the second of which ends inside a chunk.
-const WORDS: usize = (66 << 18) + 64;
+const WORDS: usize = (34 << 18) + 64;
 const SOURCE: &str = "kernel void k(global uint *x) { size_t i = get_global_id(0) * 64 + 63; x[i] += i; }";
 
 fn large_capture() -> (Scene, String) {

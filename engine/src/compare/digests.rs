@@ -2,6 +2,7 @@
 
 use crate::basics::error::Result;
 use crate::run::memory::Memory;
+use blake3::hazmat::{ChainingValue, HasherExt, Mode, merge_subtrees_non_root, merge_subtrees_root};
 use clreplay_format::{CHUNK_SIZE, Hash};
 use md5::Digest;
 use serde::{Deserialize, Serialize};
@@ -47,20 +48,48 @@ impl Digests {
     }
 }
 
+/// BLAKE3 is a tree, so that all cores can hash a subtree each.
 fn blake3_of(memory: &Memory, range: Range<usize>) -> Result<String> {
-    let mut hasher = blake3::Hasher::new();
-    memory.stream(range, |bytes| {
-        if bytes.len() > CHUNK_SIZE {
-            hasher.update_rayon(bytes);
-        } else {
-            hasher.update(bytes);
-        }
-    })?;
-    Ok(hasher.finalize().to_string())
+    if range.len() <= CHUNK_SIZE {
+        return Ok(blake3::hash(&memory.read(range)?).to_string());
+    }
+    let subtree = |start: usize, piece: &[u8]| {
+        blake3::Hasher::new().set_input_offset(start as u64).update(piece).finalize_non_root()
+    };
+    let (left, right) = halves(&memory.map_pieces(range, subtree)?);
+    Ok(merge_subtrees_root(&left, &right, Mode::Hash).to_string())
+}
+
+/// The two children of the node above several subtrees. The left one has a power of two of them.
+fn halves(subtrees: &[ChainingValue]) -> (ChainingValue, ChainingValue) {
+    let (left, right) = subtrees.split_at(subtrees.len().next_power_of_two() / 2);
+    (merged(left), merged(right))
+}
+
+fn merged(subtrees: &[ChainingValue]) -> ChainingValue {
+    if let [only] = subtrees {
+        return *only;
+    }
+    let (left, right) = halves(subtrees);
+    merge_subtrees_non_root(&left, &right, Mode::Hash)
 }
 
 fn md5_of(memory: &Memory, range: Range<usize>) -> Result<String> {
     let mut hasher = md5::Md5::new();
     memory.stream(range, |bytes| hasher.update(bytes))?;
     Ok(hex::encode(hasher.finalize()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_digest_in_pieces_is_that_of_the_whole() {
+        let bytes: Vec<_> = (0..5 * CHUNK_SIZE + 9).map(|index| (index % 251) as u8).collect();
+        let memory = Memory::owned(bytes.clone());
+        for range in [0..0, 0..CHUNK_SIZE, 0..CHUNK_SIZE + 1, 7..3 * CHUNK_SIZE, 0..4 * CHUNK_SIZE, 1..bytes.len()] {
+            assert_eq!(blake3_of(&memory, range.clone()).unwrap(), blake3::hash(&bytes[range]).to_string());
+        }
+    }
 }

@@ -3,6 +3,7 @@
 // Each module uses only those above it.
 mod job;
 mod machine;
+mod pace;
 
 mod lane;
 mod schedule;

@@ -3,6 +3,7 @@
 use super::job::{Done, Job, Work};
 use super::lane::{Finished, Lane, Order};
 use super::machine::{Room, lanes_for};
+use super::pace::Pace;
 use super::schedule::Schedule;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
@@ -14,6 +15,7 @@ use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
+use std::time::Duration;
 
 /// As much as a main thread has, where the same work runs with one lane.
 const STACK_OF_A_LANE: usize = 8 << 20;
@@ -80,7 +82,7 @@ impl<W: Work, P> Run<'_, W, P> {
                 inboxes.push(inbox);
             }
 
-            let outcome = self.direct(Schedule::new(self.jobs, room), &inboxes, &finished);
+            let outcome = self.direct(Schedule::new(self.jobs, room), Pace::new(company), &inboxes, &finished);
             company.dismiss();
             outcome
         })
@@ -89,14 +91,17 @@ impl<W: Work, P> Run<'_, W, P> {
     fn direct(
         &mut self,
         mut schedule: Schedule,
+        mut pace: Pace,
         inboxes: &[Sender<Order>],
         finished: &Receiver<thread::Result<Finished<W::Output>>>,
     ) -> Result<()> {
         let mut resting: BTreeSet<usize> = (0..inboxes.len()).collect();
         loop {
             while let Some(&lane) = resting.first()
+                && pace.allows_another(inboxes.len() - resting.len())
                 && let Some(job) = schedule.next(lane)
             {
+                pace.note_start();
                 resting.remove(&lane);
                 self.start(job, &inboxes[lane]);
             }
@@ -105,7 +110,9 @@ impl<W: Work, P> Run<'_, W, P> {
                 return Ok(());
             }
 
-            let finished = finished.recv().expect("a lane is at work").unwrap_or_else(|panic| resume_unwind(panic));
+            let patience = if resting.is_empty() { Duration::MAX } else { Pace::TICK };
+            let Ok(finished) = finished.recv_timeout(patience) else { continue };
+            let finished = finished.unwrap_or_else(|panic| resume_unwind(panic));
             let lane = finished.lane;
             self.take(finished, &mut schedule);
             match schedule.next(lane) {

@@ -1,7 +1,7 @@
 //! One allocation's bytes, in memory, on disk or on a device.
 
 use crate::basics::error::Result;
-use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, hash_chunks};
+use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, hash_chunks, parallel};
 use clreplay_replay::Replay;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -114,6 +114,25 @@ impl<'a> Memory<'a> {
                 Ok(buffer)
             }
         }
+    }
+
+    /// Applies `job` on all cores to pieces of a chunk's length, each with its start in the range.
+    pub(crate) fn map_pieces<T: Send>(
+        &self,
+        range: Range<usize>,
+        job: impl Fn(usize, &[u8]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        if let Bytes::OnDevice(replay, allocation) = self.bytes {
+            return Ok(replay.map_pieces(allocation, range, job)?);
+        }
+        let mut results = Vec::new();
+        self.stream(range, |window| {
+            let done = results.len();
+            results.extend(parallel::map(window.chunks(CHUNK_SIZE), |index, piece| {
+                job((done + index) * CHUNK_SIZE, piece)
+            }));
+        })?;
+        Ok(results)
     }
 
     /// Hands over a range in order, with as little copying as there can be.

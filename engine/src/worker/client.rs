@@ -285,6 +285,11 @@ impl Worker {
             let line = self.receive(process, self.limits_after(heard).patience(heard.in_kernel))?;
             match decode(&line).map_err(|_| Silence::Crashed)? {
                 News::Done => return process.receive(LONGEST_PREPARATION),
+                News::Opening { is_cpu } => {
+                    if let Some(seat) = &self.seat {
+                        seat.note_device(is_cpu);
+                    }
+                }
                 news => heard.note(news),
             }
         }

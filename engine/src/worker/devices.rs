@@ -176,6 +176,7 @@ impl Devices {
             Phase::Preparing => parent.send(&News::KernelEnded),
         };
         let device = self.own()?.get(index).ok_or(Error::Device("the driver no longer offers the device".into()))?;
+        self.parent.send(&News::Opening { is_cpu: device.kind == "cpu" });
         let replayer = Replayer::new(device)?.without_host_copies();
         let replayer = Rc::new(replayer.with_scratch(self.scratch.clone()).with_observer(tell_parent));
 

@@ -41,7 +41,7 @@ impl Heard {
                 self.in_kernel = false;
                 self.ran_kernel = true;
             }
-            News::Done => {}
+            News::Opening { .. } | News::Done => {}
         }
     }
 

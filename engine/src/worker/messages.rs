@@ -33,6 +33,10 @@ pub(super) enum Greeting {
 #[derive(Serialize, Deserialize)]
 pub(super) enum News {
     Chose(DeviceChoice),
+    /// It is about to make a context.
+    Opening {
+        is_cpu: bool,
+    },
     /// The task cannot be done here, and must be sent again.
     Detour(Detour),
     /// The dispatch needs more than the device claims to have, which would explain a crash.

@@ -10,9 +10,16 @@ pub(crate) struct Company {
     present: AtomicUsize,
     arrivals: AtomicUsize,
     is_dismissed: AtomicBool,
+    has_a_cpu: AtomicBool,
+    has_another_device: AtomicBool,
 }
 
 impl Company {
+    /// Whether it has opened a device, and no other kind.
+    pub(crate) fn has_only_cpus(&self) -> bool {
+        self.has_a_cpu.load(SeqCst) && !self.has_another_device.load(SeqCst)
+    }
+
     /// Ends every task that is under way, and all that follow.
     pub(crate) fn dismiss(&self) {
         self.is_dismissed.store(true, SeqCst);
@@ -60,6 +67,11 @@ impl Seat {
 
         let result = job();
         (result, std::mem::take(&mut self.job().aside))
+    }
+
+    pub(super) fn note_device(&self, is_cpu: bool) {
+        let kind = if is_cpu { &self.company.has_a_cpu } else { &self.company.has_another_device };
+        kind.store(true, SeqCst);
     }
 
     /// Voids the job, if any other worker has run during it. Returns whether it did.

@@ -133,7 +133,7 @@ impl LaunchMemory {
         let needs_translation = self.needs_translation(launch, index);
         let memory = &mut self.allocations[index];
         if let Some(streamed) = memory.streamed() {
-            memory.hashes = streamed.hashes(memory.size())?;
+            memory.hashes = streamed.map(0..memory.size(), |_, chunk| hash_chunks(chunk)[0])?;
             return Ok(());
         }
         memory.download(&self.device)?;

@@ -1,7 +1,7 @@
 //! One allocation on the device, with its mirror on the host.
 
 use super::guard::{GUARD_SIZE, Overrun, changed_offsets, fill_zones};
-use super::streamed::{self, Streamed, stale_ranges};
+use super::streamed::{self, Streamed};
 use crate::error::{Error, Result};
 use crate::opencl::{AddressedMemory, DeviceMemory, MemoryObject, OpenDevice, Staging};
 use crate::os;
@@ -114,9 +114,8 @@ impl MirroredMemory {
     pub(super) fn upload(&mut self, device: &OpenDevice, hashes: Vec<Hash>) -> Result<()> {
         let held = std::mem::take(&mut self.hashes);
         if self.is_plain_buffer() && !hashes.is_empty() && held.len() == hashes.len() {
-            for stale in stale_ranges(&hashes, &held, self.size()) {
-                self.on_device.write(device, stale.start, &self.bytes()[stale])?;
-            }
+            let stale: Vec<usize> = (0..held.len()).filter(|&index| held[index] != hashes[index]).collect();
+            self.upload_chunks(device, &stale)?;
         } else {
             fill_zones(&mut self.mirror, &self.data, self.guard);
             self.upload_all(device)?;
@@ -127,6 +126,16 @@ impl MirroredMemory {
 
     fn upload_all(&self, device: &OpenDevice) -> Result<()> {
         self.on_device.write(device, 0, &self.mirror[self.guarded_range()])
+    }
+
+    /// Uploads the chunks with these indices, with one write for each run of neighbours.
+    fn upload_chunks(&self, device: &OpenDevice, indices: &[usize]) -> Result<()> {
+        for run in indices.chunk_by(|previous, next| previous + 1 == *next) {
+            let start = run[0] * CHUNK_SIZE;
+            let end = (start + run.len() * CHUNK_SIZE).min(self.data.len());
+            self.on_device.write(device, start, &self.bytes()[start..end])?;
+        }
+        Ok(())
     }
 
     pub(super) fn download(&mut self, device: &OpenDevice) -> Result<()> {

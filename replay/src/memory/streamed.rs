@@ -1,9 +1,10 @@
 //! Moves a buffer that the host keeps no copy of.
 
 use crate::error::{Error, Result};
-use crate::opencl::{DeviceMemory, Staging};
-use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, hash_chunks};
+use crate::opencl::{DeviceMemory, Staging, Transfers};
+use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, parallel};
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 /// For less, pinning memory takes longer than it saves.
 pub(super) const SMALLEST: usize = 16 * CHUNK_SIZE;
@@ -17,30 +18,42 @@ pub(crate) struct Streamed<'a> {
 impl Streamed<'_> {
     /// Gives it some content, and returns the hash of each chunk. `held` are those that it has now, if they are known.
     pub(super) fn load(self, reader: &Reader, content: Content, held: &[Hash]) -> Result<Vec<Hash>> {
-        let mut hashes = Vec::new();
-        for window in windows(0..content.size as usize) {
-            let first_chunk = window.start / CHUNK_SIZE;
-            self.staging.lend(|staged| -> Result<()> {
-                let staged = &mut staged[..window.len()];
-                hashes.extend(reader.refill_part(content, first_chunk, staged, held)?);
-                for stale in
-                    stale_ranges(&hashes[first_chunk..], held.get(first_chunk..).unwrap_or_default(), staged.len())
-                {
-                    self.buffer.write(&self.staging.device, window.start + stale.start, &staged[stale])?;
-                }
-                Ok(())
-            })??;
-        }
-        Ok(hashes)
+        self.each_piece(0..content.size as usize, |transfers, start, staged| {
+            let index = start / CHUNK_SIZE;
+            let hash = reader.refill_chunk(content, index, staged, held.get(index))?;
+            if held.get(index) != Some(&hash) {
+                transfers.write(start, staged)?;
+            }
+            Ok(hash)
+        })
     }
 
-    pub(super) fn hashes(self, size: usize) -> Result<Vec<Hash>> {
-        let mut hashes = Vec::new();
-        self.stream(0..size, |window| -> Result<()> {
-            hashes.extend(hash_chunks(window));
-            Ok(())
-        })?;
-        Ok(hashes)
+    /// Applies `job` to a range in pieces of a chunk's length, with the start of each in that range.
+    pub(crate) fn map<T: Send>(self, range: Range<usize>, job: impl Fn(usize, &[u8]) -> T + Sync) -> Result<Vec<T>> {
+        self.each_piece(range.clone(), |transfers, start, staged| {
+            transfers.read(start, staged)?;
+            Ok(job(start - range.start, staged))
+        })
+    }
+
+    /// Each thread takes one piece all the way, so that the others work while it is transferred.
+    fn each_piece<T: Send>(
+        self,
+        range: Range<usize>,
+        job: impl Fn(&Transfers, usize, &mut [u8]) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let transfers = Transfers::new(&self.staging.device, self.buffer);
+        self.staging.lend(|staged| {
+            let slots = Mutex::new(Vec::from_iter(staged.chunks_mut(CHUNK_SIZE)));
+            let free_slots = || slots.lock().unwrap_or_else(PoisonError::into_inner);
+
+            parallel::try_map(range.clone().step_by(CHUNK_SIZE), |_, start, _| {
+                let slot = free_slots().pop().expect("there is one for each thread");
+                let result = job(&transfers, start, &mut slot[..CHUNK_SIZE.min(range.end - start)]);
+                free_slots().push(slot);
+                result
+            })
+        })?
     }
 
     pub(crate) fn stream<E: From<Error>>(
@@ -48,37 +61,13 @@ impl Streamed<'_> {
         range: Range<usize>,
         mut take: impl FnMut(&[u8]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        for window in windows(range) {
-            self.staging.lend(|staged| {
-                let staged = &mut staged[..window.len()];
-                self.buffer.read(&self.staging.device, window.start, staged)?;
-                take(staged)
-            })??;
-        }
-        Ok(())
-    }
-}
-
-fn windows(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    range.clone().step_by(Staging::SIZE).map(move |start| start..range.end.min(start + Staging::SIZE))
-}
-
-/// The bytes, of `size` in all, whose chunks are not held. Neighbours make one range.
-pub(super) fn stale_ranges(needed: &[Hash], held: &[Hash], size: usize) -> Vec<Range<usize>> {
-    let stale: Vec<_> = (0..needed.len()).filter(|&index| held.get(index) != Some(&needed[index])).collect();
-    let runs = stale.chunk_by(|previous, next| previous + 1 == *next);
-    runs.map(|run| run[0] * CHUNK_SIZE..size.min((run[0] + run.len()) * CHUNK_SIZE)).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_is_not_known_to_be_held_is_stale() {
-        let hashes = |bytes: &[u8]| Vec::from_iter(bytes.iter().map(|&byte| Hash::from([byte; 32])));
-        let size = 4 * CHUNK_SIZE + 5;
-        let stale = stale_ranges(&hashes(&[1, 2, 3, 4, 5]), &hashes(&[9, 2, 3, 9]), size);
-        assert_eq!(stale, [0..CHUNK_SIZE, 3 * CHUNK_SIZE..size]);
+        self.staging.lend(|staged| {
+            for start in range.clone().step_by(Staging::SIZE) {
+                let window = &mut staged[..Staging::SIZE.min(range.end - start)];
+                self.buffer.read(&self.staging.device, start, window)?;
+                take(window)?;
+            }
+            Ok(())
+        })?
     }
 }

@@ -9,6 +9,7 @@ use clreplay_format::Image;
 use opencl_sys::CL_TRUE;
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
+use std::sync::{Mutex, PoisonError};
 
 const ORIGIN: [usize; 3] = [0; 3];
 
@@ -79,6 +80,28 @@ impl DeviceMemory {
             Self::Addressed(memory) => memory.read(offset, bytes),
         };
         check(status, "reading device memory")
+    }
+}
+
+/// Lets several threads copy to and from some memory, one at a time.
+pub(crate) struct Transfers<'a>(Mutex<(&'a OpenDevice, &'a DeviceMemory)>);
+
+// SAFETY: OpenCL's handles are valid on any thread, and a copy only reads them: it counts no reference.
+unsafe impl Sync for Transfers<'_> {}
+
+impl<'a> Transfers<'a> {
+    pub(crate) fn new(device: &'a OpenDevice, memory: &'a DeviceMemory) -> Self {
+        Self(Mutex::new((device, memory)))
+    }
+
+    pub(crate) fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
+        let (device, memory) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        memory.write(device, offset, bytes)
+    }
+
+    pub(crate) fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        let (device, memory) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        memory.read(device, offset, bytes)
     }
 }
 

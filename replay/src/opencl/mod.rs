@@ -17,7 +17,7 @@ mod staging;
 
 pub(crate) use addressed_memory::AddressedMemory;
 pub(crate) use declarations::Declarations;
-pub(crate) use device_memory::DeviceMemory;
+pub(crate) use device_memory::{DeviceMemory, Transfers};
 pub(crate) use kernel::Kernel;
 pub(crate) use memory_object::MemoryObject;
 pub(crate) use open_device::OpenDevice;

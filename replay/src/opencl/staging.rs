@@ -1,10 +1,11 @@
-//! Pinned host memory, through which large buffers go to and from a GPU, a window at a time.
+//! Pinned host memory, through which large buffers go to and from a GPU.
 
 use super::call::{Raw, call, check};
 use super::memory_object::MemoryObject;
 use super::open_device::OpenDevice;
 use crate::error::Result;
 use clreplay_format::CHUNK_SIZE;
+use clreplay_format::parallel::MOST_THREADS;
 use opencl_sys::*;
 use std::cell::RefCell;
 use std::ptr::{null, null_mut};
@@ -22,8 +23,7 @@ struct Pinned {
 }
 
 impl Staging {
-    /// Enough chunks to keep every core busy.
-    pub(crate) const SIZE: usize = 32 * CHUNK_SIZE;
+    pub(crate) const SIZE: usize = MOST_THREADS * CHUNK_SIZE;
 
     pub(crate) fn new(device: Rc<OpenDevice>) -> Self {
         Self { device, pinned: RefCell::default() }
