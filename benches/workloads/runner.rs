@@ -10,8 +10,8 @@ use wait4::Wait4;
 const INTELS_CONTROLS: &str =
     "CLI_CaptureReplay=1 CLI_InitializeBuffers=1 CLI_AppendBuildOptions=-cl-kernel-arg-info CLI_DumpDir=$PWD/theirs";
 
-/// Keeps the drivers from finding an earlier build.
-pub const COLD: &str = "POCL_CACHE_DIR=$PWD/theirs/$$ CUDA_CACHE_DISABLE=1";
+/// Gives the drivers an empty cache.
+pub const COLD: &str = "POCL_CACHE_DIR=$PWD/theirs/$$ CUDA_CACHE_PATH=$PWD/theirs/$$";
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();

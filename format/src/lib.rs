@@ -6,6 +6,7 @@
 mod capture;
 mod chunk;
 mod cleanup;
+mod digest;
 mod discover;
 mod error;
 mod files;
@@ -33,6 +34,7 @@ mod tests;
 
 pub use capture::{Capture, Content, Side};
 pub use chunk::{CHUNK_SIZE, ChunkName, Data, Hash, hash_chunks};
+pub use digest::Subtree;
 pub use discover::{Found, Search, discover};
 pub use error::{Error, Result};
 pub use files::{create_new, read_limited, write_new_inside};

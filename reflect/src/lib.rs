@@ -29,5 +29,5 @@ pub use groups::{GroupUse, group_use};
 pub use headers::{Gathered, HeaderRules, HeaderSearch, gather_headers};
 pub use preprocess::{compiler_macros_asked, options_for_macros};
 pub use reflection::{Kernel, Reflection};
-pub use type_name::element_name;
+pub use type_name::{element_name, is_qualifier};
 pub use variable::Variable;

@@ -23,7 +23,7 @@ const QUALIFIERS: [&str; 17] = [
 ];
 
 /// Whether a word is a qualifier or a storage class: `global` and `__global` are, and `_global` is not.
-pub(crate) fn is_qualifier(word: &str) -> bool {
+pub fn is_qualifier(word: &str) -> bool {
     let one_underscore = word.starts_with('_') && !word.starts_with("__");
     !one_underscore && QUALIFIERS.contains(&word.trim_matches('_'))
 }

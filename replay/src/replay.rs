@@ -39,6 +39,8 @@ pub struct Replay<'a> {
     groupings: Vec<Grouping>,
     /// The allocations that the last [`Self::run`] changed.
     written: Option<Vec<usize>>,
+    /// What [`Self::known_digest`] gives for each allocation, until the memory changes.
+    digests: Vec<Option<Hash>>,
     has_run: bool,
 }
 
@@ -84,6 +86,7 @@ impl Replayer {
             own_local_memory,
             groupings,
             written: None,
+            digests: Vec::new(),
             has_run: false,
         })
     }
@@ -166,8 +169,11 @@ impl Replay<'_> {
         let all: Vec<_> = (0..self.allocation_count()).collect();
         let hashes_before = self.memory.forget_hashes();
         let time = self.launch(&self.kernel, &self.capture.dispatch.launch, self.own_grouping())?;
+        // Reports give the digests of the first run, which would otherwise take a second transfer.
+        let is_first = self.written.is_none();
+        self.digests.clear();
         for &index in &all {
-            self.memory.fetch(self.replayer.reader(), &self.capture, index)?;
+            self.digests.push(self.memory.fetch(self.replayer.reader(), &self.capture, index, is_first)?);
         }
 
         let written = all.into_iter().filter(|&index| hashes_before[index] != self.chunk_hashes(index));
@@ -224,6 +230,11 @@ impl Replay<'_> {
         Ok(parallel::map(pieces, |index, piece| job(index * CHUNK_SIZE, piece)))
     }
 
+    /// The hash of all the bytes of an allocation after [`Self::run`], if that has come with those of its chunks.
+    pub fn known_digest(&self, allocation: usize) -> Option<Hash> {
+        *self.digests.get(allocation)?
+    }
+
     /// The hash of each chunk of [`Self::memory`].
     pub fn chunk_hashes(&self, allocation: usize) -> &[Hash] {
         &self.memory.allocations[allocation].hashes
@@ -256,6 +267,7 @@ impl Replay<'_> {
 
     /// Brings the program's variables and some of the allocations back to their state before the kernel.
     fn restore(&mut self, allocations: &[usize], altered: &[usize], alter: AlterInput) -> Result<()> {
+        self.digests.clear();
         let has_run = std::mem::replace(&mut self.has_run, true);
         if has_run && self.capture.dispatch.program_variables {
             self.rebuild()?;

@@ -32,11 +32,11 @@ fn the_output_is_that_of_one_worker_with_prints_a_crash_and_a_failed_build_in_th
     scene.edit("c/4/0000-k/kernel.cl", "+= 4", "+= 40");
     scene.edit("c/5/0000-k/kernel.cl", "+= 5", "+= five");
 
-    // A build log names a temporary file.
-    let with = |jobs| scene.ok(&format!("clreplay validate c -j {jobs} 2>&1 | grep -v undeclared")).out;
-    let together = with(3);
-    assert_eq!(together, with(1));
+    // A build log names a temporary file, and PoCL may crash before it tells of the kernel's start.
+    let with = |jobs| scene.ok(&format!("clreplay validate c -j {jobs} | grep -v -e undeclared -e crashed")).out;
+    assert_eq!(with(3), with(1));
 
+    let together = scene.exits(3, "clreplay validate c -j 3 2>&1").out;
     let marks = ["the first", "c/1/", "c/2/", "crashed", "the third", "c/3/", "c/4/", "c/5/"];
     assert!(marks.map(|mark| together.find(mark).expect(mark)).is_sorted(), "{together}");
     let verdicts = scene.exits(3, "clreplay validate c -j 3 --json").each("verdict");
@@ -66,15 +66,22 @@ fn check_coverage_and_auto_work_at_the_same_time_and_find_what_one_worker_finds(
 #[test]
 fn a_failure_that_our_own_load_may_have_caused_is_no_verdict_and_is_told() {
     let scene = two_programs();
-    let causes = [("refuse", "CL_DEVICE_NOT_AVAILABLE"), ("stall", "timed out"), ("kill", "SIGKILL")];
+    let causes = [("refuse", "CL_DEVICE_NOT_AVAILABLE"), ("slow", "timed out"), ("kill", "SIGKILL")];
     check_each(causes, |(pretence, cause)| {
         scene.ok("rm -f arrivals");
         let outcome =
-            scene.ok(&format!("{} clreplay validate c -j 2 --strict --timeout 3 --json", scene.pretending(pretence)));
+            scene.ok(&format!("{} clreplay validate c -j 2 --strict --timeout 5 --json", scene.pretending(pretence)));
         assert_eq!(outcome.each("verdict"), ["identical"; 5]);
         let note = outcome.dispatches()[0]["notes"][0].to_string();
         assert!(note.contains("it ran again alone") && note.contains(cause), "{note}");
     });
+}
+
+#[test]
+fn a_quick_kernel_that_has_hung_once_fails_though_it_ends_alone() {
+    let scene = two_programs();
+    let outcome = scene.exits(3, &format!("{} clreplay validate c -j 2 --timeout 8", scene.pretending("hang")));
+    outcome.says("timed out").says("it hangs only at times").says("3 identical, 2 error");
 }
 
 #[test]

@@ -43,6 +43,18 @@ static void another_kernel(void) {
     second_dispatch(input);
 }
 
+/* A wait list of no events must be NULL, but PoCL runs the kernel, and the layer does not capture it. */
+static void a_malformed_dispatch(void) {
+    cl_uint *input = noise(BYTES);
+    cl_mem in = upload(input, BYTES);
+    cl_kernel other = kernel(build(source(SRC(kernel void other(global uint *x) { x[0] = 5; })), NULL), "other");
+    ARG(other, 0, in);
+    first_dispatch(in);
+    cl_event none[1];
+    if (clEnqueueTask(queue, other, 0, none, NULL) == CL_SUCCESS) input[0] = 5;
+    second_dispatch(input);
+}
+
 /* The write is enqueued before both dispatches, and runs between them. */
 static void an_earlier_write_on_another_queue(void) {
     cl_uint *input = noise(BYTES);
@@ -93,7 +105,7 @@ static void a_new_buffer(void) {
 
 static const struct test_case cases[] = {
     CASE(nothing), CASE(a_write), CASE(another_kernel), CASE(an_earlier_write_on_another_queue), CASE(a_store_into_lent_memory),
-    CASE(a_store_through_an_old_map), CASE(a_store_through_an_old_map_of_a_part), CASE(a_new_buffer),
+    CASE(a_store_through_an_old_map), CASE(a_store_through_an_old_map_of_a_part), CASE(a_new_buffer), CASE(a_malformed_dispatch),
 };
 
 int main(int argc, char **argv) { return run_cases(argc, argv, cases, COUNT(cases)); }

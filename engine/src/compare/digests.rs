@@ -2,8 +2,7 @@
 
 use crate::basics::error::Result;
 use crate::run::memory::Memory;
-use blake3::hazmat::{ChainingValue, HasherExt, Mode, merge_subtrees_non_root, merge_subtrees_root};
-use clreplay_format::{CHUNK_SIZE, Hash};
+use clreplay_format::{CHUNK_SIZE, Hash, Subtree};
 use md5::Digest;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
@@ -48,30 +47,14 @@ impl Digests {
     }
 }
 
-/// BLAKE3 is a tree, so that all cores can hash a subtree each.
 fn blake3_of(memory: &Memory, range: Range<usize>) -> Result<String> {
+    if let Some(known) = memory.known_digest().filter(|_| range.len() == memory.size()) {
+        return Ok(known.to_string());
+    }
     if range.len() <= CHUNK_SIZE {
         return Ok(blake3::hash(&memory.read(range)?).to_string());
     }
-    let subtree = |start: usize, piece: &[u8]| {
-        blake3::Hasher::new().set_input_offset(start as u64).update(piece).finalize_non_root()
-    };
-    let (left, right) = halves(&memory.map_pieces(range, subtree)?);
-    Ok(merge_subtrees_root(&left, &right, Mode::Hash).to_string())
-}
-
-/// The two children of the node above several subtrees. The left one has a power of two of them.
-fn halves(subtrees: &[ChainingValue]) -> (ChainingValue, ChainingValue) {
-    let (left, right) = subtrees.split_at(subtrees.len().next_power_of_two() / 2);
-    (merged(left), merged(right))
-}
-
-fn merged(subtrees: &[ChainingValue]) -> ChainingValue {
-    if let [only] = subtrees {
-        return *only;
-    }
-    let (left, right) = halves(subtrees);
-    merge_subtrees_non_root(&left, &right, Mode::Hash)
+    Ok(Subtree::root(&memory.map_pieces(range, Subtree::of)?).to_string())
 }
 
 fn md5_of(memory: &Memory, range: Range<usize>) -> Result<String> {

@@ -1,6 +1,7 @@
 //! What the pool is given, and what it gives back.
 
 use crate::worker::client::Worker;
+use crate::worker::hindrance::Hindrance;
 use clreplay_format::Hash;
 
 /// What is known of a job before it runs. None of it changes a result.
@@ -26,11 +27,17 @@ pub(crate) trait Work: Sync {
 
     fn tools(&self, worker: &Worker) -> Self::Tools;
 
+    /// Whether the results stay the same if one program's jobs get different tools.
+    fn may_part_a_program(&self) -> bool {
+        true
+    }
+
     fn perform(&self, job: usize, worker: &mut Worker, tools: &mut Self::Tools) -> Self::Output;
 }
 
 pub(crate) struct Done<T> {
     pub output: T,
-    /// How it had failed beside other jobs, before it was done alone.
-    pub hindrance: Option<String>,
+    /// How it had failed beside other jobs, before it was done alone. Any time-out in it is one that their load cannot
+    /// explain.
+    pub hindrance: Option<Hindrance>,
 }

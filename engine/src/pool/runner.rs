@@ -9,6 +9,7 @@ use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::run::print_log::Printed;
 use crate::worker::client::Worker;
+use crate::worker::hindrance::{Hindrance, Load};
 use crate::worker::seat::Company;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::resume_unwind;
@@ -42,6 +43,7 @@ pub(crate) fn work_through<W: Work, P>(
         early: BTreeMap::new(),
         held_text: 0,
         hindrances: BTreeMap::new(),
+        load: Load::default(),
     };
     worker.with_sources_read_once(|worker| {
         let lanes = lanes_for(worker).min(jobs.len());
@@ -63,7 +65,8 @@ struct Run<'a, W: Work, P> {
     /// The results of later ones.
     early: BTreeMap<usize, (W::Output, Printed)>,
     held_text: usize,
-    hindrances: BTreeMap<usize, String>,
+    hindrances: BTreeMap<usize, Hindrance>,
+    load: Load,
 }
 
 impl<W: Work, P> Run<'_, W, P> {
@@ -84,6 +87,7 @@ impl<W: Work, P> Run<'_, W, P> {
 
             let outcome = self.direct(Schedule::new(self.jobs, room), Pace::new(company), &inboxes, &finished);
             company.dismiss();
+            self.load = Load { workers: inboxes.len(), has_only_cpus: company.has_only_cpus() };
             outcome
         })
     }
@@ -133,12 +137,14 @@ impl<W: Work, P> Run<'_, W, P> {
     fn take(&mut self, finished: Finished<W::Output>, schedule: &mut Schedule) {
         let Finished { lane, job, time, output, aside } = finished;
         if let Some(hindrance) = aside.hindrance {
-            log::debug!("{} is put off until it can run alone: {hindrance}", self.jobs[job].name);
+            log::debug!("{} is put off until it can run alone: {}", self.jobs[job].name, hindrance.failure);
             self.hindrances.insert(job, hindrance);
             schedule.give_up(lane);
             return;
         }
-        schedule.note_time(lane, time);
+        if self.work.may_part_a_program() {
+            schedule.note_time(lane, time);
+        }
 
         let mut printed = aside.printed;
         if self.held_text + printed.text.len() > MOST_HELD_TEXT {
@@ -153,7 +159,11 @@ impl<W: Work, P> Run<'_, W, P> {
         let mut tools = self.work.tools(worker);
         while let Some(job) = self.jobs.get(self.next) {
             self.progress.starting(&job.name);
+            worker.longest_kernel = Duration::ZERO;
             let output = self.work.perform(self.next, worker, &mut tools);
+            if let Some(hindrance) = self.hindrances.get_mut(&self.next) {
+                hindrance.time_out.take_if(|time_out| self.load.explains(*time_out, worker.longest_kernel));
+            }
             self.keep(self.next, output, Printed::default());
             self.deliver_what_is_due()?;
         }

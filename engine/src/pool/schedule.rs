@@ -63,6 +63,7 @@ impl Schedule {
         self.lanes[lane].as_mut()?.jobs.pop_front()
     }
 
+    /// A batch is shared only once it has times.
     pub(super) fn note_time(&mut self, lane: usize, time: Duration) {
         let Some(batch) = &mut self.lanes[lane] else { return };
         if batch.first_time.is_none() {

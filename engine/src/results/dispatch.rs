@@ -155,13 +155,6 @@ impl Findings {
         findings.unwrap_or_else(|error| Self { error: Some(error), ..Self::default() })
     }
 
-    /// A pass must not hide that a first attempt has failed, even though the load was probably to blame.
-    pub(crate) fn note_hindrance(&mut self, hindrance: Option<String>) {
-        if let Some(failure) = hindrance.filter(|_| self.verdict().passes()) {
-            self.notes.push(format!("it ran again alone, after this failure beside other dispatches: {failure}"));
-        }
-    }
-
     pub(crate) fn verdict(&self) -> Verdict {
         if self.error.is_some() {
             return Verdict::Error;

@@ -66,6 +66,12 @@ impl<'a> Memory<'a> {
         &self.hashes
     }
 
+    /// The hash of all its bytes together, if that needs no reading.
+    pub(crate) fn known_digest(&self) -> Option<Hash> {
+        let Bytes::OnDevice(replay, allocation) = self.bytes else { return None };
+        replay.known_digest(allocation)
+    }
+
     pub(crate) fn is_all_zeros(&self) -> bool {
         let Some((last, whole_chunks)) = self.hashes.split_last() else { return true };
         let of_zeros = |size| blake3::hash(&vec![0; size]);

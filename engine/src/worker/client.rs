@@ -2,6 +2,7 @@
 
 use super::drivers::Driver;
 use super::heard::Heard;
+use super::hindrance::Hindrance;
 use super::messages::{Briefing, Detour, Failures, News, decode, encode};
 use super::process::{Audience, Process, Silence};
 use super::roster::{Host, LIST_DEVICES, Roster, Seating};
@@ -49,6 +50,10 @@ pub struct Worker {
     /// How many copies of it may work at once, if that was asked for.
     pub(crate) jobs: Option<NonZero<usize>>,
     seat: Option<Arc<Seat>>,
+    /// Whether it only assists the worker that draws the verdicts.
+    is_sibling: bool,
+    /// The time of its slowest kernel since this was last taken.
+    pub(crate) longest_kernel: Duration,
     /// The operation under way, if its tasks may share what they read of today's sources.
     operation: Option<u64>,
 }
@@ -91,6 +96,8 @@ impl Worker {
             stop: None,
             jobs: None,
             seat: None,
+            is_sibling: false,
+            longest_kernel: Duration::ZERO,
             operation: None,
         }
     }
@@ -126,6 +133,7 @@ impl Worker {
             limits: self.limits,
             stop: self.stop.clone(),
             seat: self.seat.clone(),
+            is_sibling: true,
             operation: self.operation,
             ..Self::of_this_program()
         }
@@ -147,7 +155,7 @@ impl Worker {
 
     /// A copy that runs beside others.
     pub(crate) fn copy_in(&self, seat: &Arc<Seat>) -> Self {
-        Self { seat: Some(Arc::clone(seat)), ..self.copy() }
+        Self { seat: Some(Arc::clone(seat)), is_sibling: false, ..self.copy() }
     }
 
     /// Gives the processes that it starts from now on one more variable.
@@ -167,6 +175,7 @@ impl Worker {
     pub(crate) fn perform<T: Task>(&mut self, task: &T) -> Answer<T::Output> {
         let mut heard = Heard::default();
         let outcome = self.perform_and_listen(task, &mut heard);
+        self.longest_kernel = self.longest_kernel.max(heard.longest_kernel);
         Answer { device: heard.device, outcome }
     }
 
@@ -180,10 +189,8 @@ impl Worker {
             if self.takes_a_detour(&answer, heard) {
                 continue;
             }
-            if let (Some(seat), Some(failure)) = (&self.seat, heard.possible_hindrance(&answer))
-                && seat.blame_the_others(failure)
-            {
-                self.retire();
+            if let Some(hindrance) = heard.possible_hindrance(&answer) {
+                self.blame_the_others(hindrance);
             }
             self.check_seat()?;
 
@@ -199,6 +206,15 @@ impl Worker {
             self.retire();
         }
         outcome
+    }
+
+    fn blame_the_others(&mut self, mut hindrance: Hindrance) {
+        if self.is_sibling {
+            hindrance.time_out = None;
+        }
+        if self.seat.as_ref().is_some_and(|seat| seat.blame_the_others(hindrance)) {
+            self.retire();
+        }
     }
 
     fn seating(&self) -> Seating {

@@ -1,11 +1,12 @@
 //! What the parent keeps of a worker's news.
 
+use super::hindrance::Hindrance;
 use super::messages::{Detour, News};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::wording::first_line;
 use crate::os::{ABORTED, KILLED_FOR_MEMORY};
 use crate::run::device::DeviceChoice;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// What a worker has said about the task under way.
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub(super) struct Heard {
     pub device: Option<DeviceChoice>,
     pub in_kernel: bool,
     pub ran_kernel: bool,
+    kernel_start: Option<Instant>,
+    pub longest_kernel: Duration,
     exceeded_limit: Option<String>,
     pub kernel_limit: Option<Duration>,
     /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
@@ -34,11 +37,14 @@ impl Heard {
             News::Shortage(cause) => self.shortage = Some(cause),
             News::KernelStarted => {
                 self.in_kernel = true;
+                self.kernel_start = Some(Instant::now());
                 self.ran_kernel = true;
             }
             // A launch that the driver rejects ends without having started.
             News::KernelEnded => {
                 self.in_kernel = false;
+                let time = self.kernel_start.take().map(|start| start.elapsed());
+                self.longest_kernel = self.longest_kernel.max(time.unwrap_or_default());
                 self.ran_kernel = true;
             }
             News::Opening { .. } | News::Done => {}
@@ -56,15 +62,21 @@ impl Heard {
     }
 
     /// A failure in the task that the load of other workers could have caused. A kernel's own crash is none.
-    pub(super) fn possible_hindrance(&self, answer: &Result<String>) -> Option<String> {
-        let Err(Error::Worker(error)) = answer else { return self.shortage.as_deref().map(first_line) };
+    pub(super) fn possible_hindrance(&self, answer: &Result<String>) -> Option<Hindrance> {
+        let Err(Error::Worker(error)) = answer else {
+            return Some(Hindrance { failure: first_line(self.shortage.as_ref()?), time_out: None });
+        };
         let is_possible = match error {
             WorkerError::CannotStart { .. } | WorkerError::KernelTimedOut(_) | WorkerError::DriverTimedOut(_) => true,
             WorkerError::KernelCrashed { status } => status == KILLED_FOR_MEMORY,
             WorkerError::Crashed { status } => status == KILLED_FOR_MEMORY || (status == ABORTED && !self.ran_kernel),
             WorkerError::BudgetSpent | WorkerError::Garbled(_) => false,
         };
-        if is_possible { Some(first_line(error)) } else { None }
+        let time_out = match error {
+            WorkerError::KernelTimedOut(limit) if self.venture.is_none() && self.kernel_limit.is_none() => Some(*limit),
+            _ => None,
+        };
+        if is_possible { Some(Hindrance { failure: first_line(error), time_out }) } else { None }
     }
 
     /// The venture that kept a task from its answer, with the first line of the cause.

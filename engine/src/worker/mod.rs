@@ -4,6 +4,7 @@ pub(crate) mod client;
 pub(crate) mod devices;
 mod drivers;
 mod heard;
+pub(crate) mod hindrance;
 mod messages;
 pub(crate) mod parent;
 mod process;

@@ -1,5 +1,6 @@
 //! A worker's place among others that run at the same time.
 
+use super::hindrance::Hindrance;
 use crate::run::print_log::Printed;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -43,7 +44,7 @@ struct JobState {
 #[derive(Default)]
 pub(crate) struct Aside {
     /// A failure for which the others may be to blame. The result is then void.
-    pub hindrance: Option<String>,
+    pub hindrance: Option<Hindrance>,
     /// What its kernels and compilers have printed.
     pub printed: Printed,
 }
@@ -75,12 +76,12 @@ impl Seat {
     }
 
     /// Voids the job, if any other worker has run during it. Returns whether it did.
-    pub(super) fn blame_the_others(&self, failure: String) -> bool {
+    pub(super) fn blame_the_others(&self, hindrance: Hindrance) -> bool {
         let mut job = self.job();
         if job.alone_since == Some(self.company.arrivals.load(SeqCst)) {
             return false;
         }
-        job.aside.hindrance.get_or_insert(failure);
+        job.aside.hindrance.get_or_insert(hindrance);
         true
     }
 
@@ -107,7 +108,7 @@ mod tests {
     fn is_hindered(seat: &Seat, meanwhile: impl FnOnce()) -> bool {
         let ((), aside) = seat.during(|| {
             meanwhile();
-            seat.blame_the_others("a time-out".into());
+            seat.blame_the_others(Hindrance { failure: "no memory".into(), time_out: None });
         });
         aside.hindrance.is_some()
     }

@@ -128,13 +128,22 @@ impl LaunchMemory {
     }
 
     /// Brings one allocation back to the host, with its pointers as the application would have seen them.
-    pub(crate) fn fetch(&mut self, reader: &Reader, capture: &Capture, index: usize) -> Result<()> {
+    ///
+    /// Of one that stays on the device it only takes the hashes, and returns that of all its bytes if that is asked for.
+    pub(crate) fn fetch(
+        &mut self,
+        reader: &Reader,
+        capture: &Capture,
+        index: usize,
+        with_digest: bool,
+    ) -> Result<Option<Hash>> {
         let launch = &capture.dispatch.launch;
         let needs_translation = self.needs_translation(launch, index);
         let memory = &mut self.allocations[index];
         if let Some(streamed) = memory.streamed() {
-            memory.hashes = streamed.map(0..memory.size(), |_, chunk| hash_chunks(chunk)[0])?;
-            return Ok(());
+            let (hashes, digest) = streamed.hashes(memory.size(), with_digest)?;
+            memory.hashes = hashes;
+            return Ok(digest);
         }
         memory.download(&self.device)?;
 
@@ -144,7 +153,7 @@ impl LaunchMemory {
             translate_output(&self.translation.inverse(), memory.bytes_mut(), reader, expected)?;
         }
         memory.hashes = hash_chunks(memory.bytes());
-        Ok(())
+        Ok(None)
     }
 
     pub(crate) fn set_args(&self, launch: &Launch, kernel: &mut Kernel) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::opencl::{DeviceMemory, Staging, Transfers};
-use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, parallel};
+use clreplay_format::{CHUNK_SIZE, Content, Hash, Reader, Subtree, hash_chunks, parallel};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -26,6 +26,16 @@ impl Streamed<'_> {
             }
             Ok(hash)
         })
+    }
+
+    /// The hash of each of its chunks, and if that is asked for, of all its bytes together.
+    pub(super) fn hashes(self, size: usize, with_digest: bool) -> Result<(Vec<Hash>, Option<Hash>)> {
+        if !with_digest {
+            return Ok((self.map(0..size, |_, chunk| hash_chunks(chunk)[0])?, None));
+        }
+        let both = self.map(0..size, |start, chunk| (hash_chunks(chunk)[0], Subtree::of(start, chunk)))?;
+        let (hashes, subtrees): (_, Vec<_>) = both.into_iter().unzip();
+        Ok((hashes, Some(Subtree::root(&subtrees))))
     }
 
     /// Applies `job` to a range in pieces of a chunk's length, with the start of each in that range.

@@ -3,7 +3,8 @@
  *   gpu      every device claims to be a GPU
  *   modest   every device claims groups of at most 256 work-items, and still runs larger ones
  *   refuse   the first two processes wait for each other, and then get no context
- *   stall    ... and their kernels never end
+ *   hang     ... and their kernels never end
+ *   slow     ... and their kernels never end, while those of later processes take a second
  *   kill     ... and are killed, as for want of memory
  *   meet     ... and go on as usual
  */
@@ -48,7 +49,7 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t room,
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
                                  void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *status) {
-    if (pretends("refuse") || pretends("stall") || pretends("kill") || pretends("meet")) meet();
+    if (!pretends("gpu") && !pretends("modest")) meet();
     if (is_in_a_crowd && pretends("refuse")) {
         *status = CL_DEVICE_NOT_AVAILABLE;
         return NULL;
@@ -64,7 +65,8 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events) {
     if (is_in_a_crowd && pretends("kill")) raise(SIGKILL);
-    while (is_in_a_crowd && pretends("stall")) pause();
+    while (is_in_a_crowd && (pretends("hang") || pretends("slow"))) pause();
+    if (pretends("slow")) sleep(1);
     return driver->clWaitForEvents(count, events);
 }
 

@@ -5,7 +5,7 @@ use super::on_oclgrind::memory_to_simulate;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
 use crate::operations::assignment::Assignment;
-use crate::operations::pooled::{job_for, results_of};
+use crate::operations::pooled::{account_for, job_for, results_of};
 use crate::pool::{Done, Job, Work};
 use crate::results::check::Check;
 use crate::results::dispatch::{Context, DispatchResult, Findings};
@@ -74,7 +74,7 @@ impl Checking<'_> {
 
     pub(in crate::operations) fn conclude(done: Done<Result<(Context, Findings)>>) -> Result<(Context, Findings)> {
         let (context, mut findings) = done.output?;
-        findings.note_hindrance(done.hindrance);
+        account_for(done.hindrance, &mut findings);
         Ok((context, findings))
     }
 }

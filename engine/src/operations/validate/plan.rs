@@ -9,7 +9,7 @@ use crate::compare::comparison::Reporting;
 use crate::operations::assignment::Assignment;
 use crate::operations::devices::devices;
 use crate::operations::explain::{Explainer, Validation};
-use crate::operations::pooled::{job_for, results_of};
+use crate::operations::pooled::{account_for, job_for, results_of};
 use crate::operations::today::{Survey, warning_about};
 use crate::pool::Work;
 use crate::results::details::Details;
@@ -92,7 +92,7 @@ impl<'a> Plan<'a> {
         let work = Validating { plan: self, details: &details, go_on };
         let mut results = results_of(worker, &jobs, &work, progress, |done| {
             let (mut validated, more) = done.output?;
-            validated.findings.note_hindrance(done.hindrance);
+            account_for(done.hindrance, &mut validated.findings);
             conclude(validated, more)
         })?;
         details.give_back(&mut results);
@@ -163,6 +163,11 @@ impl<'a, T: Send, F: Fn(&mut Worker, usize, &mut Validated<'a>) -> T + Sync> Wor
 
     fn tools(&self, worker: &Worker) -> Self::Tools {
         if self.plan.options.explain { Some(Explainer::beside(worker)) } else { None }
+    }
+
+    /// An explanation starts from what has mended the program's earlier dispatches.
+    fn may_part_a_program(&self) -> bool {
+        !self.plan.options.explain
     }
 
     fn perform(&self, job: usize, worker: &mut Worker, explainer: &mut Self::Tools) -> Self::Output {

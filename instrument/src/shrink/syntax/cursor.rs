@@ -5,34 +5,8 @@ use super::tree::{Kind, Node};
 use clreplay_compare::Type;
 use std::collections::HashMap;
 
-/// The words that stand beside a type's name.
-const QUALIFIERS: [&str; 25] = [
-    "const",
-    "volatile",
-    "restrict",
-    "static",
-    "extern",
-    "inline",
-    "typedef",
-    "register",
-    "kernel",
-    "global",
-    "local",
-    "constant",
-    "private",
-    "generic",
-    "read_only",
-    "write_only",
-    "read_write",
-    "pipe",
-    "signed",
-    "unsigned",
-    "short",
-    "long",
-    "struct",
-    "union",
-    "enum",
-];
+/// The words that stand beside a type's name, apart from the qualifiers of a parameter.
+const OTHER_QUALIFIERS: [&str; 8] = ["register", "signed", "unsigned", "short", "long", "struct", "union", "enum"];
 /// The built-in types that hold no plain numbers, or whose size is the device's.
 const OTHER_TYPES: [&str; 10] = [
     "void",
@@ -128,5 +102,7 @@ impl<'a> Cursor<'a> {
 }
 
 pub(super) fn is_qualifier(token: &str) -> bool {
-    QUALIFIERS.contains(&without_underscores(token))
+    let word = without_underscores(token);
+    let is_of_a_parameter = !word.ends_with('_') && clreplay_reflect::is_qualifier(word);
+    is_of_a_parameter || OTHER_QUALIFIERS.contains(&word)
 }

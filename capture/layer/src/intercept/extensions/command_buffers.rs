@@ -13,6 +13,7 @@ use crate::objects::command_buffers::{self, BufferedDispatch, COMMAND_BUFFERS, C
 use crate::objects::kernels::KERNELS;
 use crate::objects::nd_range::NdRange;
 use crate::panics::catch_panic;
+use crate::recording::carry_over;
 use crate::recording::command_buffers::submit_buffer;
 
 /// The version of the extension that gave every command a property list.
@@ -63,6 +64,8 @@ wrappers! {
         real, count: u32, queues: *const Handle, buffer: Handle,
         wait_count: u32, wait_list: *const Handle, event: *mut Handle,
     ) -> i32 {
+        // It may span several queues, or be one that the layer does not know.
+        carry_over::give_up();
         let events = EventArgs { wait_count, wait_list, event };
         let Some(valid_wait_list) = events.valid_wait_list() else {
             return real(count, queues, buffer, wait_count, wait_list, event);

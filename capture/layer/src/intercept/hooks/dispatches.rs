@@ -82,8 +82,11 @@ unsafe fn plan_and_submit(
     enqueue: impl FnOnce(EventArgs) -> i32,
 ) -> i32 {
     let intel_number = NUMBERING.count_enqueue();
-    let Some(range) = range else { return unplanned(enqueue(events)) };
-    let Some(wait_list) = events.valid_wait_list() else { return unplanned(enqueue(events)) };
+    let (Some(range), Some(wait_list)) = (range, events.valid_wait_list()) else {
+        // Some drivers accept what they should reject.
+        let _inside = queue_lock::enter(queue);
+        return unplanned(enqueue(events));
+    };
 
     let plan = with_recorder(|recorder| Plan::for_handle(recorder, queue, kernel, range, intel_number)).flatten();
     if let Some(plan) = &plan {

@@ -15,9 +15,9 @@ use std::collections::HashMap;
 /// Each costs a build.
 const MOST_TRIALS: usize = 40;
 
-/// What has mended other dispatches, by their captured program and today's.
+/// What has mended other dispatches, by their device, their captured program and today's.
 #[derive(Default)]
-pub(in crate::operations::explain) struct Hints(HashMap<[Hash; 2], Vec<Change>>);
+pub(in crate::operations::explain) struct Hints(HashMap<(usize, [Hash; 2]), Vec<Change>>);
 
 /// A failure that goes away when all changes are undone.
 #[derive(Clone, Copy)]
@@ -52,11 +52,12 @@ pub(in crate::operations::explain) fn smallest_change(
     let mut search = Search { lab, suspicion, tried: vec![(all.clone(), true)] };
 
     let programs = [&departure.captured.program, &departure.today.dispatch.program].map(|program| program.identity());
-    let changes = match hints.0.get(&programs) {
+    let key = (search.lab.here, programs);
+    let changes = match hints.0.get(&key) {
         Some(hint) if search.mends(hint) => search.minimize(hint.clone()),
         _ => search.narrow(all),
     };
-    hints.0.insert(programs, changes.clone());
+    hints.0.insert(key, changes.clone());
 
     let mut cause = cause_of(departure, &changes, &suspicion.case.failure);
     if search.tried.len() > MOST_TRIALS {
