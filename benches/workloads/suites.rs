@@ -22,10 +22,10 @@ pub fn measure_others(runner: &Runner) {
 }
 
 fn capture(runner: &Runner, with_projects: bool) -> String {
+    // So that a GPU can replay what a CPU has captured.
+    let flags = if with_projects { "--max-group-size 1024" } else { "" };
     let capture_one = |folder: &str, name: &str| {
-        runner.run(&format!(
-            "clreplay capture --unique --max-group-size 256 -o suite/{name} -- sh '{ROOT}/{folder}/{name}.sh'"
-        ));
+        runner.run(&format!("clreplay capture --unique {flags} -o suite/{name} -- sh '{ROOT}/{folder}/{name}.sh'"));
     };
     runner.run("rm -rf suite");
     for name in FROM_DEBIAN {

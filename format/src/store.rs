@@ -78,11 +78,6 @@ impl Store {
         self.known.get().credit.fetch_add(bytes, SeqCst);
     }
 
-    /// Gives up the copies in memory that make repeated chunks faster.
-    pub fn keep_no_copies(&self) {
-        self.known.get().repeated.close();
-    }
-
     /// Forgets the chunks so far, which later captures then write again.
     pub fn forget_chunks(&self) {
         self.known.get().entries.lock().unwrap_or_else(PoisonError::into_inner).clear();

@@ -61,9 +61,6 @@ impl<'a> CaptureWriter<'a> {
         let Description { dispatch, memory, unwritten, .. } = &mut self.description;
         // Dropping it ends the watch.
         let mut unwritten = std::mem::take(unwritten);
-        if memory::is_limited() {
-            recorder.store.keep_no_copies();
-        }
 
         dispatch.origin.process = recorder.process_label();
         let name = folder_name(&dispatch.origin.process, dispatch.origin.dispatch, &dispatch.launch.kernel);

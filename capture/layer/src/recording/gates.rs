@@ -7,13 +7,14 @@ use super::answer::{Answer, AnswerSender};
 use super::carry_over::Step;
 use super::describe::describe;
 use super::enqueue::{Enqueue, forward};
+use super::lazy_gate::LazyGate;
 use super::plan::Plan;
 use super::queue_lock::{self, Exclusive};
 use super::record::Recording;
 use super::recorder::{Recorder, with_recorder};
 use super::scheduler::{self, PATIENCE, Ticket};
 use super::waiter::{Waiter, Waiting};
-use crate::boundary::event::{Gate, OwnedEvent};
+use crate::boundary::event::OwnedEvent;
 use crate::boundary::host_memory;
 use crate::boundary::queue::Queue;
 use crate::boundary::types::Handle;
@@ -48,7 +49,12 @@ pub fn submit_gated(
         None => return forward(queue, wait_list, event, enqueue),
     };
 
-    let gated_list = catch_panic(|| gates.before_kernel(plan, wait_list)).flatten();
+    let give_up = |error| {
+        fail(error);
+        None
+    };
+    let start = catch_panic(|| gates.before_kernel(plan).unwrap_or_else(give_up)).flatten();
+    let gated_list = start.as_ref().map(|start| [wait_list, &[start.handle()]].concat());
     let mut handle = 0;
     let status = enqueue(gated_list.as_deref().unwrap_or(wait_list), Some(&mut handle));
     if status != CL_SUCCESS {
@@ -57,12 +63,7 @@ pub fn submit_gated(
     }
 
     let kernel_event = OwnedEvent::adopt(handle);
-    let marker = catch_panic(|| {
-        gates.after_kernel(plan, &kernel_event).unwrap_or_else(|error| {
-            fail(error);
-            None
-        })
-    });
+    let marker = catch_panic(|| gates.after_kernel(plan, &kernel_event).unwrap_or_else(give_up));
 
     if let Some(event) = event {
         *event = event_for_application(kernel_event, marker.flatten());
@@ -86,9 +87,9 @@ struct Gates {
     queue: Queue,
     exclusive: Exclusive<'static>,
     /// Can hold the kernel back until its inputs are stored.
-    start: OwnedEvent,
+    start: LazyGate,
     /// Can hold whatever follows the kernel back until its outputs are stored.
-    finish: OwnedEvent,
+    finish: LazyGate,
     answer: AnswerSender,
     waiter: Waiter,
 }
@@ -101,8 +102,6 @@ impl Gates {
         host_memory::require(MEMORY_OF_A_THREAD)?;
 
         let queue = Queue::query(queue)?;
-        let start = Gate::new(queue.context)?;
-        let finish = Gate::new(queue.context)?;
         let mut prerequisites = OwnedEvent::retain_all(wait_list)?;
 
         let exclusive = queue_lock::lock(queue.handle);
@@ -124,7 +123,8 @@ impl Gates {
         // Where only one thread may wait in the driver, that is either the recording's or the application's throughout.
         let wait_for = if !is_awaited && queue.allows_only_one_waiter() { OwnedEvent::watch } else { OwnedEvent::wait };
 
-        let (start_event, finish_event) = (start.event(), finish.event());
+        let (start, start_opener) = LazyGate::new(queue.context);
+        let (finish, finish_opener) = LazyGate::new(queue.context);
         let (sender, answer) = Answer::new();
         let ticket = Ticket::new(queue.handle);
         let recording = Recording {
@@ -134,10 +134,10 @@ impl Gates {
             is_awaited,
             answer,
             wait_for,
-            start,
+            start: start_opener,
             ticket: ticket.clone(),
             step,
-            finish,
+            finish: finish_opener,
             context: ContextUser::new(queue.context),
         };
 
@@ -146,21 +146,18 @@ impl Gates {
         scheduler::start(lane, &ticket, Box::new(move || recording.run(recorder))).map_err(LayerError::NoThread)?;
 
         let waiter = Waiter { ticket, waiting };
-        Ok(Self { queue, exclusive, start: start_event, finish: finish_event, answer: sender, waiter })
+        Ok(Self { queue, exclusive, start, finish, answer: sender, waiter })
     }
 
-    /// Waits for the inputs if it can. If they are not stored yet, it returns the wait list with the start gate.
-    fn before_kernel(&mut self, plan: &Plan, wait_list: &[Handle]) -> Option<Vec<Handle>> {
+    /// Waits for the inputs if it can. If they are not stored yet, it returns the start gate.
+    fn before_kernel(&mut self, plan: &Plan) -> Result<Option<OwnedEvent>> {
         let ticket = self.waiter.ticket.clone();
         self.waiter.wait(|| ticket.has_inputs() || self.exclusive.is_wanted());
 
         // Such a kernel is either rejected, which a gate might hide, or cannot be replayed whatever its inputs are.
         let lacks_an_argument =
             plan.kernel.iter().flat_map(|kernel| &kernel.args).any(|arg| matches!(arg, RawArg::Unset));
-        if self.start.has_ended() || lacks_an_argument {
-            return None;
-        }
-        Some([wait_list, &[self.start.handle()]].concat())
+        if lacks_an_argument { Ok(None) } else { self.start.event() }
     }
 
     /// Lets the recording take back what it has written.
@@ -188,7 +185,9 @@ impl Gates {
             return Ok(None);
         }
 
-        let marker = self.queue.marker(&[kernel_event.handle(), self.finish.handle()])?;
+        let finish = self.finish.event()?;
+        let awaited: Vec<_> = [kernel_event].into_iter().chain(&finish).map(OwnedEvent::handle).collect();
+        let marker = self.queue.marker(&awaited)?;
         drop(self.exclusive);
         self.waiter.wait(|| false);
         if !self.waiter.ticket.detach() {

@@ -6,9 +6,10 @@ use super::carry_over::Step;
 use super::checking::deadline::{Deadline, Timed};
 use super::checking::review::{keep_first_refusal, review};
 use super::describe::Description;
+use super::lazy_gate::Opener;
 use super::recorder::Recorder;
 use super::scheduler::{KernelTurn, Ticket, making_progress};
-use crate::boundary::event::{Gate, OwnedEvent};
+use crate::boundary::event::OwnedEvent;
 use crate::boundary::queue::Queue;
 use crate::boundary::side_queue::SideQueue;
 use crate::error::Result;
@@ -33,10 +34,10 @@ pub struct Recording {
     pub answer: Answer,
     /// Waits for an event, and says whether it succeeded.
     pub wait_for: fn(&OwnedEvent) -> bool,
-    pub start: Gate,
+    pub start: Opener,
     pub ticket: Ticket,
     pub step: Step,
-    pub finish: Gate,
+    pub finish: Opener,
     pub context: ContextUser,
 }
 
