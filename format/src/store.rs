@@ -91,17 +91,14 @@ impl Store {
         let entry = known.entry(hash);
         let mut last_file = entry.lock().unwrap_or_else(PoisonError::into_inner);
 
-        if let Some(last) = last_file.as_mut() {
-            if Arc::ptr_eq(&last.folder, folder) {
-                return Ok(last.name);
+        if let Some(last) = last_file.as_mut()
+            && last.link_into(folder)
+        {
+            // One that has outlived a dispatch is likely to come again.
+            if recognized.is_none() && last.source.is_some() {
+                known.repeated.keep(chunk, hash);
             }
-            if last.link_into(folder) {
-                // It has outlived a dispatch, so it is likely to come again.
-                if recognized.is_none() {
-                    known.repeated.keep(chunk, hash);
-                }
-                return Ok(last.name);
-            }
+            return Ok(last.name);
         }
 
         let name = self.write_chunk(folder, chunk, hash, durability)?;
@@ -113,8 +110,7 @@ impl Store {
     pub(crate) fn link_chunk(&self, folder: &Arc<Path>, name: ChunkName) -> bool {
         let entry = self.known.get().entry(name.hash);
         let mut last_file = entry.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(last) = last_file.as_mut().filter(|last| last.name == name) else { return false };
-        Arc::ptr_eq(&last.folder, folder) || last.link_into(folder)
+        last_file.as_mut().is_some_and(|last| last.name == name && last.link_into(folder))
     }
 
     fn write_chunk(&self, folder: &Path, chunk: &[u8], hash: Hash, durability: Durability) -> Result<ChunkName> {
@@ -158,8 +154,11 @@ impl KnownChunks {
 }
 
 impl LastFile {
-    /// Links the file into another capture, which becomes the last. Says whether that worked.
+    /// Links the file into a capture, which becomes the last, unless it is that already. Says whether it has the file.
     fn link_into(&mut self, folder: &Arc<Path>) -> bool {
+        if Arc::ptr_eq(&self.folder, folder) {
+            return true;
+        }
         let link = chunk_path(folder, self.name);
         let links_from = |source: &Path| fs::hard_link(chunk_path(source, self.name), &link).is_ok();
         if links_from(&self.folder) {
@@ -195,4 +194,22 @@ fn compress_to_half(bytes: &[u8]) -> Option<Vec<u8>> {
     compressed.try_reserve_exact(compress_bound(bytes.len())).ok()?;
     CCtx::try_create()?.compress(&mut compressed, bytes, 1).ok()?;
     if compressed.len() <= bytes.len() / 2 { Some(compressed) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chunk_that_was_linked_unread_and_then_comes_again_is_recognized_from_then_on() {
+        let parent = tempfile::tempdir().unwrap();
+        let store = Store::default();
+        let chunk = vec![7; CHUNK_SIZE];
+        let names = store.create(parent.path(), "first").unwrap().store(&chunk).unwrap();
+
+        let second = store.create(parent.path(), "second").unwrap();
+        assert!(second.link(&names));
+        assert_eq!(second.store(&chunk).unwrap(), names);
+        assert_eq!(store.known.get().repeated.recognize(&chunk), Some(names[0].hash));
+    }
 }

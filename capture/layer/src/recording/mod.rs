@@ -9,6 +9,7 @@ pub mod command_buffers;
 mod describe;
 mod enqueue;
 mod gates;
+mod kernel_turn;
 mod lazy_gate;
 mod line;
 pub mod listing;

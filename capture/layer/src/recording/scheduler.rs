@@ -1,6 +1,5 @@
 //! Runs recordings on threads of their own, so that waiting for one can always be given up.
 
-use super::line::Line;
 use crate::boundary::types::Handle;
 use crate::log::debug;
 use crate::objects::registry::stripe_of;
@@ -17,8 +16,6 @@ use std::time::{Duration, Instant};
 
 /// How long the application waits for a device that makes no progress, since the device may be waiting for it.
 pub const PATIENCE: Duration = Duration::from_secs(2);
-/// How long a recording waits for another one's kernel, since that kernel may be waiting for it.
-const TURN_PATIENCE: Duration = Duration::from_secs(30);
 
 /// A forked child has none of its parent's threads, and so none of its recordings.
 static SCHEDULER: PerProcess<Scheduler> = PerProcess::new();
@@ -31,8 +28,6 @@ struct Scheduler {
     schedule: Mutex<Schedule>,
     /// Wakes those who wait for all the recordings.
     all_finished: Condvar,
-    turn_is_taken: AtomicBool,
-    turn_line: Line,
     /// How many recordings the application has stopped waiting for. It changes only with the schedule.
     detached: AtomicUsize,
 }
@@ -79,6 +74,16 @@ fn change<R>(edit: impl FnOnce(&mut Schedule) -> R) -> R {
     let mut schedule = schedule();
     schedule.last_change = Some(Instant::now());
     edit(&mut schedule)
+}
+
+/// How much longer someone waits for the recordings who has had `patience` since `start`.
+pub fn patience_left(start: Instant, patience: Duration) -> Duration {
+    schedule().patience_left(start, patience)
+}
+
+/// Gives all who wait their patience anew.
+pub fn note_progress() {
+    change(|_| ());
 }
 
 /// Makes those who may hold a queue's lock look at their conditions again.
@@ -245,42 +250,6 @@ pub fn making_progress<R>(work: impl FnOnce() -> R) -> R {
     change(|schedule| schedule.progressing += 1);
     let _progressing = Progressing;
     work()
-}
-
-/// One captured kernel's turn. While it lives no other runs, so none writes into this one's snapshots.
-pub struct KernelTurn {
-    held: bool,
-}
-
-impl KernelTurn {
-    pub fn take() -> Self {
-        let Scheduler { turn_is_taken, turn_line, .. } = SCHEDULER.get();
-        let start = Instant::now();
-        let place = turn_line.join();
-        let mut patience = TURN_PATIENCE;
-        loop {
-            if place.wait(patience, || !turn_is_taken.swap(true, SeqCst)) {
-                return Self { held: true };
-            }
-            let left = schedule().patience_left(start, TURN_PATIENCE);
-            patience += left;
-            if left.is_zero() {
-                debug!("a recording gave up waiting for another one's kernel");
-                return Self { held: false };
-            }
-        }
-    }
-}
-
-impl Drop for KernelTurn {
-    fn drop(&mut self) {
-        let Scheduler { turn_is_taken, turn_line, .. } = SCHEDULER.get();
-        change(|_| ());
-        if self.held {
-            turn_is_taken.store(false, SeqCst);
-            turn_line.advance();
-        }
-    }
 }
 
 #[cfg(test)]
