@@ -16,10 +16,10 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub(super) fn for_copies_of(worker: &Worker) -> Self {
+    pub(super) fn for_copies_of(worker: &Worker, lanes: usize) -> Self {
         // Who asks for a number of workers knows what those take, but not which dispatches will meet.
         let memory_per_lane = if worker.jobs.is_some() { 0 } else { MEMORY_OF_A_WORKER };
-        Self { lanes: lanes_for(worker), memory: free_memory(), memory_per_lane }
+        Self { lanes, memory: free_memory(), memory_per_lane }
     }
 }
 

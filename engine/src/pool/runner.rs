@@ -49,7 +49,7 @@ pub(crate) fn work_through<W: Work, P>(
         let lanes = lanes_for(worker).min(jobs.len());
         if lanes > 1 {
             worker.retire_all();
-            run.together(worker, Room { lanes, ..Room::for_copies_of(worker) })?;
+            run.together(worker, Room::for_copies_of(worker, lanes))?;
         }
         run.alone(worker)
     })

@@ -62,13 +62,14 @@ impl Details {
 
     pub(crate) fn take_from(&self, result: usize, passes: bool, args: &mut [ArgResult]) {
         let details: Vec<_> = args.iter_mut().map(|arg| arg.detail.take()).collect();
+        let bytes = size_of_all(&details);
         let rank = self.rank(result, passes);
         let mut shelf = self.shelf();
-        if size_of_all(&details) == 0 || !shelf.has_room_for(rank) {
+        if bytes == 0 || !shelf.has_room_for(rank) {
             return;
         }
 
-        shelf.bytes += size_of_all(&details);
+        shelf.bytes += bytes;
         shelf.bytes -= size_of_all(&shelf.kept.insert(rank, details).unwrap_or_default());
         // The best stay whatever their size.
         while shelf.bytes > MOST_BYTES && shelf.kept.len() > 1 {

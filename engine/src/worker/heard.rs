@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 pub(super) struct Heard {
     pub detour: Option<Detour>,
     pub device: Option<DeviceChoice>,
-    pub in_kernel: bool,
     pub ran_kernel: bool,
+    /// None between kernels.
     kernel_start: Option<Instant>,
     pub longest_kernel: Duration,
     exceeded_limit: Option<String>,
@@ -36,13 +36,11 @@ impl Heard {
             News::VentureFailed(cause) => self.venture_failure = Some(cause),
             News::Shortage(cause) => self.shortage = Some(cause),
             News::KernelStarted => {
-                self.in_kernel = true;
                 self.kernel_start = Some(Instant::now());
                 self.ran_kernel = true;
             }
             // A launch that the driver rejects ends without having started.
             News::KernelEnded => {
-                self.in_kernel = false;
                 let time = self.kernel_start.take().map(|start| start.elapsed());
                 self.longest_kernel = self.longest_kernel.max(time.unwrap_or_default());
                 self.ran_kernel = true;
@@ -51,10 +49,14 @@ impl Heard {
         }
     }
 
+    pub(super) fn is_in_kernel(&self) -> bool {
+        self.kernel_start.is_some()
+    }
+
     /// The error for a worker that has ended with this status.
     pub(super) fn crash(&self, status: String) -> Error {
         let crash =
-            if self.in_kernel { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } };
+            if self.is_in_kernel() { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } };
         match &self.exceeded_limit {
             Some(limit) => Error::Device(format!("{crash}\n{limit}\ntry another device: clreplay devices")),
             None => crash.into(),
@@ -86,6 +88,6 @@ impl Heard {
             Err(Error::Worker(WorkerError::BudgetSpent)) => return None,
             Err(error) => error.to_string(),
         };
-        Some((self.venture.clone()?, cause.lines().next().unwrap_or_default().into()))
+        Some((self.venture.clone()?, first_line(cause)))
     }
 }

@@ -13,6 +13,7 @@ use crate::operations::check::find_oclgrind;
 use crate::operations::devices::devices;
 use crate::operations::validate::{Plan, ValidateOptions, Validated};
 use crate::os;
+use crate::pool::lanes_for;
 use crate::results::dispatch::DispatchResult;
 use crate::results::reduction::{Ending, Milestone, Reduction};
 use crate::results::report::Report;
@@ -24,7 +25,6 @@ use crate::suite::output_folder::Staging;
 use crate::worker::client::Worker;
 use clreplay_format::folder_name;
 use clreplay_replay::select;
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -211,9 +211,9 @@ fn open_first(
 }
 
 fn lane_count(worker: &Worker, bytes: u64) -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let lanes = lanes_for(worker);
     let fitting = MEMORY.0 / (MEMORY.1 * bytes).max(1);
-    worker.jobs.map_or(cores.min(fitting as usize), NonZero::get)
+    if worker.jobs.is_some() { lanes } else { lanes.min(fitting as usize) }
 }
 
 fn ending(is_finished: bool, was_interrupted: bool) -> Ending {

@@ -60,7 +60,7 @@ impl Worker {
     ) -> std::result::Result<String, Silence> {
         process.send(request)?;
         loop {
-            let line = self.receive(process, self.limits_after(heard).patience(heard.in_kernel))?;
+            let line = self.receive(process, self.limits_after(heard).patience(heard.is_in_kernel()))?;
             match decode(&line).map_err(|_| Silence::Crashed)? {
                 News::Done => return process.receive(LONGEST_PREPARATION),
                 News::Opening { is_cpu } => {
@@ -94,7 +94,7 @@ impl Worker {
         if self.check_time().is_err() {
             return WorkerError::BudgetSpent;
         }
-        if heard.in_kernel {
+        if heard.is_in_kernel() {
             WorkerError::KernelTimedOut(self.limits_after(heard).timeout)
         } else {
             WorkerError::DriverTimedOut(LONGEST_PREPARATION)
