@@ -6,20 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const API: &str = "../layer/src/boundary/api.rs";
-/// What the layer is made from, relative to the workspace.
-const INPUTS: [&str; 7] =
-    ["capture/layer", "capture/protocol", "compare/src", "format/src", "reflect/src", "Cargo.toml", "Cargo.lock"];
+const API: &str = "src/boundary/api.rs";
+/// The crates of ours that the layer is made from.
+const CRATES: [&str; 5] = ["layer", "compare", "format", "protocol", "reflect"];
 const OPENCL_VERSIONS: [&str; 8] = ["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.1"];
 
 fn main() {
-    for input in INPUTS {
-        println!("cargo::rerun-if-changed=../../{input}");
-    }
     let out = PathBuf::from(variable("OUT_DIR"));
     let release = variable("PROFILE") == "release";
 
-    let archive = build_archive(&out, if release { "layer" } else { "layer-debug" });
+    let archive = build_archive(&out, release);
     link(&archive, &out, release);
     link_signpost(&out);
 }
@@ -33,25 +29,75 @@ fn run(command: &mut Command) {
     assert!(status.success(), "{command:?} failed");
 }
 
-fn build_archive(out: &Path, profile: &str) -> PathBuf {
+/// Where a crate's sources are: in a checkout, or wherever cargo has unpacked its package.
+fn folder_of(name: &str) -> PathBuf {
+    variable(&format!("DEP_CLREPLAY_LAYER_{}", name.to_uppercase())).into()
+}
+
+fn depend_on(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
+}
+
+fn toml_string(path: impl AsRef<Path>) -> String {
+    let text = path.as_ref().display().to_string();
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Writes a project around the layer, of the very sources and versions that the outer build has. Returns its manifest.
+fn write_project(out: &Path) -> PathBuf {
+    let project = out.join("archive");
+    fs::create_dir_all(&project).expect("OUT_DIR is writable");
+    fs::write(project.join("lib.rs"), "extern crate clreplay_layer;\n").expect("OUT_DIR is writable");
+
+    let mut manifest = include_str!("archive.toml").to_owned();
+    manifest += "\n[dependencies]\n";
+    for name in CRATES {
+        let folder = folder_of(name);
+        depend_on(&folder.join("src"));
+        depend_on(&folder.join("Cargo.toml"));
+        manifest += &format!("clreplay-{name} = {{ path = {} }}\n", toml_string(&folder));
+        // The others are what a packaged layer asks the registry for.
+        if name == "layer" {
+            manifest += "\n[patch.crates-io]\n";
+        }
+    }
+    fs::write(project.join("Cargo.toml"), manifest).expect("OUT_DIR is writable");
+
+    if let Some(lock) = outer_lock(out) {
+        depend_on(&lock);
+        fs::write(project.join("Cargo.lock"), fs::read(lock).expect("it was just read")).expect("OUT_DIR is writable");
+    }
+    project.join("Cargo.toml")
+}
+
+/// The lock file of the project that is being built, or else the one that this crate came with.
+fn outer_lock(out: &Path) -> Option<PathBuf> {
+    let own_folder = PathBuf::from(variable("CARGO_MANIFEST_DIR"));
+    let mut locks = out.ancestors().chain(own_folder.ancestors()).map(|folder| folder.join("Cargo.lock"));
+    locks.find(|lock| fs::read_to_string(lock).is_ok_and(|text| text.contains("clreplay-layer")))
+}
+
+fn build_archive(out: &Path, release: bool) -> PathBuf {
     let target = variable("TARGET");
     let folder = out.join("target");
+    let (profile, profile_folder) = if release { ("release", "release") } else { ("dev", "debug") };
 
     let mut cargo = Command::new(variable("CARGO"));
-    cargo.args(["build", "--locked", "--package", "clreplay-layer", "--profile", profile, "--target", &target]);
+    cargo.args(["build", "--profile", profile, "--target", &target]);
+    cargo.arg("--manifest-path").arg(write_project(out));
     cargo.arg("--target-dir").arg(&folder);
     cargo.env("CARGO_BUILD_BUILD_DIR", &folder);
     // The outer build has compiled zstd's C code already.
     let zstd = format!("target.'{target}'.zstd");
     cargo.args(["--config", &format!("{zstd}.rustc-link-lib = ['static=zstd']")]);
-    cargo.args(["--config", &format!("{zstd}.rustc-link-search = [{:?}]", variable("DEP_ZSTD_ROOT"))]);
+    cargo.args(["--config", &format!("{zstd}.rustc-link-search = [{}]", toml_string(variable("DEP_ZSTD_ROOT")))]);
     // Lints, coverage and sanitizers are for the outer build. None of them belongs inside an application.
     for name in ["RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
         cargo.env_remove(name);
     }
     run(&mut cargo);
 
-    folder.join(target).join(profile).join("libclreplay_layer.a")
+    folder.join(target).join(profile_folder).join("libclreplay_archive.a")
 }
 
 fn linker_of(library: &Path) -> Command {
@@ -104,7 +150,7 @@ fn exports() -> Vec<String> {
     let mut exports = ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "dlsym", "__asan_default_options"]
         .map(String::from)
         .to_vec();
-    for line in fs::read_to_string(API).expect(API).lines() {
+    for line in fs::read_to_string(folder_of("layer").join(API)).expect(API).lines() {
         if let Some((version, name)) = version_and_name(line)
             && !version.is_empty()
         {
