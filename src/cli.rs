@@ -1,8 +1,8 @@
 //! The whole command line.
 
 use crate::commands::{
-    accept, bench, capture, check, completions, coverage, devices, diff, export, import, inspect, misuse, profile,
-    reduce, run, tune, validate,
+    accept, bench, bridge, capture, check, completions, coverage, devices, diff, export, import, inspect, misuse,
+    profile, reduce, run, tune, validate,
 };
 use crate::console;
 use crate::flags::intel_script;
@@ -60,6 +60,9 @@ enum Command {
     Manual {
         folder: PathBuf,
     },
+    /// Answer a request of the Python package
+    #[command(hide = true)]
+    Bridge(bridge::Args),
     /// Replay on behalf of another clreplay
     #[command(hide = true, name = WORKER_ARGUMENT)]
     Worker,
@@ -92,6 +95,7 @@ pub fn run(words: Vec<OsString>) -> Result<Status> {
         Command::Run(args) => run::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Manual { folder } => completions::write_manual(&folder, Cli::command()),
+        Command::Bridge(args) => bridge::run(args),
         Command::Worker => match serve_worker()? {},
     }
 }

@@ -3,6 +3,7 @@
 
 // Each module uses only those above it.
 mod console;
+mod os;
 
 mod flags;
 mod render;

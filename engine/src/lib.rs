@@ -82,11 +82,14 @@ pub use suite::find::Suite;
 
 pub use rules::allowance::ToleranceMode;
 pub use rules::book::{EntryRules, RuleBook};
+pub use rules::bookmark::Bookmark;
 pub use rules::criteria::Rules;
 pub use rules::numbers::{parse_non_negative, parse_share};
 pub use rules::options::{ArgName, ConfigChoice, RuleOptions};
 pub use rules::source::{GivenValue, SourceRule};
 pub use rules::type_spec::TypeSpec;
+
+pub use types::array_form::ArrayForm;
 
 pub use run::device::{ChoiceReason, DeviceChoice, DeviceInfo, DriverInfo};
 pub use run::outputs::Outputs;
@@ -118,6 +121,7 @@ pub use worker::client::{WORKER_ARGUMENT, Worker};
 pub use arguments::{bind::bind_argument, parameter::Parameter};
 
 pub use operations::accept::{AcceptOptions, AcceptOutcome, AcceptResult, Accepted, accept};
+pub use operations::arrays::{ArgumentForm, DispatchForm, describe, save_array};
 pub use operations::batch::Batch;
 pub use operations::bench::{BenchOptions, Benchmark, CheckedTimes, TimedDispatch, bench};
 pub use operations::capture::{CaptureOptions, Captured, Interceptor, capture};
@@ -129,12 +133,13 @@ pub use operations::diff::{DiffOptions, diff};
 pub use operations::export::{ExportFormat, ExportOptions, Exported, export, export_with};
 pub use operations::import::{ImportOptions, Imported, import};
 pub use operations::inspect::{ArgSummary, InspectOptions, Inspection, MemorySummary, inspect};
+pub use operations::match_references::{MatchOptions, match_references};
 pub use operations::profile::{KernelProfile, Profile, profile};
 pub use operations::reduce::{ReduceOptions, reduce};
 pub use operations::run::{Ran, run};
-pub use operations::run_kernel::{KernelOutput, KernelRun, RunKernelOptions, run_kernel};
+pub use operations::run_kernel::{KernelOutput, KernelRun, RunKernelOptions, run_from, run_kernel};
 pub use operations::serve::serve_worker;
 pub use operations::times::Times;
 pub use operations::today::TodaysPrograms;
 pub use operations::tune::{Candidate, Trial, TuneOptions, Tuned, Tuning, Winner, tune};
-pub use operations::validate::{Shard, ValidateOptions, validate};
+pub use operations::validate::{Shard, ValidateOptions, Validator, validate};

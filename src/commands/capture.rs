@@ -52,24 +52,33 @@ pub struct Args {
     application: Vec<OsString>,
 }
 
+impl Args {
+    /// The application with its arguments, and how to capture it.
+    pub(super) fn request(self) -> (Vec<OsString>, CaptureOptions) {
+        let options = CaptureOptions {
+            varied: self.selection.varied,
+            selection: self.selection.selection(self.intel.counts_like_intel()),
+            output: self.output,
+            force: self.force,
+            update: self.update,
+            zero_fill: !self.no_zero_fill,
+            max_size: self.max_size,
+            max_group_size: self.max_group_size,
+            launch: self.launch.options(),
+            interceptor: self.intel.interceptor(),
+        };
+        (self.intel.application(self.application), options)
+    }
+}
+
 pub fn run(args: Args) -> Result<Status> {
-    let options = CaptureOptions {
-        varied: args.selection.varied,
-        selection: args.selection.selection(args.intel.counts_like_intel()),
-        output: args.output,
-        force: args.force,
-        update: args.update,
-        zero_fill: !args.no_zero_fill,
-        max_size: args.max_size,
-        max_group_size: args.max_group_size,
-        launch: args.launch.options(),
-        interceptor: args.intel.interceptor(),
-    };
-    let captured = capture(&args.intel.application(args.application), &options)?;
+    let validates = args.validate || args.intel.names_program();
+    let (application, options) = args.request();
+    let captured = capture(&application, &options)?;
     print(&captured, &options);
     captured.pass_on_interruption();
 
-    if args.validate || args.intel.names_program() {
+    if validates {
         return Ok(captured.status_with_validation(validate_captures(&captured)));
     }
     if !captured.dispatches.is_empty() {
@@ -86,6 +95,15 @@ fn print(captured: &Captured, options: &CaptureOptions) {
     for error in &captured.errors {
         console::error(error);
     }
+    print_notes(captured, options);
+    if !captured.dispatches.is_empty() {
+        let dispatches = count(captured.dispatches.len(), "dispatch");
+        notice(format!("clreplay: captured {dispatches} in {}", captured.folder.display()));
+    }
+}
+
+/// Says what became of the folder's earlier contents, and what was passed over.
+pub(super) fn print_notes(captured: &Captured, options: &CaptureOptions) {
     let folder = captured.folder.display();
     // The notes of an update name each capture.
     if captured.removed > 0 && !options.update {
@@ -100,9 +118,6 @@ fn print(captured: &Captured, options: &CaptureOptions) {
     if captured.keeps_earlier_captures {
         let which = if captured.removed > 0 { "other earlier" } else { "earlier" };
         notice(format!("clreplay: the {which} captures in {folder} were not replaced"));
-    }
-    if !captured.dispatches.is_empty() {
-        notice(format!("clreplay: captured {} in {folder}", count(captured.dispatches.len(), "dispatch")));
     }
 }
 

@@ -22,15 +22,20 @@ pub fn answer(error: &clap::Error, words: &[OsString]) -> Status {
         Stream::Err.line(text.trim_end());
     }
 
-    for file in reports_named_by(words) {
-        file.withdraw(&text);
-    }
+    withdraw_reports(words.get(1..).unwrap_or_default(), &text);
     Status::BadInput
+}
+
+/// Has the reports that some words name say why there is no result. The words start after the program's name.
+pub fn withdraw_reports(words: &[OsString], cause: &str) {
+    for file in reports_named_by(words) {
+        file.withdraw(cause);
+    }
 }
 
 /// The parser stops at the first mistake, so it cannot tell these.
 fn reports_named_by(words: &[OsString]) -> Vec<ReportFile> {
-    let command = words.iter().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    let command = words.iter().find(|word| !word.as_encoded_bytes().starts_with(b"-"));
     let starts_an_application = command.is_some_and(|command| command == "capture" || command == "profile");
     if starts_an_application {
         return Vec::new();

@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod bench;
+pub mod bridge;
 pub mod capture;
 pub mod check;
 pub mod completions;

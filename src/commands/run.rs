@@ -1,14 +1,15 @@
 //! `clreplay run`.
 
 use crate::console::{self, notice, say};
-use crate::flags::common::{DeviceFlag, WorkerFlags};
-use crate::flags::rules::SourceFlags;
-use crate::flags::values::Sizes;
-use clreplay_engine::format::WorkSizes;
-use clreplay_engine::{KernelOutput, KernelRun, Result, RunKernelOptions, SourceRule, Status, run_kernel};
+use crate::flags::rules::{ConfigFlags, TypeFlags};
+use crate::flags::run::RunFlags;
+use crate::render::live::Live;
+use clreplay_engine::{
+    Bookmark, KernelOutput, KernelRun, Result, RunKernelOptions, Status, Suite, run_from, run_kernel,
+};
 use std::path::PathBuf;
 
-/// Run a kernel with no host program
+/// Run a kernel with no host program, from its source or from a capture
 #[derive(clap::Args)]
 #[command(after_help = "Values:
   3   1.5,2,3      numbers: a scalar, a vector's lanes, a struct's fields, or a buffer's elements
@@ -18,72 +19,51 @@ use std::path::PathBuf;
   local:64         local memory for 64 elements
   null             a NULL buffer
 
-Example:
-  clreplay run sum.cl -k sum --global 32 --local 4 --arg in=range:32 --arg out=zeros:8 --arg tile=local:4")]
-#[command(mut_arg("source", |arg| arg.hide(true).conflicts_with("file")))]
-#[command(mut_arg("without", |arg| arg.hide(true).conflicts_with("file")))]
+Examples:
+  clreplay run sum.cl -k sum --global 32 --local 4 --arg in=range:32 --arg out=zeros:8 --arg tile=local:4
+  clreplay run --from captures -k blur --arg src=image.npy --source fast.cl --save arrays")]
+#[command(mut_arg("global", |arg| arg.required_unless_present("from")))]
+#[command(group(clap::ArgGroup::new("of_a_capture").args(["given", "config", "no_config", "without"]).multiple(true).requires("from")))]
 pub struct Args {
     /// OpenCL C or SPIR-V
-    file: PathBuf,
+    #[arg(required_unless_present = "from", conflicts_with = "source")]
+    file: Option<PathBuf>,
+    /// Start from this captured dispatch, and replace only what is given; memory keeps its size unless --global is
+    #[arg(long, value_name = "CAPTURE")]
+    from: Option<PathBuf>,
     /// The kernel [default: the only one]
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
-    /// The global size, such as 1024 or 640,480
-    #[arg(long, value_name = "SIZES")]
-    global: Sizes,
-    /// The local size [default: the driver's choice]
-    #[arg(long, value_name = "SIZES")]
-    local: Option<Sizes>,
-    /// The global offset
-    #[arg(long, value_name = "SIZES")]
-    offset: Option<Sizes>,
-    /// An argument, by its name or index
-    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = parse_named_value)]
-    args: Vec<(String, String)>,
     /// Print this many elements of each output
     #[arg(long, value_name = "N", default_value_t = 64)]
     show: usize,
     /// Write each memory argument to DIR/<name>.npy
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Write an ordinary capture into this folder
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
-    /// Replace the captures in that folder
-    #[arg(long, requires = "output")]
-    force: bool,
     #[command(flatten)]
-    device: DeviceFlag,
+    run: RunFlags,
+    #[command(flatten, next_help_heading = "With --from")]
+    types: TypeFlags,
     #[command(flatten)]
-    worker: WorkerFlags,
-    #[command(flatten)]
-    source: SourceFlags,
-}
-
-fn parse_named_value(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
-    Ok((name.trim().into(), value.into()))
+    config: ConfigFlags,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let options = RunKernelOptions {
-        source: SourceRule { files: vec![args.file], ..args.source.rule() },
-        kernel: args.kernel,
-        work: WorkSizes { global: args.global.0, local: unless_auto(args.local), offset: unless_auto(args.offset) },
-        args: args.args,
-        device: args.device.selector,
-        shown: args.show,
-        save: args.save,
-        output: args.output,
-        force: args.force,
-    };
-    print(&run_kernel(&mut args.worker.worker(), &options)?);
-    Ok(Status::Success)
-}
+    let (mut worker, mut options) = args.run.request();
+    options.source.files.extend(args.file);
+    let options = RunKernelOptions { kernel: args.kernel, shown: args.show, save: args.save, ..options };
 
-fn unless_auto(sizes: Option<Sizes>) -> Option<Vec<u64>> {
-    let Sizes(sizes) = sizes?;
-    if sizes.is_empty() { None } else { Some(sizes) }
+    let run = match args.from {
+        Some(path) => {
+            let rules = args.types.options(args.config);
+            let suite = Suite::find(&[path])?;
+            let from = Bookmark::one(&suite, options.kernel.as_slice(), &rules, &mut Live(|_: &Bookmark| {}))?;
+            run_from(&mut worker, &from, &options)?
+        }
+        None => run_kernel(&mut worker, &options)?,
+    };
+    print(&run);
+    Ok(Status::Success)
 }
 
 fn print(run: &KernelRun) {

@@ -5,5 +5,5 @@ mod stream;
 mod text;
 
 pub use diagnostic_log::start_log;
-pub use stream::{Colour, Stream, error, json, notice, say, warning};
+pub use stream::{Colour, Line, Stream, error, json, notice, say, warning, warning_line};
 pub use text::{duration, table};

@@ -22,6 +22,38 @@ pub enum Colour {
     Yellow = 33,
 }
 
+/// A line of a report, to be printed or kept as text.
+pub enum Line {
+    Plain(String),
+    /// It starts with a coloured word, and its further lines are indented.
+    Labelled {
+        colour: Colour,
+        label: String,
+        text: String,
+    },
+}
+
+impl Line {
+    /// With its line end, and without colour.
+    pub fn text(&self) -> String {
+        self.render(false)
+    }
+
+    fn render(&self, in_colour: bool) -> String {
+        match self {
+            Self::Plain(text) => printable(text) + "\n",
+            Self::Labelled { colour, label, text } => {
+                let text = printable(text).replace('\n', "\n  ");
+                if in_colour {
+                    format!("\x1b[1;{}m{label}\x1b[0m {text}\n", *colour as u8)
+                } else {
+                    format!("{label} {text}\n")
+                }
+            }
+        }
+    }
+}
+
 impl Stream {
     /// Writes text as it is. A failure is kept for [`Self::check`].
     pub fn raw(self, text: &str) {
@@ -62,12 +94,11 @@ impl Stream {
 
     /// Writes a line that starts with a coloured word. Its further lines are indented.
     pub fn labelled(self, colour: Colour, label: &str, text: &str) {
-        let text = printable(text).replace('\n', "\n  ");
-        if self.wants_colour() {
-            self.raw(&format!("\x1b[1;{}m{label}\x1b[0m {text}\n", colour as u8));
-        } else {
-            self.raw(&format!("{label} {text}\n"));
-        }
+        self.print(&Line::Labelled { colour, label: label.into(), text: text.into() });
+    }
+
+    pub fn print(self, line: &Line) {
+        self.raw(&line.render(self.wants_colour()));
     }
 
     fn wants_colour(self) -> bool {
@@ -94,7 +125,11 @@ pub fn error(error: &Error) {
 }
 
 pub fn warning(warning: &Warning) {
-    Stream::Err.labelled(Colour::Yellow, "warning:", &warning.to_string());
+    Stream::Err.print(&warning_line(warning));
+}
+
+pub fn warning_line(warning: &Warning) -> Line {
+    Line::Labelled { colour: Colour::Yellow, label: "warning:".into(), text: warning.to_string() }
 }
 
 pub fn json(value: &impl serde::Serialize) {

@@ -5,6 +5,7 @@ pub mod intel_script;
 pub mod launch;
 pub mod report;
 pub mod rules;
+pub mod run;
 pub mod selection;
 pub mod today;
 pub mod validation;

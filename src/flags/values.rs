@@ -43,6 +43,11 @@ pub fn parse_numbers(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
     Ok(first..=last)
 }
 
+pub fn parse_named_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
+}
+
 /// Work sizes: `16,16` or `16x16`. `auto` is empty.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sizes(pub Vec<u64>);

@@ -1,9 +1,8 @@
 //! Shows the results of `validate` and `diff` as they come, and writes the reports at the end.
 
-use super::device_names::DeviceNames;
 use super::report_file::{Format, ReportFiles};
-use super::warnings::WarningTally;
-use super::{github, html, junit, terminal};
+use super::terminal::Transcript;
+use super::{github, html, junit};
 use crate::console::{self, Stream};
 use crate::flags::report::ReportFlags;
 use clreplay_engine::wording::one_line;
@@ -15,12 +14,9 @@ pub struct Reporter<'a> {
     stream: Stream,
     bar: ProgressBar,
     finished: usize,
-    devices: DeviceNames,
-    /// What was last said of the device and the configuration, which is not repeated.
-    setting: String,
     /// The warnings about the run. They are shown at its end, where they are seen.
     warnings: Vec<Warning>,
-    tally: WarningTally,
+    transcript: Transcript,
     /// Whether each result is shown as it comes.
     is_live: bool,
 }
@@ -39,10 +35,24 @@ pub fn report(
 
         let report = outcome?;
         reporter.print(&report)?;
-        files.write(|format| if format == Format::Junit { junit::render(&report) } else { html::render(&report) })?;
+        write_files(&files, &report)?;
         github::append_summary(|| github::summary(&report))?;
         Ok(report.status())
     })
+}
+
+/// Does a run, and writes its report files, for a caller that shows the result itself.
+pub fn report_quietly(flags: &ReportFlags, run: impl FnOnce() -> Result<Report>) -> Result<Report> {
+    let files = ReportFiles::named_by(flags, None);
+    files.around(|| {
+        let report = run()?;
+        write_files(&files, &report)?;
+        Ok(without_details(&report))
+    })
+}
+
+fn write_files(files: &ReportFiles, report: &Report) -> Result<()> {
+    files.write(|format| if format == Format::Junit { junit::render(report) } else { html::render(report) })
 }
 
 impl<'a> Reporter<'a> {
@@ -52,10 +62,8 @@ impl<'a> Reporter<'a> {
             stream,
             bar: ProgressBar::hidden(),
             finished: 0,
-            devices: DeviceNames::default(),
-            setting: String::new(),
             warnings: Vec::new(),
-            tally: WarningTally::default(),
+            transcript: Transcript::default(),
             is_live: !flags.json,
         }
     }
@@ -77,7 +85,9 @@ impl<'a> Reporter<'a> {
             console::json(&without_details(report));
             github::annotate(report, Stream::Err);
         } else {
-            terminal::print_summary(self.stream, report, &self.tally);
+            for line in self.transcript.summary(report) {
+                self.stream.print(&line);
+            }
             github::annotate(report, self.stream);
         }
         self.stream.check()
@@ -110,15 +120,8 @@ impl Progress<DispatchResult> for Reporter<'_> {
 
     fn finished(&mut self, result: &DispatchResult) {
         if self.is_live {
-            self.devices.add(&result.context);
-            let setting = terminal::setting(&result.context, &self.devices);
-            self.bar.suspend(|| {
-                if !setting.is_empty() && setting != self.setting {
-                    self.stream.line(&setting);
-                    self.setting = setting;
-                }
-                terminal::print_with_warnings(self.stream, result, &self.tally.add(&result.context, &result.warnings));
-            });
+            let lines = self.transcript.add(result);
+            self.bar.suspend(|| lines.iter().for_each(|line| self.stream.print(line)));
         }
         self.finished += 1;
         self.advanced(self.finished);

@@ -4,7 +4,7 @@ use super::conclusions::conclusions;
 use super::device_names::DeviceNames;
 use super::explanation::{Explanation, device_table};
 use super::warnings::WarningTally;
-use crate::console::{self, Colour, Stream};
+use crate::console::{self, Colour, Line, Stream};
 use clreplay_engine::wording::one_line;
 use clreplay_engine::{Context, DispatchResult, Report, Verdict, Warning};
 
@@ -17,7 +17,7 @@ pub(super) fn colour(verdict: Verdict) -> Colour {
 }
 
 /// The lines on a dispatch's device and configuration, which many dispatches share.
-pub(super) fn setting(context: &Context, devices: &DeviceNames) -> String {
+fn setting(context: &Context, devices: &DeviceNames) -> String {
     let mut lines = Vec::new();
     if let (Some(device), Some(choice)) = (devices.name(context), context.device_choice) {
         lines.push(format!("device: {device} ({choice})"));
@@ -29,27 +29,61 @@ pub(super) fn setting(context: &Context, devices: &DeviceNames) -> String {
 }
 
 pub fn print_dispatch(stream: Stream, result: &DispatchResult) {
-    print_with_warnings(stream, result, &result.warnings);
+    stream.print(&dispatch_line(result, &result.warnings));
 }
 
-pub(super) fn print_with_warnings(stream: Stream, result: &DispatchResult, warnings: &[Warning]) {
+/// All that the report says of one dispatch.
+pub fn dispatch_text(result: &DispatchResult) -> String {
+    dispatch_line(result, &result.warnings).text()
+}
+
+fn dispatch_line(result: &DispatchResult, warnings: &[Warning]) -> Line {
     let label = format!("{:16}", result.verdict.words());
     let explanation = Explanation { warnings, ..Explanation::of(result) };
-    stream.labelled(colour(result.verdict), &label, &explanation.with_title());
+    Line::Labelled { colour: colour(result.verdict), label, text: explanation.with_title() }
 }
 
-pub(super) fn print_summary(stream: Stream, report: &Report, tally: &WarningTally) {
-    stream.line("");
-    if let Some(rows) = device_table(report) {
-        stream.line(&console::table(&rows));
-        stream.line("");
+/// The whole report, as both streams of a terminal would show it.
+pub fn report_text(report: &Report) -> String {
+    let mut transcript = Transcript::default();
+    let mut lines: Vec<_> = report.dispatches.iter().flat_map(|result| transcript.add(result)).collect();
+    lines.extend(report.warnings.iter().map(console::warning_line));
+    lines.extend(transcript.summary(report));
+    lines.iter().map(Line::text).collect()
+}
+
+/// The lines of a report, result by result. It remembers what it has said, and does not repeat that.
+#[derive(Default)]
+pub(super) struct Transcript {
+    devices: DeviceNames,
+    setting: String,
+    tally: WarningTally,
+}
+
+impl Transcript {
+    pub(super) fn add(&mut self, result: &DispatchResult) -> Vec<Line> {
+        let mut lines = Vec::new();
+        self.devices.add(&result.context);
+        let setting = setting(&result.context, &self.devices);
+        if !setting.is_empty() && setting != self.setting {
+            lines.push(Line::Plain(setting.clone()));
+            self.setting = setting;
+        }
+        lines.push(dispatch_line(result, &self.tally.add(&result.context, &result.warnings)));
+        lines
     }
-    for line in [tally.lines(), conclusions(report)].concat() {
-        stream.line(&line);
-    }
-    if report.passed() {
-        stream.labelled(Colour::Green, "passed", &report.summary());
-    } else {
-        stream.labelled(Colour::Red, "FAILED", &report.summary());
+
+    pub(super) fn summary(&self, report: &Report) -> Vec<Line> {
+        let mut texts = vec![String::new()];
+        if let Some(rows) = device_table(report) {
+            texts.extend([console::table(&rows), String::new()]);
+        }
+        texts.extend(self.tally.lines());
+        texts.extend(conclusions(report));
+
+        let mut lines: Vec<_> = texts.into_iter().map(Line::Plain).collect();
+        let (colour, label) = if report.passed() { (Colour::Green, "passed") } else { (Colour::Red, "FAILED") };
+        lines.push(Line::Labelled { colour, label: label.into(), text: report.summary() });
+        lines
     }
 }

@@ -53,6 +53,7 @@ mod report_files;
 mod reports;
 mod rounding;
 mod run;
+mod run_from;
 mod selection;
 mod streaming;
 mod timing;

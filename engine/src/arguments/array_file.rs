@@ -7,8 +7,28 @@ use crate::basics::error::{Error, Result};
 use clreplay_compare::Type;
 use clreplay_format::read_limited;
 
+/// A value as it was given. An array is not yet held against any type.
+pub(super) enum Loaded {
+    Array { file: String, array: NpyArray },
+    Other(Contents),
+}
+
+impl Loaded {
+    /// Its bytes, as the parameter's type lays them out.
+    pub(super) fn for_parameter(self, parameter: &Parameter) -> Result<Contents> {
+        let (file, array) = match self {
+            Self::Array { file, array } => (file, array),
+            Self::Other(contents) => return Ok(contents),
+        };
+        let Some(element) = &parameter.ty else { return Ok(Contents::flat(array.bytes)) };
+        let mismatch =
+            format!("{file} holds {}, and the kernel takes {} ({element})", array.item.type_name, parameter.declared());
+        as_elements(array, element).ok_or_else(|| parameter.error(mismatch))
+    }
+}
+
 /// Reads the file that a value names. With `@` in front, whatever is no array is raw memory.
-pub(super) fn read_file(parameter: &Parameter, text: &str) -> Result<Contents> {
+pub(super) fn read_file(parameter: &Parameter, text: &str) -> Result<Loaded> {
     let name = text.strip_prefix('@').unwrap_or(text);
     let path = parameter.folder.join(name);
     if !path.exists() {
@@ -18,14 +38,14 @@ pub(super) fn read_file(parameter: &Parameter, text: &str) -> Result<Contents> {
 
     let kind = FileKind::of(name, &bytes);
     if kind == FileKind::Array {
-        return from_array(parameter, name, npy_reader::parse(&bytes).map_err(Error::at(&path))?);
+        return Ok(Loaded::Array { file: name.into(), array: npy_reader::parse(&bytes).map_err(Error::at(&path))? });
     }
     let is_meant_as_bytes = text.starts_with('@') || (kind == FileKind::Prose && parameter.element_size() == 1);
     if !is_meant_as_bytes && let Some(what) = kind.description() {
         let advice = format!("save its numbers with numpy.save; or, if the kernel takes its very bytes, write @{name}");
         return Err(parameter.error(format!("{name} is {what}, and not raw memory\n{advice}")));
     }
-    from_raw_bytes(parameter, name, bytes)
+    from_raw_bytes(parameter, name, bytes).map(Loaded::Other)
 }
 
 fn from_raw_bytes(parameter: &Parameter, name: &str, bytes: Vec<u8>) -> Result<Contents> {
@@ -38,19 +58,17 @@ fn from_raw_bytes(parameter: &Parameter, name: &str, bytes: Vec<u8>) -> Result<C
     Ok(Contents::flat(bytes))
 }
 
-fn from_array(parameter: &Parameter, name: &str, array: NpyArray) -> Result<Contents> {
-    let Some(element) = &parameter.ty else { return Ok(Contents::flat(array.bytes)) };
-    if slots_of(element) == array.slots && element.size() == array.item_size {
-        return Ok(Contents { bytes: array.bytes, shape: array.shape });
+/// An array's bytes as elements of a type, if its numbers suit that.
+pub(super) fn as_elements(array: NpyArray, element: &Type) -> Option<Contents> {
+    if slots_of(element) == array.item.slots && element.size() == array.item.size {
+        return Some(Contents { bytes: array.bytes, shape: array.shape });
     }
-    let mismatch =
-        format!("{name} holds {}, and the kernel takes {} ({element})", array.type_name, parameter.declared());
-    from_plain_numbers(array, element).ok_or_else(|| parameter.error(mismatch))
+    from_plain_numbers(array, element)
 }
 
 /// Plain numbers fill the lanes of vectors, and the fields of a struct that has only one kind.
 fn from_plain_numbers(array: NpyArray, element: &Type) -> Option<Contents> {
-    let [Slot { offset: 0, scalar }] = array.slots[..] else { return None };
+    let [Slot { offset: 0, scalar }] = array.item.slots[..] else { return None };
     let slots = slots_of(element);
     if slots.is_empty() || slots.iter().any(|slot| slot.scalar != scalar) {
         return None;

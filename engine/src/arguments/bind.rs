@@ -42,7 +42,7 @@ fn buffer(parameter: &Parameter, text: &str, launch: &mut Launch) -> Result<Arg>
     Ok(arg)
 }
 
-fn allocate(launch: &mut Launch, kind: AllocationKind, bytes: Vec<u8>) -> View {
+pub(super) fn allocate(launch: &mut Launch, kind: AllocationKind, bytes: Vec<u8>) -> View {
     let view = View { allocation: launch.allocations.len(), offset: 0, size: bytes.len() as u64 };
     launch.allocations.push(Allocation::new(kind, view.size, Data::Bytes(Arc::new(bytes))));
     view

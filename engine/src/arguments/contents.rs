@@ -1,6 +1,6 @@
 //! Values and buffers: lists of numbers, zeros, ranges and files.
 
-use super::array_file::read_file;
+use super::array_file::{Loaded, read_file};
 use super::parameter::{Contents, Parameter, slots_of};
 use crate::basics::error::Result;
 use clreplay_compare::{Scalar, Type};
@@ -22,13 +22,17 @@ pub(crate) fn parse_value(parameter: &Parameter, text: &str) -> Result<Vec<u8>> 
 }
 
 pub(super) fn parse_contents(parameter: &Parameter, text: &str) -> Result<Contents> {
+    load(parameter, text)?.for_parameter(parameter)
+}
+
+pub(super) fn load(parameter: &Parameter, text: &str) -> Result<Loaded> {
     if let Some(extents) = text.strip_prefix("zeros:") {
         let shape = parameter.parse_extents(extents)?;
         let size = parameter.size_of(&shape, parameter.element()?.size())?;
-        return Ok(Contents { bytes: vec![0; size], shape });
+        return Ok(Loaded::Other(Contents { bytes: vec![0; size], shape }));
     }
     if let Some(bounds) = text.strip_prefix("range:") {
-        return range(parameter, bounds);
+        return range(parameter, bounds).map(Loaded::Other);
     }
     if text.starts_with("local:") {
         return Err(parameter.error(format!("takes {}, not local memory", parameter.param.kind)));
@@ -37,7 +41,7 @@ pub(super) fn parse_contents(parameter: &Parameter, text: &str) -> Result<Conten
     let list = text.replace(['[', ']', '(', ')', '{', '}'], "");
     let words = list.split(',').map(str::trim);
     if words.clone().all(looks_like_number) {
-        return Ok(Contents::flat(pack(parameter, words)?));
+        return Ok(Loaded::Other(Contents::flat(pack(parameter, words)?)));
     }
     read_file(parameter, text)
 }

@@ -55,13 +55,13 @@ fn pixels(parameter: &Parameter, text: &str) -> Result<(ChannelType, Contents)> 
     }
 
     let array = npy_reader::parse(&bytes).map_err(Error::at(&path))?;
-    let Some(natural) = natural_channel_type(&array.type_name) else {
-        return Err(parameter.error(format!("{text} holds {}, which no image does", array.type_name)));
+    let Some(natural) = natural_channel_type(&array.item.type_name) else {
+        return Err(parameter.error(format!("{text} holds {}, which no image does", array.item.type_name)));
     };
     Ok((named.unwrap_or(natural), Contents { bytes: array.bytes, shape: array.shape }))
 }
 
-fn split_channel_type(text: &str) -> (&str, Option<ChannelType>) {
+pub(super) fn split_channel_type(text: &str) -> (&str, Option<ChannelType>) {
     if let Some((rest, name)) = text.rsplit_once(':')
         && let Some(channel_type) = ChannelType::from_name(name)
     {
@@ -77,7 +77,7 @@ fn natural_channel_type(numpy_name: &str) -> Option<ChannelType> {
         "int8" => Some(ChannelType::Signed8),
         "int16" => Some(ChannelType::Signed16),
         "int32" => Some(ChannelType::Signed32),
-        "uint8" => Some(ChannelType::Unsigned8),
+        "uint8" | "bool" => Some(ChannelType::Unsigned8),
         "uint16" => Some(ChannelType::Unsigned16),
         "uint32" => Some(ChannelType::Unsigned32),
         _ => None,

@@ -10,12 +10,37 @@ pub(super) const LARGEST_HEADER: u32 = 1 << 16;
 /// An array that is little-endian, and in C order.
 pub(super) struct NpyArray {
     pub shape: Vec<usize>,
-    pub item_size: usize,
-    /// The numbers in one item.
+    pub item: Item,
+    pub bytes: Vec<u8>,
+}
+
+/// What an array is made of.
+pub(super) struct Item {
+    pub size: usize,
     pub slots: Vec<Slot>,
     /// Its type as numpy calls it: `float32`.
     pub type_name: String,
-    pub bytes: Vec<u8>,
+}
+
+impl Item {
+    fn new(dtype: &DType, numbers: &[StoredNumber]) -> Self {
+        let slots: Vec<_> = numbers.iter().map(|number| number.slot).collect();
+        let type_name = match (dtype, &slots[..]) {
+            (DType::Plain(plain), _) if plain.type_char() == TypeChar::Bool => "bool".into(),
+            (DType::Plain(_), [only]) => numpy_name(only.scalar),
+            (DType::Plain(_), [_real, _imaginary]) => format!("complex{}", 8 * size_of_item(dtype)),
+            _ => dtype.descr(),
+        };
+        Self { size: size_of_item(dtype), slots, type_name }
+    }
+
+    /// The item of a dtype as a `.npy` file writes it.
+    pub(super) fn parse(descr: &str) -> Result<Self, String> {
+        let dtype = DType::parse(descr).map_err(|error| error.to_string())?;
+        let mut numbers = Vec::new();
+        collect_numbers(&dtype, 0, &mut numbers)?;
+        Ok(Self::new(&dtype, &numbers))
+    }
 }
 
 /// One number of an item, as the file has it.
@@ -51,12 +76,7 @@ pub(super) fn parse(file: &[u8]) -> Result<NpyArray, String> {
     let mut bytes = if header.order() == Order::Fortran { to_c_order(data, &shape, item_size) } else { data.to_vec() };
     to_little_endian(&mut bytes, item_size, &numbers);
 
-    let slots: Vec<_> = numbers.iter().map(|number| number.slot).collect();
-    let type_name = match (&dtype, &slots[..]) {
-        (DType::Plain(_), [only]) => numpy_name(only.scalar),
-        _ => dtype.descr(),
-    };
-    Ok(NpyArray { shape, item_size, slots, type_name, bytes })
+    Ok(NpyArray { shape, item: Item::new(&dtype, &numbers), bytes })
 }
 
 /// The size of the header in versions 2 and 3, which count it in 32 bits.

@@ -2,6 +2,7 @@
 
 use super::warning::Warning;
 use super::wording::nearest_first;
+use serde::{Deserialize, Deserializer, Serialize, de};
 use std::str::FromStr;
 
 /// All that [`Warning::name`] gives.
@@ -52,7 +53,7 @@ const NAMES: &[&str] = &[
 ];
 
 /// The name of a warning that exists.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct WarningName(&'static str);
 
 impl WarningName {
@@ -71,5 +72,11 @@ impl FromStr for WarningName {
             Some(name) => Ok(Self(name)),
             None => Err(format!("no warning is called `{text}`; there are: {}", nearest_first(text, NAMES))),
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for WarningName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each operation, and what several of them share.
 
 pub(crate) mod accept;
+pub(crate) mod arrays;
 pub(crate) mod bench;
 pub(crate) mod capture;
 pub(crate) mod check;
@@ -11,6 +12,7 @@ pub(crate) mod diff;
 pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod inspect;
+pub(crate) mod match_references;
 pub(crate) mod profile;
 pub(crate) mod reduce;
 mod rounding;

@@ -7,6 +7,7 @@ use super::devices::ListDevicesTask;
 use super::diff::RoundingTask;
 use super::explain::{ScrutinyTask, TraceTask, TrialTask};
 use super::export::NoiseTableTask;
+use super::match_references::MatchTask;
 use super::measure::MeasureTask;
 use super::reduce::{BuildTask, ExpandTask, LaunchTask, LintTask, MacrosTask, NoiseTask, ReachTask, RecordTask};
 use super::run::RunTask;
@@ -30,6 +31,7 @@ pub fn serve_worker() -> Result<Infallible> {
         Handler::of::<LintTask>(),
         Handler::of::<ListDevicesTask>(),
         Handler::of::<MacrosTask>(),
+        Handler::of::<MatchTask>(),
         Handler::of::<MeasureTask>(),
         Handler::of::<MutantsTask>(),
         Handler::of::<NoiseTableTask>(),

@@ -12,7 +12,7 @@ use serde::Serialize;
 #[non_exhaustive]
 pub struct Report {
     pub version: u32,
-    /// `validate` or `diff`.
+    /// The operation, such as `validate` or `diff`.
     pub command: &'static str,
     /// Whether a warning fails it.
     pub strict: bool,

@@ -120,6 +120,31 @@ impl Rules {
         self.rules.push(Rule { arg: Some(index.to_string()), criteria });
     }
 
+    /// Gives an argument another shape, if a rule has given it one.
+    pub(crate) fn reshape(&mut self, launch: &Launch, index: usize, shape: &[usize]) {
+        let Some(ty) = self.for_arg(launch, index).ty else { return };
+        let criteria = Criteria { ty: Some(TypeSpec { shape: shape.into(), ..ty }), ..Criteria::default() };
+        self.rules.insert(0, Rule { arg: Some(index.to_string()), criteria });
+    }
+
+    /// Has the rules that know an argument of a launch by its index use its name, which further arguments do not shift.
+    pub(crate) fn use_names_of(&mut self, launch: &Launch) {
+        for selector in self.rules.iter_mut().filter_map(|rule| rule.arg.as_mut()) {
+            if let Ok(index) = selector.strip_prefix("arg").unwrap_or(selector).parse::<usize>()
+                && launch.args.iter().all(|arg| arg.name.as_ref() != Some(selector))
+                && let Some(name) = launch.args.get(index).and_then(|arg| arg.name.as_ref())
+            {
+                selector.clone_from(name);
+            }
+        }
+    }
+
+    /// The same, with this mode wherever no rule names a tolerance.
+    pub(crate) fn falling_back_on(mut self, mode: ToleranceMode) -> Self {
+        self.rules.push(Rule::for_all(Allowance::new(Tolerance::default(), None, Some(mode)), None));
+        self
+    }
+
     /// The same types, order and ignored arguments, compared bit for bit.
     pub(crate) fn without_tolerance(&self) -> Self {
         let mut exact = self.clone();
@@ -135,8 +160,7 @@ impl Rules {
         for rule in &mut changed.rules {
             rule.criteria.allowance = rule.criteria.allowance.with_mode(mode);
         }
-        changed.rules.push(Rule::for_all(Allowance::new(Tolerance::default(), None, Some(mode)), None));
-        changed
+        changed.falling_back_on(mode)
     }
 
     /// The same, under criteria for all the memory that outrank the others.

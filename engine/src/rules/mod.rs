@@ -2,6 +2,7 @@
 
 pub(crate) mod allowance;
 pub(crate) mod book;
+pub(crate) mod bookmark;
 mod config;
 pub(crate) mod criteria;
 mod nearest;

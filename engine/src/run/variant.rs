@@ -53,7 +53,7 @@ pub(crate) fn explicit(local: &[u64]) -> Option<Vec<u64>> {
 }
 
 /// Fits the local arguments to a launch's new local size, and returns notes on what that changed.
-pub(super) fn grow_local_memory(launch: &mut Launch, captured: &WorkSizes) -> Vec<String> {
+pub(crate) fn grow_local_memory(launch: &mut Launch, captured: &WorkSizes) -> Vec<String> {
     let (Some(old), Some(new)) = (&captured.local, &launch.work.local) else { return Vec::new() };
     let growth = work_items(new).div_ceil(work_items(old).max(1));
 

@@ -1,5 +1,6 @@
 //! What the bytes of an argument mean.
 
+pub(crate) mod array_form;
 mod compilers;
 mod image;
 pub(crate) mod picture;

@@ -131,6 +131,13 @@ impl TypeResolver {
         self.resolve(dispatch, &name, authority)
     }
 
+    /// The type of a by-value argument: the one that was asked for, or else the declared one. It has the value's size.
+    pub(crate) fn of_value(&self, dispatch: &Dispatch, arg: &Arg, asked: Option<&TypeSpec>) -> Option<Type> {
+        let Binding::Value(bytes) = &arg.binding else { return None };
+        let asked = asked.and_then(|ty| self.resolve(dispatch, &ty.name, Authority::Program));
+        asked.or_else(|| self.of_arg(dispatch, arg, Authority::Program)).filter(|ty| ty.size() == bytes.len())
+    }
+
     /// Whether a macro may give a parameter another type than the one named, on either device. The name may be from
     /// today's driver, or from a capture that did not know the macros.
     fn may_be_spelt_otherwise(&self, dispatch: &Dispatch, index: usize, name: &str, authority: Authority) -> bool {

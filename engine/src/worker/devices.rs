@@ -3,6 +3,7 @@
 use super::messages::{Detour, News};
 use super::parent::Parent;
 use super::roster::Seating;
+use crate::arguments::replace::Replacer;
 use crate::basics::error::{Error, Result};
 use crate::compare::comparer::Comparer;
 use crate::compare::measurement::Measurement;
@@ -21,7 +22,7 @@ use clreplay_instrument::{Counted, Mutated};
 use clreplay_replay::{Device, Phase, Replayer};
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// A device that can run dispatches and compare their outputs.
@@ -47,6 +48,18 @@ impl ReadyDevice {
             self.parent.send(&News::ExceedsLimit(limit));
         }
         Ok(prepared)
+    }
+
+    /// One of Intel's dumps as a capture like any other. Only the built kernel tells which of its files are arguments.
+    pub(crate) fn fit_dump(&self, dump: &Capture) -> Result<Capture> {
+        let fitted = self.prepare(dump, &Variant::default())?.replay().capture().clone();
+        Ok(Capture { intel_layout: false, ..fitted })
+    }
+
+    /// What reads values for this device, with their paths relative to a folder.
+    pub(crate) fn replacer<'a>(&'a self, folder: &'a Path) -> Replacer<'a> {
+        let largest_allocation = self.replayer.device().limits.max_allocation;
+        Replacer { types: &self.comparer.types, reader: self.replayer.reader(), folder, largest_allocation }
     }
 
     /// Builds a program that a pass has made of a dispatch's own. Each kernel takes one more buffer, which starts as

@@ -101,11 +101,9 @@ impl Summarizer<'_> {
     fn show_value(&self, index: usize, bytes: &[u8]) -> String {
         let dispatch = &self.capture.dispatch;
         let asked = self.rules.for_arg(&dispatch.launch, index).ty;
-        let asked = asked.and_then(|ty| self.types.resolve(dispatch, &ty.name, Authority::Program));
-
-        match asked.or_else(|| self.types.of_arg(dispatch, &dispatch.launch.args[index], Authority::Program)) {
-            Some(ty) if ty.size() == bytes.len() => ty.show(bytes),
-            _ => format!("bytes {}", hex::encode(bytes)),
+        match self.types.of_value(dispatch, &dispatch.launch.args[index], asked.as_ref()) {
+            Some(ty) => ty.show(bytes),
+            None => format!("bytes {}", hex::encode(bytes)),
         }
     }
 
@@ -173,7 +171,7 @@ fn count_non_finite(memory: &Memory, range: Range<usize>, element: &Type) -> Res
     Ok(Some((nans, infinities)))
 }
 
-fn kind_name(kind: AllocationKind) -> &'static str {
+pub(in crate::operations) fn kind_name(kind: AllocationKind) -> &'static str {
     if kind.is_usm() {
         return "usm";
     }

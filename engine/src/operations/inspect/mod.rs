@@ -3,5 +3,6 @@
 mod arguments;
 mod operation;
 
+pub(super) use arguments::kind_name;
 pub use arguments::{ArgSummary, MemorySummary};
 pub use operation::{InspectOptions, Inspection, inspect};

@@ -130,9 +130,7 @@ impl Rounding<'_> {
         let mut captured =
             as_captured(self.stored, self.device.replayer.reader())?.ok_or(Error::cannot_measure(NOT_KEPT))?;
         if captured.intel_layout {
-            // Only the built kernel tells which of a dump's files are its arguments.
-            captured = self.device.prepare(&captured, &Variant::default())?.replay().capture().clone();
-            captured.intel_layout = false;
+            captured = self.device.fit_dump(&captured)?;
         }
         captured.dispatch.program_variables |=
             self.device.comparer.types.reflection_on_device(&captured.dispatch).has_variables;

@@ -1,27 +1,21 @@
 //! The worker's side: makes a dispatch in memory, runs it, and writes what was asked for.
 
-use crate::arguments::bind::bind_argument;
-use crate::arguments::list::values_in_order;
-use crate::arguments::parameter::Parameter;
+use super::request::{Request, Start};
+use super::{from_capture, from_source};
 use crate::basics::error::{Error, Result};
 use crate::basics::path_bytes;
 use crate::basics::warning::Warning;
 use crate::formats::npy;
-use crate::rules::source::SourceRule;
+use crate::rules::bookmark::Bookmark;
+use crate::rules::criteria::Rules;
 use crate::run::outputs::Outputs;
-use crate::run::source::change_unit;
-use crate::run::variant::Variant;
 use crate::types::resolver::Authority;
-use crate::worker::devices::{Devices, ReadyDevice};
+use crate::worker::devices::Devices;
 use crate::worker::task::Task;
-use clreplay_compare::{Layout, Type};
-use clreplay_format::{
-    Capture, Code, Data, DeviceRecord, Dispatch, Launch, Origin, Param, ParamKind, Program, Side, Store, WorkSizes,
-    hash_chunks,
-};
-use clreplay_reflect::element_name;
+use clreplay_compare::Layout;
+use clreplay_format::{Capture, Data, Reader, Region, Side, Store};
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -39,19 +33,14 @@ pub struct KernelOutput {
 /// The options of a run. All its paths are absolute.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RunKernelTask {
-    pub source: SourceRule,
-    pub kernel: Option<String>,
-    pub work: WorkSizes,
-    pub args: Vec<(String, String)>,
-    pub device: Option<String>,
-    pub shown: usize,
+    pub(super) request: Request,
+    /// The capture to start from, if any.
+    pub(super) from: Option<Bookmark>,
+    pub(super) shown: usize,
     #[serde(with = "path_bytes")]
-    pub save: Option<PathBuf>,
+    pub(super) save: Option<PathBuf>,
     #[serde(with = "path_bytes")]
-    pub output: Option<PathBuf>,
-    /// What the paths in `args` are relative to.
-    #[serde(with = "path_bytes")]
-    pub working_folder: PathBuf,
+    pub(super) output: Option<PathBuf>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -60,6 +49,8 @@ pub(crate) struct Done {
     pub time: Duration,
     pub warnings: Vec<Warning>,
     pub notes: Vec<String>,
+    /// The rules, as they suit the new arguments.
+    pub rules: Rules,
 }
 
 impl Task for RunKernelTask {
@@ -67,30 +58,31 @@ impl Task for RunKernelTask {
     type Output = Done;
 
     fn perform(self, devices: &mut Devices) -> Result<Done> {
-        let mut program = Program { options: String::new(), code: Code::Unknown };
-        let mut done = Done { warnings: change_unit(&mut program, &self.source)?, ..Done::default() };
-        let device = devices.open(self.device.as_deref(), &DeviceRecord::default())?;
+        let Start { device, mut prepared, mut capture, rules } = match &self.from {
+            Some(bookmark) => from_capture::start(&self.request, bookmark, devices)?,
+            None => from_source::start(&self.request, devices)?,
+        };
         let reader = device.replayer.reader();
-        let mut capture = Capture::new(Path::new(""), self.make_dispatch(device, program)?);
-
-        // As a variant's, the user's own local size is never changed to fit.
-        let variant = Variant { local: capture.dispatch.launch.work.local.clone(), ..Variant::default() };
-        let mut prepared = device.prepare(&capture, &variant)?;
-        done.warnings.append(&mut prepared.warnings);
+        let mut done = Done { warnings: prepared.warnings.clone(), notes: prepared.notes.clone(), ..Done::default() };
         let outputs = prepared.run()?;
+        if !outputs.overruns.is_empty() {
+            return Err(Error::WritesOutOfBounds);
+        }
         done.time = outputs.time().unwrap_or_default();
 
-        let changed = record_outputs(&mut capture.dispatch, &outputs)?;
+        let changed = record_outputs(&mut capture, reader, &outputs)?;
         if changed.is_empty() {
             done.warnings.push(Warning::NothingWritten);
         }
-        for region in capture.dispatch.launch.regions() {
-            let layout = device.comparer.types.layout(&capture.dispatch, &region, None, Authority::Device)?;
-            let name = capture.dispatch.launch.region_name(&region);
+        let launch = &capture.dispatch.launch;
+        for region in launch.regions() {
+            let asked = rules.for_region(launch, &region).ty;
+            let layout = device.comparer.types.layout(&capture.dispatch, &region, asked.as_ref(), Authority::Device)?;
+            let name = launch.region_name(&region);
             let allocation = region.view.allocation;
 
             if changed.is_empty() || changed.contains(&allocation) {
-                done.outputs.push(show(&name, &layout, &outputs.memory[allocation].read_all()?, self.shown));
+                done.outputs.push(show(&name, &layout, &outputs, &region, self.shown)?);
             }
             if let Some(folder) = &self.save {
                 let path = folder.join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + ".npy");
@@ -101,79 +93,33 @@ impl Task for RunKernelTask {
         if let Some(folder) = &self.output {
             Store::default().save(&capture, reader, folder)?;
         }
-        Ok(done)
+        Ok(Done { rules, ..done })
     }
 }
 
-impl RunKernelTask {
-    fn make_dispatch(&self, device: &ReadyDevice, program: Program) -> Result<Dispatch> {
-        let kernel = choose_kernel(self.kernel.as_deref(), device.replayer.kernel_names(&program)?)?;
-        let launch = Launch { kernel, work: self.work.clone(), args: Vec::new(), allocations: Vec::new() };
-        let origin = Origin { application: "clreplay run".into(), ..Origin::of_this_tool() };
-        let mut dispatch = Dispatch::new(origin, device.replayer.device().record.clone(), program, launch);
-        let reflection = device.comparer.types.reflection(&dispatch);
-        dispatch.program_variables = reflection.has_variables;
-        dispatch.compiler = reflection.compiler().clone();
-
-        let params = params_of(device, &dispatch)?;
-        for (param, value) in params.iter().zip(values_in_order(&self.args, &params)?) {
-            let parameter = Parameter {
-                param,
-                ty: element_type(device, &dispatch, param),
-                folder: &self.working_folder,
-                largest_allocation: device.replayer.device().limits.max_allocation,
-            };
-            bind_argument(&parameter, value, &mut dispatch.launch)?;
-        }
-        Ok(dispatch)
-    }
-}
-
-fn choose_kernel(asked: Option<&str>, known: Vec<String>) -> Result<String> {
-    match (asked, &known[..]) {
-        (Some(name), _) if known.iter().any(|known| known == name) => Ok(name.into()),
-        (Some(name), _) => Err(Error::NoSuchKernel { name: name.into(), known }),
-        (None, [only]) => Ok(only.clone()),
-        (None, _) => Err(Error::KernelNotChosen { known }),
-    }
-}
-
-/// The kernel's parameters as the driver tells them, or else as the program does.
-fn params_of(device: &ReadyDevice, dispatch: &Dispatch) -> Result<Vec<Param>> {
-    let from_driver = device.replayer.params(&dispatch.program, &dispatch.launch.kernel)?;
-    if let Some(params) = from_driver.into_iter().collect() {
-        return Ok(params);
-    }
-    let reflection = device.comparer.types.reflection(dispatch);
-    let kernel = reflection.kernel(&dispatch.launch.kernel).ok_or(Error::UnknownParameters)?;
-    Ok(kernel.params.clone())
-}
-
-/// The type of a parameter's value, or of what it points to.
-fn element_type(device: &ReadyDevice, dispatch: &Dispatch, param: &Param) -> Option<Type> {
-    if matches!(param.kind, ParamKind::Image | ParamKind::Sampler) {
-        return None;
-    }
-    device.comparer.types.resolve(dispatch, &element_name(param.type_name.as_ref()?), Authority::Device)
-}
-
-/// Makes the outputs the dispatch's recorded ones, and returns the allocations that the kernel changed.
-fn record_outputs(dispatch: &mut Dispatch, outputs: &Outputs) -> Result<Vec<usize>> {
+/// Makes the outputs the capture's recorded ones, and returns the allocations that the kernel changed.
+fn record_outputs(capture: &mut Capture, reader: &Reader, outputs: &Outputs) -> Result<Vec<usize>> {
     let mut changed = Vec::new();
-    for (index, (allocation, memory)) in dispatch.launch.allocations.iter_mut().zip(&outputs.memory).enumerate() {
-        if matches!(&allocation.before, Data::Bytes(before) if hash_chunks(before) == memory.hashes()) {
+    for (index, memory) in outputs.memory.iter().enumerate() {
+        let is_unchanged = reader.verify(capture.memory(index, Side::Before)?)? == memory.hashes();
+        let allocation = &mut capture.dispatch.launch.allocations[index];
+        if is_unchanged {
             allocation.after = Some(allocation.before.clone());
         } else {
             allocation.after = Some(Data::Bytes(Arc::new(memory.read_all()?.into_owned())));
             changed.push(index);
         }
     }
-    dispatch.outputs_recorded = true;
+    capture.dispatch.outputs_recorded = true;
     Ok(changed)
 }
 
-fn show(name: &str, layout: &Layout, bytes: &[u8], most: usize) -> KernelOutput {
-    let all = bytes.chunks_exact(layout.element.size());
-    let count = all.len();
-    KernelOutput { name: name.into(), elements: all.take(most).map(|one| layout.element.show(one)).collect(), count }
+fn show(name: &str, layout: &Layout, outputs: &Outputs, region: &Region, most: usize) -> Result<KernelOutput> {
+    let size = layout.element.size();
+    let range = region.view.range();
+    let count = range.len() / size;
+
+    let first = outputs.memory[region.view.allocation].read(range.start..range.start + count.min(most) * size)?;
+    let elements = first.chunks_exact(size).map(|one| layout.element.show(one)).collect();
+    Ok(KernelOutput { name: name.into(), elements, count })
 }

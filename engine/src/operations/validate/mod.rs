@@ -9,6 +9,7 @@ mod task;
 mod plan;
 
 mod operation;
+mod validator;
 
 pub(super) use plan::{Plan, Validated};
 pub(super) use task::ValidateTask;
@@ -16,3 +17,4 @@ pub(super) use task::ValidateTask;
 pub use operation::validate;
 pub use options::ValidateOptions;
 pub use shard::Shard;
+pub use validator::Validator;

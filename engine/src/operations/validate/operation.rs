@@ -19,10 +19,17 @@ pub fn validate(
     options: &ValidateOptions,
     progress: &mut dyn Progress<DispatchResult>,
 ) -> Result<Report> {
-    let plan = Plan::make(worker, suite, options, progress)?;
+    report_on(&Plan::make(worker, suite, options, progress)?, worker, progress)
+}
+
+pub(super) fn report_on(
+    plan: &Plan,
+    worker: &mut Worker,
+    progress: &mut dyn Progress<DispatchResult>,
+) -> Result<Report> {
     // How it ran holds a copy of today's program, and a result may have long to wait for its turn.
     let forget_the_run = |_: &mut Worker, _, one: &mut Validated| one.ran = None;
     let conclude = |one: Validated, ()| Ok(DispatchResult::new(one.context, one.findings));
     let results = plan.follow(worker, progress, forget_the_run, conclude)?;
-    Ok(Report::new("validate", options.strict, plan.warnings, results))
+    Ok(Report::new("validate", plan.options.strict, plan.warnings.clone(), results))
 }

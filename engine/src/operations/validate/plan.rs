@@ -1,6 +1,7 @@
 //! The dispatches, devices and programs of a validation, and the way through them.
 
 use super::options::ValidateOptions;
+use super::shard::own_share;
 use super::task::ValidateTask;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
@@ -26,9 +27,9 @@ pub(in crate::operations) struct Plan<'a> {
     pub book: RuleBook,
     /// Those about the whole run.
     pub warnings: Vec<Warning>,
-    options: &'a ValidateOptions,
+    pub(super) options: &'a ValidateOptions,
     /// Each with its place among those of all shards.
-    entries: Vec<(usize, &'a Entry)>,
+    pub(super) entries: Vec<(usize, &'a Entry)>,
     survey: Option<Survey>,
     selectors: Vec<Option<String>>,
 }
@@ -63,10 +64,7 @@ impl<'a> Plan<'a> {
             survey = Some(taken);
         }
 
-        let entries = match options.shard {
-            Some(shard) => shard.cut(entries),
-            None => entries.into_iter().enumerate().collect(),
-        };
+        let entries = own_share(entries, options.shard);
         Ok(Self { book, warnings, options, entries, survey, selectors: device_selectors(&options.devices, worker) })
     }
 

@@ -21,7 +21,7 @@ impl Shard {
 
     /// Its own among some dispatches, each with its place among all. Only their order and their manifests count, so
     /// that all machines agree.
-    pub(super) fn cut(self, entries: Vec<&Entry>) -> Vec<(usize, &Entry)> {
+    fn cut(self, entries: Vec<&Entry>) -> Vec<(usize, &Entry)> {
         let mut programs = HashMap::new();
         let mut own = Vec::new();
         for (index, entry) in entries.into_iter().enumerate() {
@@ -35,6 +35,14 @@ impl Shard {
             }
         }
         own
+    }
+}
+
+/// The dispatches of a shard, or all if there is none, each with its place among all.
+pub(super) fn own_share(entries: Vec<&Entry>, shard: Option<Shard>) -> Vec<(usize, &Entry)> {
+    match shard {
+        Some(shard) => shard.cut(entries),
+        None => entries.into_iter().enumerate().collect(),
     }
 }
 
