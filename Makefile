@@ -1,5 +1,6 @@
 CLREPLAY ?= target/debug/clreplay
 DEMO ?= target/demo
+WITH_TOOLS = PATH="$(CURDIR)/.runtimes/tools/bin:$$PATH"
 
 demo: $(CLREPLAY)
 	mkdir -p $(DEMO)
@@ -20,6 +21,13 @@ test:
 	scripts/setup.sh test
 	scripts/runtimes.sh || [ -z "$$CI" ]
 	cargo test --workspace --locked
+	$(MAKE) test-python
+
+# The package as it is in the checkout. scripts/check-packages.sh tries it as it is installed.
+test-python: $(CLREPLAY)
+	scripts/tools.sh
+	$(WITH_TOOLS) PYTHONPATH="$(CURDIR)/python" PYTEST_PLUGINS=clreplay.pytest_plugin \
+	    CLREPLAY_EXECUTABLE="$$(realpath $(CLREPLAY))" pytest -q -n auto --maxprocesses 8
 
 # The tests that need no OpenCL driver.
 test-quick:
@@ -29,6 +37,11 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo check --workspace --all-targets --locked
+	scripts/tools.sh
+	$(WITH_TOOLS) ruff format --check
+	$(WITH_TOOLS) ruff check
+	$(WITH_TOOLS) mypy
+	$(WITH_TOOLS) scripts/lint-workflows.sh
 
 # CLILOADER=/path/to/cliloader adds Intel's tool as the baseline. ONLY=big picks workloads by name.
 bench: target/release/clreplay
@@ -41,7 +54,8 @@ soak:
 fuzz:
 	scripts/fuzz.sh
 
-dist: target/release/clreplay
+dist:
+	scripts/setup.sh dist
 	scripts/dist.sh
 
-.PHONY: always demo test test-quick lint bench soak fuzz dist
+.PHONY: always demo test test-python test-quick lint bench soak fuzz dist

@@ -1,20 +1,29 @@
 #!/bin/sh
-# Packs the release build into dist/, as a tarball and a .deb, with the man pages and shell completions.
-# An argument names another build.
+# Packs one release build into dist/, and prints the names: a wheel, and a tarball and a .deb with the man pages and
+# shell completions.
 set -eu
 cd "$(dirname "$0")/.."
 umask 022
 
-binary=${1:-${CARGO_TARGET_DIR:-target}/release/clreplay}
-version=$("$binary" --version | cut -d' ' -f2)
-name=clreplay-$version-$(uname -m)-linux
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
+mkdir -p dist
+
+scripts/tools.sh >&2
+.runtimes/tools/bin/maturin build --release --out "$stage" >&2
+wheel=$(basename "$stage"/*.whl)
+mv "$stage/$wheel" dist
+echo "dist/$wheel"
+
+unzip -qj "dist/$wheel" '*.data/scripts/clreplay' -d "$stage"
+binary=$stage/clreplay
+version=$("$binary" --version | cut -d' ' -f2)
+name=clreplay-$version-$(uname -m)-linux
 root=$stage/$name
 share=$root/share
 
 install -D "$binary" "$root/bin/clreplay"
-mkdir -p dist "$share/man/man1" "$share/doc/clreplay" "$share/bash-completion/completions" \
+mkdir -p "$share/man/man1" "$share/doc/clreplay" "$share/bash-completion/completions" \
     "$share/zsh/vendor-completions" "$share/fish/vendor_completions.d"
 "$binary" manual "$share/man/man1"
 gzip -9n "$share"/man/man1/*.1

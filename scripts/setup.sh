@@ -1,11 +1,14 @@
 #!/bin/sh
-# Installs the Debian packages that are missing for a purpose: setup.sh demo|test
+# Installs the Debian packages that are missing for a purpose: setup.sh demo|dist|test
 set -eu
 
 packages="clang gcc libc6-dev make ocl-icd-opencl-dev pocl-opencl-icd"
+if [ "$1" != demo ]; then
+    packages="$packages git python3-venv unzip"
+fi
 if [ "$1" = test ]; then
-    packages="$packages git lcov zip unzip oclgrind valgrind ffmpeg clpeak libclblast1"
-    packages="$packages python3-numpy python3-pil python3-pyopencl python3-opencv python3-venv"
+    packages="$packages lcov zip oclgrind valgrind ffmpeg clpeak libclblast1"
+    packages="$packages python3-numpy python3-pil python3-pyopencl python3-opencv"
     # Not every release has these. The tests that need them say when they are skipped.
     optional="clang-15 llvm-spirv-15 chromium"
 fi

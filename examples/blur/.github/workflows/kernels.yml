@@ -1,19 +1,26 @@
 name: kernels
 on: [push, pull_request]
+permissions:
+  contents: read
 jobs:
   validate:
-    # The runner needs clreplay, a C compiler, clang and an OpenCL device.
-    runs-on: self-hosted
+    runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v4
-      - run: cc app.c -o app -lOpenCL
-      - run: clreplay validate baseline --device cpu --strict --shard ${{ matrix.shard }}/2 --junit report.xml --html report.html --app ./app
-      - uses: actions/upload-artifact@v4
-        if: failure()
+      # The variable holds the owner/name of clreplay's repository. With that written out, one step does for these two:
+      #   uses: owner/name@<commit>
+      - uses: actions/checkout@v4
         with:
-          name: report-${{ matrix.shard }}
-          path: report.*
+          repository: ${{ vars.CLREPLAY_REPOSITORY }}
+          path: .clreplay
+      - uses: ./.clreplay
+        with:
+          baseline: baseline
+          build: cc app.c -o app -lOpenCL
+          app: ./app
+          flags: --device cpu --strict --shard ${{ matrix.shard }}/2
+          report-name: report-${{ matrix.shard }}
