@@ -1,5 +1,6 @@
 //! Everything in this crate that is specific to the operating system.
 
+use rustix::process::{Signal, set_parent_process_death_signal};
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
@@ -9,4 +10,10 @@ pub fn take_standard_input() -> io::Result<File> {
     let input = io::stdin().as_fd().try_clone_to_owned()?;
     rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     Ok(input.into())
+}
+
+/// Has this process asked to end when the thread that started it has gone.
+pub fn end_with_parent() {
+    // Without it, the work is only done for nobody.
+    let _ = set_parent_process_death_signal(Some(Signal::TERM));
 }

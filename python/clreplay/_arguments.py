@@ -99,6 +99,13 @@ class Arguments(Mapping[str, Argument]):
                 return argument
         raise KeyError(f"there is no argument {key!r}; there are: {', '.join(self)}")
 
+    def get(self, key: str | int, default: Argument | None = None) -> Argument | None:  # type: ignore[override]
+        """The argument of this name or index, if there is one."""
+        try:
+            return self[key]
+        except KeyError:
+            return default
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._by_name)
 

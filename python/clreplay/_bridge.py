@@ -63,8 +63,10 @@ def start(
     streams: int | None = None,
 ) -> "subprocess.Popen[bytes]":
     """Starts a request whose answer will be in a folder."""
-    line = [executable(), "bridge", str(folder / "answer.json"), *words]
-    return subprocess.Popen(line, cwd=cwd, env=env, stdin=streams, stdout=streams)
+    if any("\0" in word for word in words):
+        raise ValueError("embedded null byte")
+    (folder / "request").write_bytes(b"".join(os.fsencode(word) + b"\0" for word in words))
+    return subprocess.Popen([executable(), "bridge", folder], cwd=cwd, env=env, stdin=streams, stdout=streams)
 
 
 def stop(process: "subprocess.Popen[bytes]") -> None:

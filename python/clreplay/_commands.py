@@ -8,7 +8,7 @@ from . import _flags
 from ._bridge import ask
 from ._dispatch import Dispatch
 from ._errors import Error, warn
-from ._flags import Names, Paths, Sizes, StrPath
+from ._flags import Names, Paths, Real, Sizes, StrPath
 from ._report import Report, report_of
 
 
@@ -100,12 +100,12 @@ def validate(
     app: Paths | None = None,
     programs_from: Paths | None = None,
     tolerance: Literal["auto", "exact"] | None = None,
-    rtol: float | None = None,
-    atol: float | None = None,
+    rtol: Real | None = None,
+    atol: Real | None = None,
     ulp: int | None = None,
-    peak_tol: float | None = None,
+    peak_tol: Real | None = None,
     int_tol: int | None = None,
-    outliers: float | None = None,
+    outliers: Real | str | None = None,
     native_ulp: int | None = None,
     types: Mapping[str, str] | None = None,
     ignore: Names | None = None,

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _flags
-from ._arguments import Argument, Arguments
+from ._arguments import MEMORY_KINDS, Argument, Arguments
 from ._bridge import Answer, path_of
-from ._errors import warn
-from ._flags import Names, Paths, Sizes, StrPath
+from ._errors import ArgumentError, warn
+from ._flags import Names, Paths, Real, Sizes, StrPath
 from ._handle import Handle, TemporaryFolder
 from ._report import DispatchResult, Mismatch, report_of, warnings_in
 from ._values import ask_with_values
@@ -70,7 +72,7 @@ class Dispatch:
             global_size: With this, memory may also have another size or shape.
             local_size: Sizes, or `auto` for the driver's choice.
             output: A folder to keep the new capture in. Otherwise it lasts as long as the result is in use.
-            force: Replace the captures in that folder.
+            force: Remove all the captures in that folder. It must not hold the one that is replayed.
             timeout: The seconds that the kernel may take, 60 by default.
 
         Raises:
@@ -97,7 +99,7 @@ class Dispatch:
             "timeout": timeout,
         }
         words = ["replay", self._handle.bookmark, *_flags.flags(given)]
-        answer = ask_with_values(words, (args or {}).items(), self.args)
+        answer = ask_with_values(words, _items_of(args), self.args)
         warn(answer["warnings"])
         return Replay(answer, folder)
 
@@ -107,14 +109,15 @@ class Dispatch:
         /,
         *,
         tolerance: Literal["auto", "exact"] | None = None,
-        rtol: float | None = None,
-        atol: float | None = None,
+        rtol: Real | None = None,
+        atol: Real | None = None,
         ulp: int | None = None,
-        peak_tol: float | None = None,
+        peak_tol: Real | None = None,
         int_tol: int | None = None,
-        outliers: float | None = None,
+        outliers: Real | str | None = None,
         native_ulp: int | None = None,
         unordered: Names | None = None,
+        allow: Names | None = None,
         strict: bool = False,
         device: str | int | None = None,
         timeout: float | None = None,
@@ -123,7 +126,8 @@ class Dispatch:
         """Asserts that what some arguments held `after` this run is what their references hold.
 
         Unless an option or `clreplay.toml` names a tolerance, what the kernel's own rounding explains passes. Measuring
-        that needs clang. This judges the outputs that are recorded; to judge today's source, `replay` first.
+        that needs clang. This judges the outputs that are recorded; to judge today's source, `replay` first. If the
+        captured program matches the references too, the new one is also held to its noise and its stores.
 
         Args:
             references: By name or index, for the arguments that cannot be keywords.
@@ -141,21 +145,41 @@ class Dispatch:
             "rtol": rtol,
             "atol": atol,
             "ulp": ulp,
-            "peak-tol": peak_tol,
-            "int-tol": int_tol,
+            "peak_tol": peak_tol,
+            "int_tol": int_tol,
             "outliers": outliers,
-            "native-ulp": native_ulp,
+            "native_ulp": native_ulp,
             "unordered": unordered,
+            "allow": allow,
             "strict": strict,
             "device": device,
             "timeout": timeout,
         }
-        words = ["match", self._handle.bookmark, *_flags.flags(given)]
-        report = report_of(ask_with_values(words, [*(references or {}).items(), *named.items()], self.args))
+        values = [*_items_of(references), *named.items()]
+        options = {}
+        for name, value in given.items():
+            if self._is_a_reference(name, value):
+                values.append((name, value))
+            else:
+                options[name.replace("_", "-")] = value
+
+        words = ["match", self._handle.bookmark, *_flags.flags(options)]
+        report = report_of(ask_with_values(words, values, self.args))
         if not report.passed:
             raise Mismatch(report.dispatches[0])
         warn(warnings_in(report))
         return report.dispatches[0]
+
+    def _is_a_reference(self, option: str, value: object) -> bool:
+        """Whether an option's value is meant for an argument of the same name, which would else go unchecked."""
+        if np.ndim(value) > 0:  # type: ignore[arg-type]
+            return np.asarray(value).dtype.kind != "U" and np.size(value) > 0  # type: ignore[arg-type]
+
+        argument = self.args.get(option)
+        is_one_number = argument is not None and argument.kind in MEMORY_KINDS and argument.shape == (1,)
+        if is_one_number and value is not None and value is not False:
+            raise ArgumentError(f"`{option}` is both an option and an argument; give its reference as a list")
+        return False
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -176,3 +200,11 @@ class Replay(Dispatch):
         super().__init__(answer["dispatches"][0], folder)
         self.seconds: float = answer["seconds"]
         self.notes: list[str] = answer["notes"]
+
+
+def _items_of(values: Values | None) -> list[tuple[Any, object]]:
+    if values is None:
+        return []
+    if not isinstance(values, Mapping):
+        raise TypeError(f"values go by their arguments' names, and a {type(values).__name__} has none")
+    return list(values.items())

@@ -4,11 +4,14 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import SupportsFloat, TypeAlias
+
+import numpy as np
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = StrPath | Sequence[StrPath]
 Names: TypeAlias = str | Sequence[str]
+Real: TypeAlias = SupportsFloat
 Sizes: TypeAlias = int | str | Sequence[int]
 
 
@@ -16,16 +19,17 @@ def flags(options: Mapping[str, object]) -> list[str]:
     """A flag for each option that is set, and for each item of one that has several."""
     line = []
     for name, value in options.items():
-        if value is True:
-            line.append(f"--{name}")
-        elif value is not None and value is not False:
+        if isinstance(value, bool | np.bool_):
+            if value:
+                line.append(f"--{name}")
+        elif value is not None:
             line.extend(f"--{name}={item}" for item in _items(name, value))
     return line
 
 
 def _items(name: str, value: object) -> list[str]:
     if isinstance(value, Mapping):
-        return [f"{key}={_word(item)}" for key, item in value.items()]
+        return [str(key) if item is None else f"{key}={_word(item)}" for key, item in value.items()]
     if isinstance(value, str | bytes) or not isinstance(value, Iterable):
         return [_word(value)]
 

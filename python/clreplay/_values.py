@@ -21,8 +21,7 @@ def ask_with_values(words: Sequence[str], values: Iterable[tuple[str | int, obje
         value_words = []
         for number, (name, value) in enumerate(values):
             files.append(folder / f"{number}.npy")
-            argument = arguments.get(name)  # type: ignore[arg-type]
-            value_words.append(f"--arg={name}={_text_of(name, value, argument, files[-1])}")
+            value_words.append(f"--arg={name}={_text_of(name, value, arguments.get(name), files[-1])}")
 
         try:
             return ask([*words, *value_words])
@@ -42,40 +41,49 @@ def _text_of(name: str | int, value: object, argument: Argument | None, file: Pa
     if isinstance(value, os.PathLike):
         return os.path.abspath(os.fsdecode(value))
 
-    is_memory = argument is not None and argument.kind in MEMORY_KINDS
-    if isinstance(value, numbers.Real | np.bool_) or (isinstance(value, list | tuple) and not is_memory):
+    is_list = isinstance(value, list | tuple)
+    dtype = argument.dtype if argument is not None and argument.kind in MEMORY_KINDS else None
+    if isinstance(value, numbers.Complex | np.bool_) or (is_list and (dtype is None or dtype.names)):
         return _numbers_in(value)
 
     try:
-        np.save(file, _as_array(value, argument), allow_pickle=False)
+        np.save(file, _as_array(value, dtype if is_list else None), allow_pickle=False)
     except (TypeError, ValueError) as error:
-        raise ArgumentError(f"argument `{name}`: a {type(value).__name__} makes no array of numbers: {error}") from None
+        raise ArgumentError(f"argument `{name}`: its value makes no array of numbers: {error}") from None
     return str(file)
 
 
 def _numbers_in(value: object) -> str:
-    if isinstance(value, list | tuple | np.ndarray):
+    """All the numbers in a value, which fill one element after another."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
         return ",".join(_numbers_in(item) for item in value)
-    if isinstance(value, numbers.Integral | np.bool_):
+    if isinstance(value, complex):
+        return f"{value.real!r},{value.imag!r}"
+    if isinstance(value, bool):
         return str(int(value))
-    if isinstance(value, numbers.Real):
-        return repr(float(value))
     return repr(value)
 
 
-def _as_array(value: object, argument: Argument | None) -> NDArray[Any]:
-    """An array keeps its dtype. A list has none, and takes the argument's unless that would change an integer."""
+def _as_array(value: object, dtype_for_a_list: "np.dtype[Any] | None") -> NDArray[Any]:
+    """An array keeps its dtype. A list has none, and takes the argument's if that holds its numbers."""
     if isinstance(value, bytes | bytearray):
         return np.frombuffer(value, np.uint8)
-    if not isinstance(value, list | tuple) or argument is None or argument.dtype is None:
-        return np.asarray(value)
-    if argument.dtype.names:
-        return np.array(value, argument.dtype)
-
     plain = np.asarray(value)
-    if plain.dtype.kind not in "biuf":
+    dtype = dtype_for_a_list
+    if dtype is None:
         return plain
-    converted = plain.astype(argument.dtype)
-    if argument.dtype.kind == "f" or np.array_equal(converted, plain):
-        return converted
-    return plain
+
+    if plain.dtype.kind == "c" and dtype.kind == "f":
+        plain = np.stack([plain.real, plain.imag], axis=-1)
+    if plain.dtype.kind not in ("biuf" if dtype.kind == "f" else "biu"):
+        return plain
+
+    with np.errstate(over="ignore"):
+        converted = plain.astype(dtype)
+    if dtype.kind == "f":
+        is_whole = np.array_equal(np.isinf(converted), np.isinf(plain))
+    else:
+        is_whole = converted.tolist() == plain.tolist()
+    return converted if is_whole else plain

@@ -36,6 +36,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "clreplay: the replay of a captured OpenCL dispatch")
     paths = config.getoption("clreplay")
     if not paths:
+        if config.getoption("clreplay_flags"):
+            raise pytest.UsageError("--clreplay-flags needs --clreplay PATH, or nothing would be replayed")
         return
 
     try:
@@ -58,12 +60,25 @@ class Collection:
         self._validation = validation
         self._dispatches: list[Answer] = []
 
-    def pytest_sessionstart(self) -> None:
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
         """Finds them. Under xdist, a mistake thus shows before any worker starts."""
         try:
             self._dispatches = self._validation.dispatches()
         except Error as error:
             raise pytest.UsageError(f"--clreplay: {error}") from None
+        self._select_by_id(session.config)
+
+    def _select_by_id(self, config: pytest.Config) -> None:
+        """Takes over the ids of dispatches on the command line, which pytest would look for as files."""
+        here = config.invocation_params.dir
+        by_folder = {_folder_of(dispatch, config): dispatch for dispatch in self._dispatches}
+        folders = {
+            word: Path(os.path.abspath(here / word.replace("::", os.sep))) for word in config.args if "::" in word
+        }
+        ours = {word: folder for word, folder in folders.items() if folder in by_folder}
+        if ours:
+            self._dispatches = [by_folder[folder] for folder in dict.fromkeys(ours.values())]
+            config.args = [word for word in config.args if word not in ours]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
@@ -74,7 +89,7 @@ class Collection:
 
     def _test_of(self, dispatch: Answer, session: pytest.Session) -> "DispatchTest":
         config = session.config
-        folder = Path(os.path.abspath(config.invocation_params.dir / path_of(dispatch["path"])))
+        folder = _folder_of(dispatch, config)
         name = _printable(folder.name)
         test: DispatchTest = DispatchTest.from_parent(
             session,
@@ -89,6 +104,10 @@ class Collection:
         if dispatch["kernel"] is not None:
             test.extra_keyword_matches.add(dispatch["kernel"])
         return test
+
+
+def _folder_of(dispatch: Answer, config: pytest.Config) -> Path:
+    return Path(os.path.abspath(config.invocation_params.dir / path_of(dispatch["path"])))
 
 
 def _printable(path: str) -> str:

@@ -73,3 +73,12 @@ def test_an_interrupt_ends_the_application_and_leaves_no_temporary_file():
         # The pipe closes only when the application has ended too.
         assert python.stdout.read() == b""
     assert os.listdir("tmp") == []
+
+
+def test_the_application_ends_with_a_python_that_is_killed():
+    script = "import clreplay; clreplay.capture(['sh', '-c', 'echo started; exec sleep 1000'])"
+    environment = {**os.environ, "TMPDIR": os.getcwd()}
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, env=environment) as python:
+        assert python.stdout.readline() == b"started\n"
+        python.kill()
+        assert python.stdout.read() == b""

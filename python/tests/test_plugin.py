@@ -132,3 +132,13 @@ def test_a_folder_outside_the_project_works(run, tmp_path_factory):
     outside = tmp_path_factory.mktemp("outside") / os.fsdecode(b"caf\xe9")
     clreplay.capture("./app", output=outside)
     run(f"--clreplay={outside}", "--rootdir=.").assert_outcomes(passed=2)
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_an_id_selects_its_test(run, workers):
+    Path("test_other.py").write_text("def test_other(): assert False")
+    run("--clreplay=baseline", "baseline::0001-threshold", "-n", workers).assert_outcomes(passed=1)
+
+
+def test_flags_without_a_path_are_no_green_run(run):
+    assert run(APP).ret == pytest.ExitCode.USAGE_ERROR

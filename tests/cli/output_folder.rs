@@ -75,3 +75,14 @@ fn a_launcher_for_each_rank_shares_the_folder() {
 fn a_rank_does_not_overwrite_its_own_captures() {
     three_ranks().exits(2, "PMI_RANK=1 clreplay capture -o c -- cases plain").says("--force");
 }
+
+#[test]
+fn a_dispatchs_own_folder_is_no_output_folder() {
+    let scene = Scene::with_case("cases basic");
+    let dispatch = format!("c/{}", scene.names_in("c").iter().find(|name| name.ends_with("target")).unwrap());
+    let before = scene.names_in(&dispatch);
+    for flag in ["--force", "--update"] {
+        scene.exits(2, &format!("clreplay capture -o {dispatch} {flag} -- cases basic")).says("dispatch's own folder");
+    }
+    assert_eq!(scene.names_in(&dispatch), before);
+}

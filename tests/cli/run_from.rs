@@ -56,10 +56,13 @@ fn the_new_capture_stands_alone_with_the_new_program_as_its_original() {
 }
 
 #[test]
-fn a_capture_can_replace_itself() {
+fn the_capture_that_it_starts_from_is_never_replaced() {
     let scene = scaled();
-    scene.ok("clreplay run --from c --arg by=3 -o c --force");
-    scene.ok("clreplay run --from c").says("out = [3, 6, 9, 12]");
+    scene.ok("ln -s c link");
+    check_each(["c", ".", "link", "c/0000-k", "c/0000-k/inside"], |output| {
+        scene.exits(2, &format!("clreplay run --from c --arg by=3 -o {output} --force")).says("choose another folder");
+    });
+    scene.ok("clreplay run --from c").says("out = [10, 20, 30, 40]");
 }
 
 #[test]
@@ -86,7 +89,7 @@ fn memory_changes_its_size_only_with_the_global_size() {
 #[test]
 fn a_write_out_of_bounds_is_an_error_and_leaves_no_capture() {
     let scene = scaled();
-    scene.exits(3, "clreplay run --from c --global 6 --arg in=range:6 -o new").says("out of bounds");
+    scene.exits(3, "clreplay run --from c --global 6 --arg in=range:6 -o new").says("out of bounds of `out`");
     assert!(scene.names_in("new").is_empty());
 }
 

@@ -1,7 +1,7 @@
 //! Values and buffers from files: raw bytes, or `.npy` arrays of a type that fits.
 
 use super::file_kind::FileKind;
-use super::npy_reader::{self, NpyArray};
+use super::npy_reader::{self, Item, NpyArray};
 use super::parameter::{Contents, Parameter, Slot, slots_of};
 use crate::basics::error::{Error, Result};
 use clreplay_compare::Type;
@@ -60,10 +60,25 @@ fn from_raw_bytes(parameter: &Parameter, name: &str, bytes: Vec<u8>) -> Result<C
 
 /// An array's bytes as elements of a type, if its numbers suit that.
 pub(super) fn as_elements(array: NpyArray, element: &Type) -> Option<Contents> {
-    if slots_of(element) == array.item.slots && element.size() == array.item.size {
+    // pyopencl has a field where a 3-vector has padding.
+    let mut given = array.item.slots.iter();
+    let has_every_number = slots_of(element).iter().all(|slot| given.any(|one| one == slot));
+    if has_every_number && element.size() == array.item.size {
         return Some(Contents { bytes: array.bytes, shape: array.shape });
     }
     from_plain_numbers(array, element)
+}
+
+/// An array's bytes with each number of an item moved to its place in another kind of item.
+pub(super) fn repadded(array: &NpyArray, item: &Item) -> Vec<u8> {
+    let mut bytes = vec![0; array.bytes.len() / array.item.size * item.size];
+    for (new, old) in bytes.chunks_mut(item.size).zip(array.bytes.chunks(array.item.size)) {
+        for (to, from) in item.slots.iter().zip(&array.item.slots) {
+            let size = to.scalar.size();
+            new[to.offset..][..size].copy_from_slice(&old[from.offset..][..size]);
+        }
+    }
+    bytes
 }
 
 /// Plain numbers fill the lanes of vectors, and the fields of a struct that has only one kind.

@@ -1,14 +1,16 @@
 //! Holds a given value against the memory that it is to stand for.
 
-use super::array_file::{Loaded, as_elements};
+use super::array_file::{Loaded, as_elements, repadded};
 use super::contents::load;
 use super::image::split_channel_type;
 use super::npy_reader::{Item, NpyArray};
 use super::parameter::{Contents, Parameter, slots_of};
 use crate::basics::error::{Error, Result};
 use crate::types::array_form::{ArrayForm, tuple};
-use clreplay_compare::{Layout, Type};
+use clreplay_compare::{Layout, Scalar, Type};
 use clreplay_format::Image;
+
+const LONGEST_QUOTED: usize = 60;
 
 /// Some memory of a capture, or a by-value argument.
 pub(super) struct Wanted<'a> {
@@ -23,6 +25,8 @@ pub(super) struct Wanted<'a> {
 /// A value of the right type. Its shape counts elements.
 pub(super) struct Given {
     pub contents: Contents,
+    /// The kind of its numbers, if it is an array that has only one.
+    pub scalar: Option<Scalar>,
     /// What it is, in words: `a.npy holds float32 of shape (4, 8)`.
     words: String,
 }
@@ -39,8 +43,9 @@ impl Wanted<'_> {
         };
 
         let words = format!("{file} holds {} of shape {}", array.item.type_name, tuple(&array.shape));
+        let scalar = if let [only] = array.item.slots[..] { Some(only.scalar) } else { None };
         match self.elements_of(array)? {
-            Some(contents) => Ok(Given { contents, words }),
+            Some(contents) => Ok(Given { contents, scalar, words }),
             None => Err(self.mismatch(&words, "")),
         }
     }
@@ -75,12 +80,14 @@ impl Wanted<'_> {
         if self.image.is_some() && contents.shape.ends_with(self.form.inner()) {
             contents.shape.truncate(contents.shape.len() - self.form.inner_extents);
         }
+        let is_a_long_list = text.len() > LONGEST_QUOTED && text.contains(',');
+        let text = if is_a_long_list { "the list".into() } else { format!("`{text}`") };
         let words = if contents.shape.len() > 1 {
-            format!("`{text}` has the shape {}", tuple(&contents.shape))
+            format!("{text} has the shape {}", tuple(&contents.shape))
         } else {
-            format!("`{text}` has {} bytes, not {}", contents.bytes.len(), self.form.length)
+            format!("{text} has {} bytes, not {}", contents.bytes.len(), self.form.length)
         };
-        Given { contents, words }
+        Given { contents, scalar: None, words }
     }
 
     /// None if the array's numbers, or its last extents, are not those of the elements.
@@ -91,12 +98,20 @@ impl Wanted<'_> {
         }
 
         let own = Item::parse(&self.form.descr).map_err(|cause| self.parameter.error(cause))?;
+        if array.item.swaps_fields_of(&own) {
+            return Ok(None);
+        }
         let has_own_items = array.item.size == own.size && array.item.slots == own.slots;
         if has_own_items
             && self.form.length.is_multiple_of(element.size())
             && let Some(outer) = array.shape.strip_suffix(self.form.inner())
         {
             return Ok(Some(Contents { shape: outer.into(), bytes: array.bytes }));
+        }
+
+        // numpy drops the padding when it joins arrays of records.
+        if !has_own_items && array.item.has_fields_of(&own) {
+            return Ok(Some(Contents { bytes: repadded(&array, &own), shape: array.shape }));
         }
 
         let had_a_shape = without_ones(&array.shape).len() > 1;

@@ -4,6 +4,8 @@ use super::file_kind::NPY_MAGIC;
 use super::parameter::Slot;
 use clreplay_compare::Scalar;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
+use regex::bytes::{Captures, Regex};
+use std::sync::LazyLock;
 
 pub(super) const LARGEST_HEADER: u32 = 1 << 16;
 
@@ -20,6 +22,8 @@ pub(super) struct Item {
     pub slots: Vec<Slot>,
     /// Its type as numpy calls it: `float32`.
     pub type_name: String,
+    /// The names of its fields, those of inner records too, in the order of their bytes.
+    fields: Vec<String>,
 }
 
 impl Item {
@@ -31,7 +35,18 @@ impl Item {
             (DType::Plain(_), [_real, _imaginary]) => format!("complex{}", 8 * size_of_item(dtype)),
             _ => dtype.descr(),
         };
-        Self { size: size_of_item(dtype), slots, type_name }
+        Self { size: size_of_item(dtype), slots, type_name, fields: field_names(dtype) }
+    }
+
+    /// Whether the two are records with the same fields, which may be padded otherwise.
+    pub(super) fn has_fields_of(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|item| item.slots.iter().map(|slot| slot.scalar));
+        !self.fields.is_empty() && self.fields == other.fields && ours.eq(theirs)
+    }
+
+    /// Whether the two have a field of one name in different places, so that equal bytes would mean other things.
+    pub(super) fn swaps_fields_of(&self, other: &Self) -> bool {
+        self.fields.iter().zip(&other.fields).any(|(ours, theirs)| ours != theirs && other.fields.contains(ours))
     }
 
     /// The item of a dtype as a `.npy` file writes it.
@@ -54,8 +69,10 @@ pub(super) fn parse(file: &[u8]) -> Result<NpyArray, String> {
     if long_header_size(file).is_some_and(|size| size > LARGEST_HEADER) {
         return Err("its header is too large".into());
     }
-    let mut data = file;
-    let header = NpyHeader::from_reader(&mut data).map_err(|error| format!("is no .npy file: {error}"))?;
+    let start = without_titles(file);
+    let mut unread = &start[..];
+    let header = NpyHeader::from_reader(&mut unread).map_err(|error| format!("is no .npy file: {error}"))?;
+    let data = &file[start.len() - unread.len()..];
     let dtype = header.dtype();
     let shape: Vec<_> = header.shape().iter().map(|&extent| extent as usize).collect();
 
@@ -79,6 +96,17 @@ pub(super) fn parse(file: &[u8]) -> Result<NpyArray, String> {
     Ok(NpyArray { shape, item: Item::new(&dtype, &numbers), bytes })
 }
 
+/// The start of a file, with blanks for its fields' titles, which the library refuses. pyopencl's vectors have them.
+fn without_titles(file: &[u8]) -> Vec<u8> {
+    const BEFORE_THE_HEADER: usize = 12;
+    static TITLED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\('\w*', ('\w*')\),").expect("a valid pattern"));
+
+    let start = &file[..file.len().min(BEFORE_THE_HEADER + LARGEST_HEADER as usize)];
+    let name_alone = |found: &Captures| [&vec![b' '; found[0].len() - found[1].len() - 1], &found[1], b","].concat();
+    TITLED.replace_all(start, name_alone).into_owned()
+}
+
 /// The size of the header in versions 2 and 3, which count it in 32 bits.
 fn long_header_size(file: &[u8]) -> Option<u32> {
     let [2 | 3, _minor_version, rest @ ..] = file.strip_prefix(NPY_MAGIC)? else { return None };
@@ -88,6 +116,21 @@ fn long_header_size(file: &[u8]) -> Option<u32> {
 /// The size of an item, or 0 if it has no fixed one.
 fn size_of_item(dtype: &DType) -> usize {
     dtype.num_bytes().unwrap_or(0)
+}
+
+fn field_names(dtype: &DType) -> Vec<String> {
+    let mut names = Vec::new();
+    match dtype {
+        DType::Plain(_) => {}
+        DType::Array(_, element) => names = field_names(element),
+        DType::Record(fields) => {
+            for field in fields.iter().filter(|field| !field.name.is_empty()) {
+                names.push(field.name.clone());
+                names.extend(field_names(&field.dtype).iter().map(|inner| format!("{}.{inner}", field.name)));
+            }
+        }
+    }
+    names
 }
 
 fn numpy_name(scalar: Scalar) -> String {

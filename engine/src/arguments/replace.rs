@@ -38,6 +38,7 @@ pub(crate) struct Replaced {
 /// New bytes for the start of a region.
 struct Patch {
     name: String,
+    arg: Option<usize>,
     view: View,
     bytes: Vec<u8>,
 }
@@ -74,14 +75,8 @@ impl Replacer<'_> {
                         take_shape(&mut capture.dispatch.launch, region, &wanted, &given);
                         patches.push(Patch::new(launch, region, given));
                     } else if may_resize {
-                        replaced.notes.extend(resize(
-                            &mut capture.dispatch.launch,
-                            rules,
-                            region,
-                            &wanted,
-                            given,
-                            &given_args,
-                        )?);
+                        let notes = resize(&mut capture.dispatch.launch, rules, region, &wanted, given, &given_args)?;
+                        replaced.notes.extend(notes);
                     } else {
                         return Err(wanted.misfit(&given, HOW_TO_RESIZE));
                     }
@@ -98,13 +93,14 @@ impl Replacer<'_> {
         Ok(replaced)
     }
 
-    /// Replaces recorded outputs, and returns the names of their regions.
+    /// Replaces recorded outputs, and returns the regions to compare them in. An argument of unknown type gets that of
+    /// its value.
     pub(crate) fn replace_outputs(
         &self,
         capture: &mut Capture,
-        rules: &Rules,
+        rules: &mut Rules,
         values: &[(String, String)],
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Region>> {
         let launch = &capture.dispatch.launch;
         let params = params_of_launch(launch);
         let mut patches = Vec::new();
@@ -118,17 +114,27 @@ impl Replacer<'_> {
             };
 
             let param = param_of(launch, &region);
+            if text.eq_ignore_ascii_case("null") {
+                return Err(self.parameter(&param, None).error("its reference is null"));
+            }
             let wanted = self.wanted_for(capture, rules, &region, &param)?;
             let given = wanted.read(text)?;
             if !wanted.fits(&given) {
                 return Err(wanted.misfit(&given, ""));
             }
+            if wanted.layout.element == Type::UNKNOWN
+                && let (Some(index), Some(scalar)) = (region.arg, given.scalar)
+            {
+                rules.fall_back_on_type(index, scalar.name());
+            }
             patches.push(Patch::new(launch, &region, given));
         }
 
-        let names = patches.iter().map(|patch| patch.name.clone()).collect();
+        let all = launch.compared_regions(capture.dispatch.origin.intel_dump);
+        let mut regions = all.clone();
+        regions.retain(|region| patches.iter().any(|patch| patch.is_compared_in(region, &all)));
         self.apply(capture, Side::After, patches)?;
-        Ok(names)
+        Ok(regions)
     }
 
     fn parameter<'p>(&'p self, param: &'p Param, ty: Option<Type>) -> Parameter<'p> {
@@ -194,7 +200,21 @@ impl Replacer<'_> {
 impl Patch {
     fn new(launch: &Launch, region: &Region, given: Given) -> Self {
         let bytes = given.contents.bytes;
-        Self { name: launch.region_name(region), view: View { size: bytes.len() as u64, ..region.view }, bytes }
+        Self {
+            name: launch.region_name(region),
+            arg: region.arg,
+            view: View { size: bytes.len() as u64, ..region.view },
+            bytes,
+        }
+    }
+
+    /// Whether a region is its argument's own, or has bytes of it that lie beyond that: past the next pointer, say.
+    fn is_compared_in(&self, region: &Region, all: &[Region]) -> bool {
+        let own = all.iter().find(|own| own.arg.is_some() && own.arg == self.arg);
+        match own {
+            Some(own) if own.view.range().end >= self.view.range().end => region == own,
+            _ => overlap(region.view, self.view),
+        }
     }
 
     /// Names the arguments that it changes too, though they were not given.

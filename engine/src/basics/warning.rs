@@ -74,6 +74,10 @@ pub enum Warning {
     StoresUnchecked {
         cause: String,
     },
+    /// The run with other bytes in the memory that nobody wrote gave no outputs.
+    NotRunOnFill {
+        cause: String,
+    },
     /// The kernel needs zeros that the captured one did not, and it is not known whether the application wrote them.
     ReliesOnZeros {
         args: Vec<String>,
@@ -109,6 +113,8 @@ pub enum Warning {
     },
     /// The outputs differ from the inputs, but by no more than the rules allow.
     NoChangeBeyondTolerance,
+    /// The arguments that have references held those before the kernel ran.
+    InputsMatchReferences,
     /// Two runs of a dispatch were not compared at all.
     AllIgnored,
     /// The outputs that were accepted do not repeat.
@@ -211,14 +217,17 @@ impl Warning {
             Self::StaleHeaders { .. } => "stale_headers",
             Self::SignatureUnchecked => "signature_unchecked",
             Self::ReadsUnwritten { .. } => "reads_unwritten",
-            Self::StoresUnchecked { .. } | Self::ReliesOnZeros { .. } => "stores_unchecked",
+            Self::StoresUnchecked { .. } | Self::NotRunOnFill { .. } | Self::ReliesOnZeros { .. } => "stores_unchecked",
             Self::VariablesUnchecked { .. } => "variables_unchecked",
             Self::PrintUnchecked { .. } => "print_unchecked",
             Self::PaddingUnchecked { .. } => "padding_unchecked",
             Self::PairingUnchecked { .. } => "pairing_unchecked",
             Self::UnpinnedProgram => "unpinned_program",
             Self::WideNoise { .. } => "wide_noise",
-            Self::NoChange { .. } | Self::NoChangeBeyondTolerance | Self::NothingWritten => "no_change",
+            Self::NoChange { .. }
+            | Self::NoChangeBeyondTolerance
+            | Self::InputsMatchReferences
+            | Self::NothingWritten => "no_change",
             Self::AllIgnored => "all_ignored",
             Self::UnstableBaseline => "unstable_baseline",
             Self::Limited { limitation: Limitation::Unsupported { .. }, .. } => "unsupported",
@@ -298,6 +307,9 @@ impl fmt::Display for Warning {
             Self::StoresUnchecked { cause } => {
                 write!(f, "the kernel leaves some fresh memory unwritten, and a lost store would not show: {cause}")
             }
+            Self::NotRunOnFill { cause } => {
+                write!(f, "the match may rest on the zeros in fresh memory, since a run on other bytes failed: {cause}")
+            }
             Self::ReliesOnZeros { args } => write!(
                 f,
                 "unlike the captured kernel, it relies on zeros in {}, and the capture cannot tell whether the \
@@ -329,6 +341,9 @@ impl fmt::Display for Warning {
                 "a dump does not show whether its source was edited, and an edit there would set its own tolerance; \
                  import the dump before you edit it, or use --source",
             ),
+            Self::InputsMatchReferences => {
+                f.write_str("the inputs match the references too, so an empty kernel would pass")
+            }
             Self::NoChangeBeyondTolerance => {
                 f.write_str("the rules excuse all that the dispatch changed, so an empty kernel would pass it")
             }

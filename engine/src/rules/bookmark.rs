@@ -26,6 +26,9 @@ pub struct Bookmark {
     pub(crate) allow: Vec<WarningName>,
     /// The `clreplay.toml` that those are from.
     pub(crate) config: Option<String>,
+    root: Option<Box<Self>>,
+    /// Whether any step from the root may have changed the program.
+    has_new_program: bool,
 }
 
 impl Bookmark {
@@ -66,12 +69,38 @@ impl Bookmark {
     fn with_rules(folder: &Path, rules: Rules) -> Result<Self> {
         let folder = std::path::absolute(folder).map_err(Error::at(folder))?;
         let stamp = stamp_of(&Entry::in_folder(&folder))?;
-        Ok(Self { folder, stamp, rules, source: SourceRule::default(), allow: Vec::new(), config: None })
+        Ok(Self {
+            folder,
+            stamp,
+            rules,
+            source: SourceRule::default(),
+            allow: Vec::new(),
+            config: None,
+            root: None,
+            has_new_program: false,
+        })
     }
 
     /// That of a capture which was made from this one. It holds its own program, so no source stands in for that.
     pub(crate) fn for_offspring(&self, folder: &Path, rules: Rules) -> Result<Self> {
-        Ok(Self { allow: self.allow.clone(), config: self.config.clone(), ..Self::with_rules(folder, rules)? })
+        let is_edited = !self.entry()?.open()?.edited.is_empty();
+        Ok(Self {
+            allow: self.allow.clone(),
+            config: self.config.clone(),
+            root: self.root.clone().or_else(|| Some(Box::new(self.clone()))),
+            has_new_program: self.has_new_program || is_edited || !self.source.is_empty(),
+            ..Self::with_rules(folder, rules)?
+        })
+    }
+
+    /// The capture that it was made from, in however many steps.
+    pub(crate) fn root(&self) -> Option<&Self> {
+        self.root.as_deref()
+    }
+
+    /// The same, if that may have another program.
+    pub(crate) fn forebear(&self) -> Option<&Self> {
+        self.root().filter(|_| self.has_new_program)
     }
 
     /// The dispatch's folder, as an absolute path.

@@ -170,6 +170,16 @@ impl Rules {
         changed
     }
 
+    /// The same for just these regions, whatever the rules ignore.
+    pub(crate) fn comparing_only(&self, regions: &[Region]) -> Self {
+        let mut changed = self.overruled_by(Criteria { ignore: Some(true), ..Criteria::default() });
+        for region in regions {
+            let criteria = Criteria { ignore: Some(false), ..Criteria::default() };
+            changed.rules.insert(0, Rule { arg: Some(region.id.clone()), criteria });
+        }
+        changed
+    }
+
     /// The same for a launch that has only the arguments of these indices, and less of their memory.
     pub(crate) fn for_part_of(&self, launch: &Launch, kept: &[usize]) -> Self {
         let mut rules = Vec::new();

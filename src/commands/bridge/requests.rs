@@ -8,9 +8,11 @@ use crate::flags::rules::{ConfigFlags, RuleFlags, TypeFlags};
 use crate::flags::run::RunFlags;
 use crate::flags::validation::{Request as Validation, ValidationFlags};
 use crate::flags::values::parse_named_value;
+use crate::os::end_with_parent;
 use crate::render::reporter::report_quietly;
 use clap::Parser;
-use clreplay_engine::format::Side;
+use clreplay_engine::format::os::path_from_bytes;
+use clreplay_engine::format::{Side, create_new};
 use clreplay_engine::{
     Bookmark, Error, MatchOptions, Result, RuleOptions, SourceRule, Status, Suite, match_references, run_from,
     save_array, validate,
@@ -22,11 +24,9 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A new file for the answer. The standard streams belong to the application and the kernels
-    answer: PathBuf,
-    /// They are parsed apart, so that a mistake in them gets an answer too
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    words: Vec<OsString>,
+    /// It has the file `request`, whose words each end with a NUL, and gets `answer.json`. A command line would be too
+    /// short for some, and the standard streams belong to the application and the kernels
+    folder: PathBuf,
 }
 
 #[derive(Parser)]
@@ -93,9 +93,14 @@ fn parse_bookmark(text: &str) -> serde_json::Result<Bookmark> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let answer = Request::try_parse_from(&args.words).map_err(|error| mistake(&error, &args.words)).and_then(answer);
-    let mut file = clreplay_engine::format::create_new(&args.answer)?;
-    file.write_all(answers::line_of(answer).as_bytes()).map_err(Error::at(&args.answer))?;
+    let request_file = args.folder.join("request");
+    let request = std::fs::read(&request_file).map_err(Error::at(&request_file))?;
+    let mut words: Vec<OsString> = request.split(|&byte| byte == 0).map(|word| path_from_bytes(word).into()).collect();
+    words.pop();
+    let answer = Request::try_parse_from(&words).map_err(|error| mistake(&error, &words)).and_then(answer);
+
+    let answer_file = args.folder.join("answer.json");
+    create_new(&answer_file)?.write_all(answers::line_of(answer).as_bytes()).map_err(Error::at(&answer_file))?;
     Ok(Status::Success)
 }
 
@@ -108,6 +113,10 @@ fn mistake(error: &clap::Error, words: &[OsString]) -> Error {
 }
 
 fn answer(request: Request) -> Result<Value> {
+    // A session outlives the call that has started it, and ends with its input.
+    if !matches!(request, Request::Serve(_)) {
+        end_with_parent();
+    }
     match request {
         Request::Capture(args) => capture(args),
         Request::Open(args) => open(args),

@@ -79,6 +79,9 @@ pub fn run_kernel(worker: &mut Worker, options: &RunKernelOptions) -> Result<Ker
 /// bounds is an error.
 pub fn run_from(worker: &mut Worker, from: &Bookmark, options: &RunKernelOptions) -> Result<KernelRun> {
     let from = from.under(&RuleOptions { source: options.source.clone(), ..RuleOptions::default() })?;
+    if let Some(output) = &options.output {
+        check_apart(output, &from)?;
+    }
     let mut run = perform(worker, Some(&from), options)?;
     if !from.source.files.is_empty() && options.source.files.is_empty() {
         let files: Vec<_> = from.source.files.iter().map(|file| shortened(file)).collect();
@@ -86,6 +89,22 @@ pub fn run_from(worker: &mut Worker, from: &Bookmark, options: &RunKernelOptions
     }
     run.warnings.retain(|warning| !from.allow.iter().any(|name| name.is_of(warning)));
     Ok(run)
+}
+
+/// Refuses an output folder that holds the capture to start from, or lies in it.
+fn check_apart(output: &Path, from: &Bookmark) -> Result<()> {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::at(path));
+    let real_output = real(output)?;
+    for source in [Some(from), from.root()].into_iter().flatten() {
+        let folder = real(source.folder())?;
+        if folder.starts_with(&real_output) || real_output.starts_with(&folder) {
+            return Err(Error::file(
+                output,
+                "has the capture that the run starts from, or lies in it\nchoose another folder",
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn perform(worker: &mut Worker, from: Option<&Bookmark>, options: &RunKernelOptions) -> Result<KernelRun> {

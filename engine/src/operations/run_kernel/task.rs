@@ -13,7 +13,7 @@ use crate::types::resolver::Authority;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
 use clreplay_compare::Layout;
-use clreplay_format::{Capture, Data, Reader, Region, Side, Store};
+use clreplay_format::{Capture, Data, Launch, Reader, Region, Side, Store};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -65,8 +65,8 @@ impl Task for RunKernelTask {
         let reader = device.replayer.reader();
         let mut done = Done { warnings: prepared.warnings.clone(), notes: prepared.notes.clone(), ..Done::default() };
         let outputs = prepared.run()?;
-        if !outputs.overruns.is_empty() {
-            return Err(Error::WritesOutOfBounds);
+        if let Some(overrun) = outputs.overruns.first() {
+            return Err(out_of_bounds(&capture.dispatch.launch, overrun.allocation));
         }
         done.time = outputs.time().unwrap_or_default();
 
@@ -94,6 +94,13 @@ impl Task for RunKernelTask {
             Store::default().save(&capture, reader, folder)?;
         }
         Ok(Done { rules, ..done })
+    }
+}
+
+fn out_of_bounds(launch: &Launch, allocation: usize) -> Error {
+    match launch.regions().iter().find(|region| region.view.allocation == allocation) {
+        Some(region) => Error::Device(format!("{} of `{}`", Error::WritesOutOfBounds, launch.region_name(region))),
+        None => Error::WritesOutOfBounds,
     }
 }
 

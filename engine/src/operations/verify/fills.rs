@@ -269,7 +269,7 @@ fn steady(mut allocations: Vec<usize>, deviation: &Option<Deviation>) -> Vec<usi
 }
 
 /// The names of the regions that lie in these allocations.
-pub(super) fn names_in(launch: &Launch, allocations: &[usize]) -> Vec<String> {
+pub(in crate::operations) fn names_in(launch: &Launch, allocations: &[usize]) -> Vec<String> {
     let regions = launch.regions().into_iter().filter(|region| allocations.contains(&region.view.allocation));
     regions.map(|region| launch.region_name(&region)).collect()
 }

@@ -10,5 +10,6 @@ mod subject;
 mod unrecorded;
 mod variables;
 
+pub(super) use fills::names_in;
 pub(super) use steps::{verify, verify_recorded};
 pub(super) use subject::Subject;

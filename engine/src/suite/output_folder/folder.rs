@@ -80,6 +80,12 @@ impl OutputFolder {
             return Err(Error::file(&folder.path, refusal));
         }
         folder.earlier = folder.all_dispatches()?.into_iter().collect();
+        if if_not_empty != IfNotEmpty::Add && folder.earlier.contains(&folder.path) {
+            return Err(Error::file(
+                &folder.path,
+                "is one dispatch's own folder\nchoose a folder that is to hold dispatches",
+            ));
+        }
         Ok(folder)
     }
 
