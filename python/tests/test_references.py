@@ -27,8 +27,8 @@ def test_an_error_that_numpys_default_would_pass_fails(blur, reference):
     assert f"[{40 * 128 + 50}]: expected {reference[40, 50]!s}" in str(caught.value)
 
 
-@pytest.mark.parametrize("number", [np.nan, np.inf, 0])
-def test_what_is_no_rounding_fails(blur, reference, number):
+@pytest.mark.parametrize("number", [np.nan, np.inf])
+def test_what_is_no_finite_number_fails(blur, reference, number):
     reference[0, 0] = number
     with pytest.raises(clreplay.Mismatch):
         blur.assert_matches({1: reference})

@@ -78,11 +78,11 @@ fn a_rank_does_not_overwrite_its_own_captures() {
 
 #[test]
 fn a_dispatchs_own_folder_is_no_output_folder() {
-    let scene = Scene::with_case("cases basic");
+    let scene = Scene::with_case("cases plain");
     let dispatch = format!("c/{}", scene.names_in("c").iter().find(|name| name.ends_with("target")).unwrap());
     let before = scene.names_in(&dispatch);
     for flag in ["--force", "--update"] {
-        scene.exits(2, &format!("clreplay capture -o {dispatch} {flag} -- cases basic")).says("dispatch's own folder");
+        scene.exits(2, &format!("clreplay capture -o {dispatch} {flag} -- cases plain")).says("dispatch's own folder");
     }
     assert_eq!(scene.names_in(&dispatch), before);
 }
