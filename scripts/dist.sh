@@ -10,7 +10,9 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p dist
 
 scripts/tools.sh >&2
-.runtimes/tools/bin/maturin build --release --out "$stage" >&2
+# maturin cannot see the layer inside the executable, which needs a later C library than that does.
+glibc=$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)
+.runtimes/tools/bin/maturin build --release --compatibility "manylinux_$(echo "$glibc" | tr . _)" --out "$stage" >&2
 wheel=$(basename "$stage"/*.whl)
 mv "$stage/$wheel" dist
 echo "dist/$wheel"
@@ -49,7 +51,7 @@ Architecture: $architecture
 Maintainer: The clreplay developers
 Section: devel
 Priority: optional
-Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1
+Depends: libc6 (>= $glibc), libgcc-s1
 Recommends: ocl-icd-libopencl1 | libopencl1, clang, oclgrind
 Suggests: pocl-opencl-icd
 Description: capture, replay and validate OpenCL kernel dispatches
