@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -205,3 +206,14 @@ def test_vectors_may_have_pyopencls_dtypes_or_be_complex_numbers(run_kernel):
     assert again.assert_matches(v=np.array([(2, 4, 6, 9)], float3), z=1 + 5j)
     with pytest.raises(clreplay.ArgumentError):
         dispatch.replay(args={"z": [1e40, 0]})
+
+
+def test_outputs_that_this_device_does_not_give_are_not_blamed_on_fresh_memory(blur):
+    manifest = blur.path / "capture.json"
+    capture = json.loads(manifest.read_text())
+    src, dst = capture["launch"]["allocations"]
+    dst["after"] = src["before"]
+    manifest.write_text(json.dumps(capture))
+
+    blur = clreplay.open("baseline")[0]
+    assert blur.assert_matches(dst=blur.args["src"].before, tolerance="exact", strict=True)

@@ -18,6 +18,9 @@ const NOISIER: &str = "its own rounding explains that, but the captured program'
 const NEEDS_ZEROS: &str = "it matches only while fresh memory holds zeros, and the captured program does not need that \
                            (\"actual\" is from a run on other bytes there)";
 
+/// The outputs of a run, or else the cause of its failure.
+type Attempt<'a> = std::result::Result<Outputs<'a>, String>;
+
 pub(super) struct Referee<'a> {
     pub device: &'a ReadyDevice,
     pub rules: &'a Rules,
@@ -58,11 +61,7 @@ impl Referee<'_> {
 
     /// The zeros of a capture hide a lost store, and a read of memory that nobody wrote.
     fn try_another_fill(&self, unwritten: &Unwritten, comparison: &mut Comparison) -> Result<()> {
-        let on_fill = match as_captured(self.own, self.device.replayer.reader())? {
-            Some(own) => self.run("its own program", &own, unwritten)?,
-            None => Err(NOT_KEPT.into()),
-        };
-        let on_fill = match on_fill {
+        let on_fill = match self.run_own(unwritten)? {
             Ok(outputs) => outputs,
             Err(cause) => {
                 comparison.warnings.push(Warning::NotRunOnFill { cause });
@@ -73,9 +72,15 @@ impl Referee<'_> {
             return Ok(());
         }
 
+        // This device may differ from the one that made the outputs, whatever the fill.
+        if let Ok(on_zeros) = self.run_own(&Unwritten::default())?
+            && self.compare_without_noise(&on_zeros, &on_fill)?.verdict().passes()
+        {
+            return Ok(());
+        }
+
         if self.forebear_that_matches(unwritten)?.is_some() {
-            let differing =
-                self.device.comparer.compare_memory(self.references, &on_fill, self.rules, Reporting::default())?;
+            let differing = self.compare_without_noise(self.references, &on_fill)?;
             comparison.take_failures(differing, Verdict::Different, NEEDS_ZEROS);
         } else {
             let args = names_in(&self.own.dispatch.launch, &unwritten.allocations());
@@ -91,13 +96,15 @@ impl Referee<'_> {
         Ok(if self.matches(forebear, &outputs)? { Some(forebear) } else { None })
     }
 
-    /// Gives the outputs, or else the cause of the run's failure.
-    fn run(
-        &self,
-        whose: &str,
-        capture: &Capture,
-        filled: &Unwritten,
-    ) -> Result<std::result::Result<Outputs<'_>, String>> {
+    /// Runs the program that made the recorded outputs.
+    fn run_own(&self, filled: &Unwritten) -> Result<Attempt<'_>> {
+        match as_captured(self.own, self.device.replayer.reader())? {
+            Some(own) => self.run("its own program", &own, filled),
+            None => Ok(Err(NOT_KEPT.into())),
+        }
+    }
+
+    fn run(&self, whose: &str, capture: &Capture, filled: &Unwritten) -> Result<Attempt<'_>> {
         self.device.parent.venture(format!("{whose}, with a fill in {:?}", filled.allocations()), || {
             // The captured program was not made for these arguments.
             let mut prepared = self.device.prepare(capture, &Variant { guard: true, ..Variant::default() })?;
@@ -114,9 +121,11 @@ impl Referee<'_> {
     }
 
     fn passes_without_noise(&self, outputs: &Outputs) -> Result<bool> {
-        let comparison =
-            self.device.comparer.compare_memory(self.references, outputs, self.rules, Reporting::default())?;
-        Ok(comparison.verdict().passes())
+        Ok(self.compare_without_noise(self.references, outputs)?.verdict().passes())
+    }
+
+    fn compare_without_noise(&self, expected: &Outputs, actual: &Outputs) -> Result<Comparison> {
+        self.device.comparer.compare_memory(expected, actual, self.rules, Reporting::default())
     }
 
     fn noise_of<'s>(&'s self, stored: &'s Capture) -> Rounding<'s> {
