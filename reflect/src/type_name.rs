@@ -22,10 +22,12 @@ const QUALIFIERS: [&str; 17] = [
     "pipe",
 ];
 
-/// Whether a word is a qualifier or a storage class: `global` and `__global` are, and `_global` is not.
+/// Whether a word is a qualifier or a storage class: `global` and `__global` are, and `_global` and `global_` are not.
 pub fn is_qualifier(word: &str) -> bool {
-    let one_underscore = word.starts_with('_') && !word.starts_with("__");
-    !one_underscore && QUALIFIERS.contains(&word.trim_matches('_'))
+    match word.strip_prefix("__") {
+        Some(rest) => QUALIFIERS.contains(&rest.strip_suffix("__").unwrap_or(rest)),
+        None => QUALIFIERS.contains(&word),
+    }
 }
 
 /// The usual name of a built-in type, such as `uint` for `unsigned int`. Any other name stays as it is.
@@ -53,4 +55,15 @@ pub fn element_name(type_name: &str) -> String {
 /// The `int` of `_Atomic(int)`.
 fn inside_atomic(name: &str) -> Option<&str> {
     name.trim().strip_prefix("_Atomic(")?.strip_suffix(')')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_reserved_spellings_are_qualifiers() {
+        assert_eq!(["local", "__local", "__restrict__"].map(is_qualifier), [true; 3]);
+        assert_eq!(["local_", "_local", "local__", "___local"].map(is_qualifier), [false; 4]);
+    }
 }
