@@ -26,11 +26,17 @@ pub fn changed_project() -> Scene {
     scene
 }
 
-/// The exit codes of the two jobs of the project's workflow.
+/// The exit codes of the two jobs of the project's workflow, which gives its inputs to the action.
 pub fn workflow_exits(scene: &Scene) -> [i32; 2] {
     let workflow = scene.read(".github/workflows/kernels.yml");
-    let steps: Vec<_> = workflow.lines().filter_map(|line| Some(line.split_once("run: ")?.1)).collect();
-    ["1", "2"].map(|shard| scene.attempt(&steps.join(" && ").replace("${{ matrix.shard }}", shard)).code)
+    let mut line = String::new();
+    for input in ["baseline", "build", "app", "flags"] {
+        let label = format!("{input}: ");
+        let value = workflow.lines().find_map(|line| line.trim().strip_prefix(&label)).unwrap();
+        line += &format!("GATE_{}='{value}' ", input.to_uppercase());
+    }
+    line += "GATE_REPORTS=reports $ROOT/scripts/action.sh gate";
+    ["1", "2"].map(|shard| scene.attempt(&line.replace("${{ matrix.shard }}", shard)).code)
 }
 
 #[test]
