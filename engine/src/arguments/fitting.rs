@@ -50,6 +50,15 @@ impl Wanted<'_> {
         }
     }
 
+    /// Reads a value that must fit.
+    pub(super) fn read_fitting(&self, text: &str) -> Result<Given> {
+        let given = self.read(text)?;
+        if !self.fits(&given) {
+            return Err(self.misfit(&given, ""));
+        }
+        Ok(given)
+    }
+
     /// Whether a value has the memory's size, and no other shape. One that is flat has none, nor has most memory.
     pub(super) fn fits(&self, given: &Given) -> bool {
         let ours = without_ones(&self.layout.shape);

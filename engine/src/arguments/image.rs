@@ -26,15 +26,22 @@ pub(super) fn parse_image(parameter: &Parameter, text: &str) -> Result<(Image, V
             _ => ChannelOrder::R,
         };
     }
-    for (extent, &given) in image.region.iter_mut().zip(shape.iter().rev()) {
-        *extent = given as u64;
-    }
+    image.region = region_of(&shape);
 
     if shape.len() != image.dimensions() || image.size() != bytes.len() as u64 {
         let cause = format!("needs {} extents, then 1, 2 or 4 channels of {}", image.dimensions(), channel_type.name());
         return Err(parameter.error(cause));
     }
     Ok((image, bytes))
+}
+
+/// The width, height and depth of an array of pixels.
+pub(super) fn region_of(shape: &[usize]) -> [u64; 3] {
+    let mut region = [1; 3];
+    for (extent, &given) in region.iter_mut().zip(shape.iter().rev()) {
+        *extent = given as u64;
+    }
+    region
 }
 
 fn pixels(parameter: &Parameter, text: &str) -> Result<(ChannelType, Contents)> {

@@ -8,6 +8,13 @@ pub(super) fn overlap(one: View, other: View) -> bool {
     one.allocation == other.allocation && one.offset < other.range().end as u64 && other.offset < one.range().end as u64
 }
 
+/// The arguments that have some of a view's memory, each with its index and its name.
+pub(super) fn args_in(launch: &Launch, view: View) -> Vec<(usize, String)> {
+    let mut regions = launch.compared_regions(false);
+    regions.retain(|region| overlap(region.view, view));
+    regions.iter().filter_map(|region| Some((region.arg?, launch.region_name(region)))).collect()
+}
+
 /// Whether two views, each with its bytes, agree wherever they overlap.
 pub(super) fn agree(one: (View, &[u8]), other: (View, &[u8])) -> bool {
     if !overlap(one.0, other.0) {

@@ -5,7 +5,7 @@ use super::contents::parse_value;
 use super::fitting::{Given, Wanted, unit_of};
 use super::list::{no_such_argument, params_of_launch, wrong_list};
 use super::parameter::Parameter;
-use super::rebinding::{agree, drop_unused_allocations, mark_written, overlap, overwrite};
+use super::rebinding::{agree, args_in, drop_unused_allocations, mark_written, overlap, overwrite};
 use super::resizing::{changes_too, resize};
 use super::target::{Target, param_of, targets_of};
 use crate::basics::error::Result;
@@ -118,10 +118,7 @@ impl Replacer<'_> {
                 return Err(self.parameter(&param, None).error("its reference is null"));
             }
             let wanted = self.wanted_for(capture, rules, &region, &param)?;
-            let given = wanted.read(text)?;
-            if !wanted.fits(&given) {
-                return Err(wanted.misfit(&given, ""));
-            }
+            let given = wanted.read_fitting(text)?;
             if wanted.layout.element == Type::UNKNOWN
                 && let (Some(index), Some(scalar)) = (region.arg, given.scalar)
             {
@@ -219,11 +216,9 @@ impl Patch {
 
     /// Names the arguments that it changes too, though they were not given.
     fn notes_on_sharers(&self, launch: &Launch, given_args: &[usize]) -> Vec<String> {
-        let mut sharers = launch.compared_regions(false);
-        sharers.retain(|other| {
-            other.arg.is_some_and(|index| !given_args.contains(&index)) && overlap(other.view, self.view)
-        });
-        sharers.iter().map(|other| changes_too(&launch.region_name(other), &self.name)).collect()
+        let mut sharers = args_in(launch, self.view);
+        sharers.retain(|(index, _)| !given_args.contains(index));
+        sharers.iter().map(|(_, name)| changes_too(name, &self.name)).collect()
     }
 }
 
@@ -234,12 +229,7 @@ fn read_value(parameter: Parameter, text: &str, size: usize) -> Result<Vec<u8>> 
     let element = parameter.ty.clone().unwrap_or(Type::UNKNOWN);
     let form = ArrayForm::of_value(parameter.ty.as_ref().unwrap_or(&Type::Bytes(size)));
     let wanted = Wanted { parameter, layout: Layout::flat(element), form, sizes: vec![size], image: None };
-
-    let given = wanted.read(text)?;
-    if !wanted.fits(&given) {
-        return Err(wanted.misfit(&given, ""));
-    }
-    Ok(given.contents.bytes)
+    Ok(wanted.read_fitting(text)?.contents.bytes)
 }
 
 /// A buffer that had no shape takes that of its new value.

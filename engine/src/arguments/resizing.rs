@@ -2,7 +2,8 @@
 
 use super::bind::allocate;
 use super::fitting::{Given, Wanted};
-use super::rebinding::overlap;
+use super::image::region_of;
+use super::rebinding::args_in;
 use crate::basics::error::Result;
 use crate::rules::criteria::Rules;
 use clreplay_format::{AllocationKind, Binding, Image, Launch, Region};
@@ -66,16 +67,14 @@ fn sharers(launch: &Launch, index: usize) -> Vec<(usize, String)> {
     let regions = launch.compared_regions(false);
     let Some(own) = regions.iter().find(|region| region.arg == Some(index)) else { return Vec::new() };
 
-    let others = regions.iter().filter(|other| other.arg != own.arg && overlap(other.view, own.view));
-    others.filter_map(|other| Some((other.arg?, launch.region_name(other)))).collect()
+    let mut sharers = args_in(launch, own.view);
+    sharers.retain(|&(other, _)| other != index);
+    sharers
 }
 
 /// An image of the same format with the extents of a value, if that has the right number of them.
 fn resized_image(old: Image, given: &Given) -> Option<Image> {
-    let mut image = Image { region: [1; 3], row_pitch: None, ..old };
-    for (extent, &given) in image.region.iter_mut().zip(given.contents.shape.iter().rev().take(old.dimensions())) {
-        *extent = given as u64;
-    }
+    let image = Image { region: region_of(&given.contents.shape), row_pitch: None, ..old };
     let is_whole = given.contents.shape.len() == old.dimensions() && image.size() == given.contents.bytes.len() as u64;
     if is_whole { Some(image) } else { None }
 }

@@ -10,6 +10,7 @@ use crate::basics::progress::Progress;
 use crate::basics::warning_name::WarningName;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
+use clreplay_format::Capture;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -68,7 +69,7 @@ impl Bookmark {
 
     fn with_rules(folder: &Path, rules: Rules) -> Result<Self> {
         let folder = std::path::absolute(folder).map_err(Error::at(folder))?;
-        let stamp = stamp_of(&Entry::in_folder(&folder))?;
+        let stamp = stamp_of(&folder)?;
         Ok(Self {
             folder,
             stamp,
@@ -110,11 +111,10 @@ impl Bookmark {
 
     /// The dispatch. It is an error if another has taken its place.
     pub fn entry(&self) -> Result<Entry> {
-        let entry = Entry::in_folder(&self.folder);
-        if stamp_of(&entry)? != self.stamp {
+        if stamp_of(&self.folder)? != self.stamp {
             return Err(Error::file(&self.folder, "was replaced after it had been opened\nopen it again"));
         }
-        Ok(entry)
+        Ok(Entry::in_folder(&self.folder))
     }
 
     /// The same, with further rules that outrank its own. They name no `clreplay.toml`.
@@ -131,7 +131,7 @@ impl Bookmark {
     }
 }
 
-fn stamp_of(entry: &Entry) -> Result<String> {
-    let launch = entry.manifest()?.launch;
+fn stamp_of(folder: &Path) -> Result<String> {
+    let launch = Capture::open_manifest(folder)?.dispatch.launch;
     Ok(blake3::hash(format!("{launch:?}").as_bytes()).to_string())
 }

@@ -6,7 +6,7 @@ use super::probe::ask_device;
 use crate::basics::error::{Error, Result};
 use crate::rules::type_spec::TypeSpec;
 use clreplay_compare::{Layout, Type};
-use clreplay_format::{Arg, Binding, Dispatch, Hash, Launch, Region};
+use clreplay_format::{Arg, Binding, Compiler, Dispatch, Hash, Launch, Region};
 use clreplay_reflect::probe::Probe;
 use clreplay_reflect::{Reflection, element_name};
 use clreplay_replay::Replayer;
@@ -42,6 +42,12 @@ impl TypeResolver {
     /// What the dispatch's program declares to the compiler that it was captured with.
     pub(crate) fn reflection(&self, dispatch: &Dispatch) -> Rc<Reflection> {
         self.reflections.as_captured(dispatch, self.replayer.as_deref())
+    }
+
+    /// Renews what a dispatch records of its compiler, which may be another's answers, or about another program.
+    pub(crate) fn renew_compiler(&self, dispatch: &mut Dispatch) {
+        dispatch.compiler = Compiler::default();
+        dispatch.compiler = self.reflection(dispatch).compiler().clone();
     }
 
     /// What it declares to the compiler of the device at hand, which may define other macros.

@@ -11,7 +11,7 @@ use crate::run::variant::Variant;
 use crate::worker::devices::Devices;
 use crate::worker::server::uninterrupted;
 use crate::worker::task::Task;
-use clreplay_format::{Capture, Compiler, Data, DeviceRecord, Dispatch, Hash, ProgramFile, replace_capture};
+use clreplay_format::{Capture, Data, DeviceRecord, Dispatch, Hash, ProgramFile, replace_capture};
 use clreplay_replay::Replay;
 use serde::{Deserialize, Serialize};
 
@@ -55,9 +55,7 @@ impl Task for AcceptTask {
         }
 
         new.accepted_edits = edits_that_stay(&old, &new);
-        // The recorded answers may be another compiler's, or about another program.
-        new.compiler = Compiler::default();
-        new.compiler = device.comparer.types.reflection(&new).compiler().clone();
+        device.comparer.types.renew_compiler(&mut new);
         uninterrupted(|| replace(&old, new, prepared.replay()))?;
         Ok(Change { replaced: true, findings })
     }

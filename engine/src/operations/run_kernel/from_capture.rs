@@ -8,7 +8,7 @@ use crate::rules::source::{GivenValue, SourceRule};
 use crate::run::prepared::Prepared;
 use crate::run::variant::{Variant, explicit, grow_local_memory};
 use crate::worker::devices::{Devices, ReadyDevice};
-use clreplay_format::{Capture, Compiler, Dispatch, Origin, WorkSizes};
+use clreplay_format::{Capture, Dispatch, Origin, WorkSizes};
 
 /// Replaces what the request names, and keeps the rest.
 pub(super) fn start<'d>(request: &Request, from: &Bookmark, devices: &'d mut Devices) -> Result<Start<'d>> {
@@ -83,9 +83,6 @@ fn as_new_dispatch(device: &ReadyDevice, prepared: &Prepared) -> Dispatch {
     new.accepted_edits.clear();
     new.reproducer = None;
     new.original = None;
-
-    // The recorded answers may be another compiler's, or about another program.
-    new.compiler = Compiler::default();
-    new.compiler = device.comparer.types.reflection(&new).compiler().clone();
+    device.comparer.types.renew_compiler(&mut new);
     new
 }
