@@ -1,9 +1,10 @@
 //! The `clreplay` command: flags, one file for each subcommand, and rendering. The engine decides every verdict.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 // Each module uses only those above it.
-mod console;
 mod os;
+
+mod console;
 
 mod flags;
 mod render;
@@ -16,6 +17,10 @@ use console::Stream;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    os::with_usual_stack(run)
+}
+
+fn run() -> ExitCode {
     let outcome = cli::run(std::env::args_os().collect());
     let delivered = outcome.and_then(|status| Stream::Out.check().map(|()| status));
     let status = delivered.unwrap_or_else(|error| {

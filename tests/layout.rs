@@ -155,7 +155,8 @@ fn no_folders_import_each_other_in_a_circle() {
 fn code_for_an_operating_system_is_in_one_module_a_crate() {
     for crate_folder in CRATES {
         for (module, code) in modules_of(crate_folder) {
-            let signs = ["std::os::", "libc::", "rustix::", "signal_hook::", "\"/proc/", "\"LD_"];
+            let signs =
+                ["std::os::", "libc::", "rustix::", "signal_hook::", "windows_sys::", "minhook::", "\"/proc/", "\"LD_"];
             let is_specific = signs.iter().any(|sign| code.contains(sign));
             assert!(!is_specific || module.contains(&"os".into()), "{module:?} in {crate_folder}");
         }

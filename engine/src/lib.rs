@@ -29,7 +29,7 @@
 //!
 //! Kernels run in a [`Worker`] process. They are compiled and run with the caller's rights, so treat a stranger's
 //! capture like a stranger's program.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 // Each module uses only those above it.
@@ -131,7 +131,7 @@ pub use operations::coverage::{CoverageOptions, Minimums, MutantOptions, coverag
 pub use operations::devices::devices;
 pub use operations::diff::{DiffOptions, diff};
 pub use operations::export::{ExportFormat, ExportOptions, Exported, export, export_with};
-pub use operations::import::{ImportOptions, Imported, import};
+pub use operations::import::{ImportOptions, Imported, import, intel_dump_folder};
 pub use operations::inspect::{ArgSummary, InspectOptions, Inspection, MemorySummary, inspect};
 pub use operations::match_references::{MatchOptions, match_references};
 pub use operations::profile::{KernelProfile, Profile, profile};

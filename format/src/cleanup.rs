@@ -4,8 +4,9 @@ use crate::chunk::ChunkName;
 use crate::files;
 use crate::folder::DATA_FOLDER;
 use crate::model::Dispatch;
+use crate::os::FolderLock;
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::Path;
 
@@ -13,8 +14,8 @@ use std::path::Path;
 pub(crate) const STAGING_PREFIX: &str = ".clreplay-staging-";
 
 /// Waits until no other process is replacing or removing a capture, and keeps them out while the result lives.
-pub(crate) fn lock(folder: &Path) -> io::Result<File> {
-    let opened = File::open(folder)?;
+pub(crate) fn lock(folder: &Path) -> io::Result<FolderLock> {
+    let mut opened = FolderLock::open(folder)?;
     // Some network file systems have no locks; only two writers at once need one.
     let _ = opened.lock();
     Ok(opened)

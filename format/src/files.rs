@@ -1,6 +1,8 @@
 //! Reading and writing single files, with errors that name them.
 
 use crate::error::{Error, Result};
+use crate::os::rename;
+use crate::portable::portable_path;
 use crate::{limits, os};
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
@@ -94,6 +96,8 @@ pub(crate) fn inside(folder: &Path, relative: &str) -> Result<PathBuf> {
         return Err(Error::new(folder, format!("the path {relative:?} leaves the capture")));
     }
 
+    check_this_system_holds(relative).map_err(Error::at(folder))?;
+
     let mut path = folder.to_owned();
     for part in relative.split('/') {
         path.push(part);
@@ -106,6 +110,14 @@ pub(crate) fn inside(folder: &Path, relative: &str) -> Result<PathBuf> {
 
 pub(crate) fn is_plain_relative(path: &str) -> bool {
     path.len() <= limits::NAME_BYTES && path.split('/').all(is_plain_name)
+}
+
+/// Refuses a path that Windows would take for another's: for a drive, a device, or a stream of a file.
+pub(crate) fn check_this_system_holds(path: &str) -> std::result::Result<(), String> {
+    if os::HOLDS_ANY_NAME || portable_path(path) == path {
+        return Ok(());
+    }
+    Err(format!("the path {path:?} cannot be that of a file on Windows; rename it, and capture again"))
 }
 
 fn is_plain_name(name: &str) -> bool {
@@ -161,7 +173,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8], durability: Durability) -> Resu
     let _ = fs::remove_file(&partial);
     write_new(&partial, bytes, durability).map_err(|error| Error::new(path, error.cause))?;
 
-    if let Err(error) = fs::rename(&partial, path) {
+    if let Err(error) = rename(&partial, path) {
         let _ = fs::remove_file(&partial);
         return Err(Error::new(path, error));
     }

@@ -1,7 +1,7 @@
 //! What a capture is, and how it is read and written. This crate makes no OpenCL call.
 //!
 //! Every input, ours or Intel's, opens as a [`Capture`]. The format is described in `docs/format.md`.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod capture;
 mod chunk;
@@ -21,6 +21,7 @@ mod original;
 pub mod os;
 pub mod parallel;
 pub mod pointers;
+pub mod portable;
 mod reader;
 mod remove;
 mod repeated_chunks;

@@ -133,8 +133,8 @@ impl Reader {
     /// The hash of a chunk whose file has been checked, and has not changed since.
     fn known_hash(&self, content: Content, index: usize) -> Option<Hash> {
         let name = *content.data.chunks().get(index)?;
-        let metadata = chunk_path(content.folder, name).symlink_metadata().ok()?;
-        let file = ChunkFile { id: FileId::of(&metadata), name, size: content.chunk_range(index).len() };
+        let id = FileId::at(&chunk_path(content.folder, name)).ok()?;
+        let file = ChunkFile { id, name, size: content.chunk_range(index).len() };
         if self.intact().contains(&file) { Some(name.hash) } else { None }
     }
 
@@ -164,7 +164,8 @@ impl Reader {
     fn read_chunk_file(&self, folder: &Path, name: ChunkName, out: &mut [u8]) -> Result<()> {
         let path = chunk_path(folder, name);
         let (file, metadata) = files::open(&path)?;
-        let chunk_file = ChunkFile { id: FileId::of(&metadata), name, size: out.len() };
+        let id = FileId::of(&file, &metadata).map_err(Error::at(&path))?;
+        let chunk_file = ChunkFile { id, name, size: out.len() };
         let is_known_intact = self.intact().contains(&chunk_file);
 
         let mut decoded = decode(&file, metadata.len(), name, out);

@@ -5,6 +5,7 @@ use crate::cleanup::{lock, remove_unused, remove_with_empty_parents};
 use crate::error::{Error, Result};
 use crate::folder::{DATA_FOLDER, MANIFEST, MARK, has_our_mark};
 use crate::model::{ProgramFile, Source};
+use crate::os::{real_path, rename};
 use crate::replace::finish_pending;
 use crate::{files, intel, limits};
 use std::collections::HashSet;
@@ -137,13 +138,13 @@ impl Remover {
     fn rescue(&mut self, folder: &Path, file: &ProgramFile) -> Result<()> {
         let named_folder = match folder.file_name() {
             Some(_) => folder.to_owned(),
-            None => folder.canonicalize().map_err(Error::at(folder))?,
+            None => real_path(folder).map_err(Error::at(folder))?,
         };
         let folder_name = named_folder.file_name().unwrap_or_default().to_string_lossy();
         let name = format!("{folder_name:.100}.{:.120}.edited-{:.8}", file.path.replace('/', "."), file.blake3);
 
         let backup = named_folder.with_file_name(name);
-        fs::rename(folder.join(&file.path), &backup).map_err(Error::at(&backup))?;
+        rename(folder.join(&file.path), &backup).map_err(Error::at(&backup))?;
         self.rescued.push(backup);
         Ok(())
     }

@@ -1,12 +1,14 @@
 //! Why a program cannot be instrumented.
 
+use crate::os::HOW_TO_GET_CLANG;
+
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    #[error("clang is not installed\ninstall the package `clang`, or name one with CLREPLAY_CLANG")]
+    #[error("clang is not installed\n{HOW_TO_GET_CLANG}, or name one with CLREPLAY_CLANG")]
     NoClang,
     #[error(
-        "cannot run {clang}: {cause}\ninstall the package `clang`, 13 or later; CLREPLAY_CLANG takes a name or an absolute path"
+        "cannot run {clang}: {cause}\n{HOW_TO_GET_CLANG}, 13 or later; CLREPLAY_CLANG takes a name or an absolute path"
     )]
     CannotRunClang { clang: String, cause: String },
     #[error("clang cannot read the captured source:\n{log}")]

@@ -14,6 +14,7 @@ mod clang;
 mod source;
 mod spirv;
 
+mod os;
 mod parsed;
 
 mod editing;

@@ -13,6 +13,15 @@ pub(crate) fn include_name(tokens: &[Token]) -> Option<String> {
     Some(name.into())
 }
 
+/// Whether a path starts at a root, at a drive or at a server.
+pub(crate) fn is_absolute(path: &str) -> bool {
+    match path.as_bytes() {
+        [b'/' | b'\\', ..] => true,
+        [drive, b':', b'/' | b'\\', ..] => drive.is_ascii_alphabetic(),
+        _ => false,
+    }
+}
+
 /// Resolves `.` and `..` as far as the path itself allows.
 pub(crate) fn normalize(path: &str) -> String {
     let mut parts = Vec::new();

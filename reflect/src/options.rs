@@ -33,26 +33,29 @@ struct Word {
 }
 
 fn words(options: &str) -> Vec<Word> {
-    let mut words = Vec::new();
+    let mut words: Vec<Word> = Vec::new();
     let mut characters = options.char_indices().peekable();
     while let Some(&(start, first)) = characters.peek() {
         if first.is_ascii_whitespace() {
             characters.next();
             continue;
         }
-        let text = take_word(&mut characters);
+        let is_a_folder = options[start..].starts_with("-I") || words.last().is_some_and(|last| last.text == "-I");
+        let text = take_word(options, &mut characters, is_a_folder);
         let end = characters.peek().map_or(options.len(), |&(end, _)| end);
         words.push(Word { text, span: start..end });
     }
     words
 }
 
-fn take_word(characters: &mut Peekable<CharIndices>) -> String {
+fn take_word(options: &str, characters: &mut Peekable<CharIndices>, is_a_folder: bool) -> String {
     let mut word = String::new();
     let mut open_quote = None;
-    while let Some((_, character)) = characters.next_if(|(_, next)| open_quote.is_some() || !next.is_ascii_whitespace())
+    while let Some((at, character)) =
+        characters.next_if(|(_, next)| open_quote.is_some() || !next.is_ascii_whitespace())
     {
         if character == '\\'
+            && !(is_a_folder && ends_the_value(&options[at + 1..], open_quote))
             && let Some((_, escaped)) = characters.next_if(|(_, next)| matches!(next, '"' | ' '))
         {
             word.push(escaped);
@@ -65,6 +68,19 @@ fn take_word(characters: &mut Peekable<CharIndices>) -> String {
         }
     }
     word
+}
+
+/// Whether `rest` is what follows a whole value. A backslash before that ends a folder of Windows, and escapes nothing.
+fn ends_the_value(rest: &str, open_quote: Option<char>) -> bool {
+    let after_quote = match open_quote {
+        Some(quote) => rest.strip_prefix(quote),
+        None => Some(rest),
+    };
+    after_quote.is_some_and(|after| {
+        let next_word = after.trim_ascii_start();
+        next_word.is_empty()
+            || (next_word.starts_with('-') && next_word.len() < after.len() && !next_word.starts_with("-\\ "))
+    })
 }
 
 /// Whether a character opens a quote. A single quote does so only before a whole word or a path: `-DC='x'` keeps it.
@@ -152,6 +168,13 @@ mod tests {
     #[test]
     fn finds_values_in_every_spelling() {
         assert_eq!(values(SPELLINGS, "-I"), ["a", "b", "c d", "é f", "g h", "i j"]);
+    }
+
+    #[test]
+    fn a_folder_of_windows_keeps_its_backslashes_and_leaves_the_next_option_alone() {
+        let options = r#"-I C:\a\ -DA -I"C:\b c\" -DB -I \\server\d -I e\ -\ f -I "g\""#;
+        assert_eq!(values(options, "-I"), [r"C:\a\", r"C:\b c\", r"\\server\d", "e - f", r"g\"]);
+        assert_eq!(values(options, "-D"), ["A", "B"]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The devices of this machine.
 
 use crate::error::{Error, Result};
+use crate::os::{HOW_TO_GET_A_DRIVER, LOADER};
 use clreplay_format::DeviceRecord;
 use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL};
 use opencl3::platform::{Platform, get_platforms};
@@ -70,7 +71,7 @@ fn deserialize_svm_kinds<'de, D: Deserializer<'de>>(
 /// Every device of every platform. It is an error if there is none.
 pub fn devices() -> Result<Vec<Device>> {
     if !cl3::is_opencl_runtime_available() {
-        return Err(no_device("the loader, libOpenCL.so.1, is not installed"));
+        return Err(no_device(&format!("the loader, {LOADER}, is not installed")));
     }
 
     let mut devices = Vec::new();
@@ -86,7 +87,7 @@ pub fn devices() -> Result<Vec<Device>> {
 }
 
 fn no_device(why: &str) -> Error {
-    Error::Replay(format!("no OpenCL device: {why}\non Debian or Ubuntu: apt install pocl-opencl-icd"))
+    Error::Replay(format!("no OpenCL device: {why}\n{HOW_TO_GET_A_DRIVER}"))
 }
 
 impl Device {

@@ -3,15 +3,15 @@
 use crate::console::{self, notice, say};
 use crate::flags::common::KernelFilter;
 use crate::render::live::Live;
-use clreplay_engine::{ImportOptions, Imported, Result, Status, Suite, import};
+use clreplay_engine::{Error, ImportOptions, Imported, Result, Status, Suite, import, intel_dump_folder};
 use std::path::PathBuf;
 
 /// Convert dumps of Intel's Intercept Layer into captures
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  clreplay import ~/CLIntercept_Dump/app -o captures/app")]
 pub struct Args {
-    /// An Enqueue_* folder, or any folder above some
-    #[arg(required = true, value_name = "PATH")]
+    /// An Enqueue_* folder, or any folder above some [default: the folder that Intel's layer dumps into]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     kernels: KernelFilter,
@@ -20,7 +20,10 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(mut args: Args) -> Result<Status> {
+    if args.paths.is_empty() {
+        args.paths.push(intel_dump_folder().ok_or(Error::Usage("name a folder of Intel's dumps".into()))?);
+    }
     let suite = Suite::find(&args.paths)?;
     let options = ImportOptions { kernels: args.kernels.patterns, output: args.output };
     Ok(import(&suite, &options, &mut Live(print))?.status())

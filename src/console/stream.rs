@@ -1,5 +1,6 @@
 //! Standard output, which has the results, and standard error, which has all else.
 
+use crate::os::terminal_shows_colours;
 use clreplay_engine::wording::{is_unprintable, printable};
 use clreplay_engine::{Error, Result, Warning};
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -106,7 +107,8 @@ impl Stream {
             Self::Out => io::stdout().is_terminal(),
             Self::Err => io::stderr().is_terminal(),
         };
-        is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        let is_allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        is_terminal && is_allowed && terminal_shows_colours()
     }
 }
 

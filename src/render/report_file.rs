@@ -4,6 +4,7 @@
 
 use super::{html, junit, lcov};
 use crate::flags::report::ReportFlags;
+use clreplay_engine::format::os::real_path;
 use clreplay_engine::{Error, Result};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
@@ -171,5 +172,5 @@ impl ReportFiles {
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    one == other || one.canonicalize().is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
+    one == other || real_path(one).is_ok_and(|real| real_path(other).is_ok_and(|other| other == real))
 }

@@ -1,4 +1,5 @@
 //! Drives the real binary on real OpenCL runtimes.
+#![cfg(unix)]
 
 #[macro_use]
 mod support;

@@ -1,7 +1,6 @@
 /* Applications that make it hard for the layer to reach clreplay, or that watch their signals. */
 #include "harness.h"
 #include <fcntl.h>
-#include <sys/resource.h>
 
 static cl_kernel scale(void) { return target(SCALE, "-DFACTOR=3"); }
 

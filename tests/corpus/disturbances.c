@@ -1,7 +1,5 @@
 /* Applications that fork, run short of memory, or use a queue that blocks. Each prints "done" at its end. */
 #include "harness.h"
-#include <sys/mman.h>
-#include <sys/resource.h>
 
 #define INCREMENT SRC(kernel void target(global uint *x) { x[get_global_id(0)] += 1; })
 

@@ -213,7 +213,7 @@ static void command_chain(void) {
 static void exec_after_wait(void) {
     run_job(target(SCALE, "-DFACTOR=21"), 21);
     unsetenv("EXPECT_DIR");
-    CHECK(execl(beside_program("cases"), "cases", "plain", (char *)NULL) != -1);
+    CHECK(execl(beside_program(EXECUTABLE("cases")), "cases", "plain", (char *)NULL) != -1);
 }
 
 /* Four processes capture into one folder at once, as the ranks of an MPI job do. */

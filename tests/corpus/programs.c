@@ -13,7 +13,7 @@ static char *enter_temp_dir(const char *first, const char *second) {
 /* Removes the headers, and then runs. */
 static void run_without(const char *dir, cl_kernel k, cl_uint factor) {
     char *command;
-    CHECK(chdir("/") == 0 && asprintf(&command, "rm -r '%s'", dir) > 0 && system(command) == 0);
+    CHECK(chdir("/") == 0 && asprintf(&command, REMOVE_FOLDER, dir) > 0 && system(command) == 0);
     run_job(k, factor);
 }
 
@@ -52,7 +52,7 @@ static void include_shadowed(void) {
     put(".", "a.h", "#define FACTOR 11\n");
     put("src", "a.h", "#define FACTOR 13\n");
     cl_kernel k = target("#include \"a.h\"\n" SCALE, "-I src");
-    CHECK(chdir("/") == 0 && asprintf(&command, "rm -r '%s'", dir) > 0 && system(command) == 0);
+    CHECK(chdir("/") == 0 && asprintf(&command, REMOVE_FOLDER, dir) > 0 && system(command) == 0);
     struct job job = bind_job(k);
     launch(k, N);
     verified(download(job.dst, BYTES), BYTES);

@@ -1,6 +1,5 @@
 /* Applications for single tests. Unlike the cases of the other programs, not all of these can be replayed. */
 #include "harness.h"
-#include <sys/resource.h>
 
 static void no_kernel(void) {}
 

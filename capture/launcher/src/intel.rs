@@ -39,7 +39,7 @@ pub fn launch(mut command: Command, settings: &Settings, output: &Path) -> Resul
     command.env_remove("CLI_AppendPid");
 
     let mut relay = SignalRelay::new().map_err(Error::Signals)?;
-    run_to_end(&mut command, &mut relay, |_| {})
+    run_to_end(&mut command, &mut relay, |_| Ok(()))
 }
 
 fn kernel_name(selection: &Selection) -> Result<Option<String>> {

@@ -2,18 +2,19 @@
 
 use crate::error::{Error, Result};
 use crate::options::{Entrance, LaunchOptions};
-use crate::os::{self, Exit, Lookout, PrivateFolder, Process, SignalRelay};
+use crate::os::{self, Entrances, Exit, Family, Lookout, Process, SignalRelay};
+use crate::private_folder::PrivateFolder;
 use clreplay_protocol::{
     Event, Extras, Interest, LOG_VARIABLE, LaunchList, Listener, Observation, Rank, SESSION_VARIABLE,
     SOURCE_STORE_VARIABLE, Session, Settings,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, io, thread};
 
 const CACHES_OFF: [(&str, &str); 3] =
     [("PYOPENCL_NO_CACHE", "1"), ("OPENCV_OPENCL_CACHE_ENABLE", "0"), ("SYCL_CACHE_PERSISTENT", "0")];
@@ -67,10 +68,7 @@ impl From<Exit> for Ended {
 /// The application's command, or an error if there is no such program.
 pub fn command(words: &[OsString]) -> Result<Command> {
     let (program, args) = words.split_first().ok_or(Error::NoApplication)?;
-    if !os::is_runnable(program) {
-        return Err(Error::NotRunnable(program.into()));
-    }
-    let mut command = Command::new(program);
+    let mut command = Command::new(os::program_to_start(program)?);
     command.args(args);
     Ok(command)
 }
@@ -90,7 +88,8 @@ pub fn launch(
     let (session, listener) = Session::start(folder.path(), settings).map_err(Error::at(folder.path()))?;
     session.set_extras(extras).map_err(Error::at(folder.path()))?;
 
-    let _layer = os::open_entrances(&mut command, folder.path(), options.entrance).map_err(Error::at(folder.path()))?;
+    let entrances = Entrances::open(&mut command, folder.path(), options.entrance).map_err(Error::at(folder.path()))?;
+    let family = Family::of_session(folder.path()).map_err(Error::at(folder.path()))?;
     command.env(SESSION_VARIABLE, folder.path());
     if let Some(store) = source_store() {
         command.env(SOURCE_STORE_VARIABLE, store);
@@ -103,7 +102,7 @@ pub fn launch(
     }
     log::debug!("selecting {:?}", settings.selection);
 
-    let run = Run { listener: &listener, folder: folder.path(), entrance: options.entrance };
+    let run = Run { listener: &listener, entrances: &entrances, family: &family, entrance: options.entrance };
     let ended = thread::scope(|scope| {
         scope.spawn(|| hand_over_events(&listener, listen));
         let ended = run.to_its_end(&mut command, &mut relay);
@@ -142,7 +141,11 @@ fn source_store() -> Option<PathBuf> {
 }
 
 /// Starts a command, and waits for its end. `started` is called in between.
-pub(crate) fn run_to_end(command: &mut Command, relay: &mut SignalRelay, started: impl FnOnce(&Child)) -> Result<Exit> {
+pub(crate) fn run_to_end(
+    command: &mut Command,
+    relay: &mut SignalRelay,
+    started: impl FnOnce(&Child) -> io::Result<()>,
+) -> Result<Exit> {
     log::debug!("starting {command:?}");
     let exit = relay.run(command, started).map_err(Error::at(command.get_program().as_ref()))?;
     log::debug!("the application ended with {}", os::describe_status(exit.status));
@@ -151,7 +154,8 @@ pub(crate) fn run_to_end(command: &mut Command, relay: &mut SignalRelay, started
 
 struct Run<'a> {
     listener: &'a Listener,
-    folder: &'a Path,
+    entrances: &'a Entrances,
+    family: &'a Family,
     entrance: Entrance,
 }
 
@@ -161,11 +165,14 @@ impl Run<'_> {
             let (running, has_ended) = mpsc::channel();
             let mut lookout = None;
             let exit = run_to_end(command, relay, |child| {
+                self.family.adopt(child);
+                self.entrances.enter(child)?;
                 // A layer that is not preloaded is missing from a process until its first OpenCL call.
                 if self.entrance != Entrance::Layer {
                     let application = Process(child.id());
                     lookout = Some(scope.spawn(move || self.look_out(application, &has_ended)));
                 }
+                Ok(())
             })?;
 
             let mut ended = Ended::from(exit);
@@ -185,7 +192,7 @@ impl Run<'_> {
     }
 
     fn look_out(&self, application: Process, has_ended: &Receiver<()>) -> Vec<String> {
-        let mut lookout = Lookout::over(application);
+        let mut lookout = Lookout::over(application, self.family);
         while has_ended.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
             lookout.look(&self.joined());
         }
@@ -195,12 +202,8 @@ impl Run<'_> {
     /// Waits a while for the processes that outlive the application, and returns those that are left.
     fn wait_for_the_rest(&self, relay: &SignalRelay) -> BTreeSet<Process> {
         let start = Instant::now();
-        let folder = self.folder.to_string_lossy();
         loop {
-            let mut left = Process::using(self.folder);
-            // A server may write its title over its environment, but it still has the session's board mapped.
-            left.extend(self.joined().into_iter().filter(|process| process.mappings().contains(&*folder)));
-
+            let left = self.family.living(&self.joined());
             let patience = if relay.was_signalled() { PATIENCE_AFTER_A_SIGNAL } else { PATIENCE };
             if left.is_empty() || start.elapsed() > patience {
                 return left;

@@ -2,7 +2,7 @@
 //!
 //! The launcher starts a [`Session`] with its [`Settings`]. Each process of the application joins it, and sends
 //! [`Event`]s back. Both sides come from one executable, so the messages carry no version.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod aside;
 mod board;
@@ -22,6 +22,8 @@ pub use name_filter::NameFilter;
 pub use observation::{
     FailedBuild, Gap, Interest, Moment, NewNans, Observation, Party, PartyDispatch, Rejection, Unordered, Untouched,
 };
+#[cfg(windows)]
+pub use os::injection;
 pub use rank::{Rank, rank};
 pub use session::{Counter, Listener, Session};
 pub use settings::{

@@ -115,8 +115,8 @@ impl Session {
         let mut ledger = OpenOptions::new().read(true).write(true).open(self.folder.join(LEDGER))?;
         ledger.lock()?;
         let before = add_in_file(&mut ledger, counter, amount);
-        // Closing is not enough: a child forked meanwhile would keep the lock.
-        ledger.unlock()?;
+        // Closing is not enough: a child forked meanwhile would keep the lock. Wine reports a failure in vain.
+        let _ = ledger.unlock();
         before
     }
 }

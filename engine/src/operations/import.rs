@@ -3,6 +3,7 @@
 use super::batch::Batch;
 use crate::basics::error::Result;
 use crate::basics::progress::Progress;
+use crate::os;
 use crate::run::prepared::edit_notes_with_paths;
 use crate::suite::find::Suite;
 use crate::suite::output_folder::{IfNotEmpty, OutputFolder, Staging};
@@ -23,6 +24,11 @@ pub struct ImportOptions {
 pub struct Imported {
     pub folder: PathBuf,
     pub notes: Vec<String>,
+}
+
+/// The folder into which Intel's layer dumps unless it is told otherwise. None if the user has no home.
+pub fn intel_dump_folder() -> Option<PathBuf> {
+    Some(os::intel_dumps_parent()?.join("CLIntercept_Dump"))
 }
 
 /// Writes each dispatch as a capture in our own format, whether it is one of Intel's dumps, ours, or in memory.

@@ -1,6 +1,7 @@
 //! Finds the `clreplay.toml` that applies to a capture, by whichever way that was reached.
 
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::real_path;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -98,7 +99,7 @@ impl ConfigFinder {
 }
 
 fn is_same_folder(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+    matches!((real_path(one), real_path(other)), (Ok(one), Ok(other)) if one == other)
 }
 
 /// Whether a file's folder holds that of another, which is then the nearer one.
@@ -121,20 +122,20 @@ fn without_dots(path: &Path, parent_of: impl Fn(&Path) -> Option<PathBuf>) -> Pa
 /// Where the system goes for `..`: from a link, that is the folder above its target.
 fn parent_on_disk(folder: &Path) -> Option<PathBuf> {
     if folder.is_symlink() {
-        return folder.join("..").canonicalize().ok();
+        return real_path(folder.join("..")).ok();
     }
     folder.parent().map(Path::to_owned)
 }
 
 /// Where each link on a path leads, the last link first.
 fn link_targets(path: &Path) -> impl Iterator<Item = PathBuf> {
-    path.ancestors().filter(|folder| folder.is_symlink()).filter_map(|link| link.canonicalize().ok())
+    path.ancestors().filter(|folder| folder.is_symlink()).filter_map(|link| real_path(link).ok())
 }
 
 /// The real path of a folder's own file. One that is a broken link counts, so that reading it fails.
 fn file_in(folder: &Path) -> Result<Option<PathBuf>> {
     if folder.join(FILE_NAME).symlink_metadata().is_ok() {
-        return Ok(Some(folder.canonicalize().map_err(Error::at(folder))?.join(FILE_NAME)));
+        return Ok(Some(real_path(folder).map_err(Error::at(folder))?.join(FILE_NAME)));
     }
 
     // A folder that may be entered but not listed is common above a home folder.

@@ -4,6 +4,7 @@ use super::criteria::Rule;
 use super::source::SourceRule;
 use crate::basics::warning_name::WarningName;
 use crate::suite::entry::Entry;
+use clreplay_format::os::real_path;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -61,11 +62,11 @@ impl Folders {
         let root = glob::Pattern::escape(&root.to_string_lossy());
         let whole = Path::new(&root).join(pattern.as_str());
         let matches = glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten();
-        Self { pattern, found: matches.filter_map(|path| path.canonicalize().ok()).collect() }
+        Self { pattern, found: matches.filter_map(|path| real_path(path).ok()).collect() }
     }
 
     fn hold(&self, dispatch: &Path) -> bool {
-        let Ok(real) = dispatch.canonicalize() else { return false };
+        let Ok(real) = real_path(dispatch) else { return false };
         let mut names = dispatch.file_name().into_iter().chain(real.file_name());
         names.any(|name| self.pattern.matches_path(name.as_ref()))
             || self.found.iter().any(|folder| real.starts_with(folder))

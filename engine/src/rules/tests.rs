@@ -11,6 +11,7 @@ use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::test_support::{capture, floats};
 use clreplay_compare::Tolerance;
+use clreplay_format::os::real_path;
 use std::fs;
 use std::path::PathBuf;
 
@@ -32,7 +33,7 @@ impl Project {
     }
 
     fn path(&self, relative: &str) -> PathBuf {
-        self.folder.path().canonicalize().unwrap().join(relative)
+        real_path(self.folder.path()).unwrap().join(relative)
     }
 
     fn book(&self, options: &RuleOptions) -> Result<RuleBook> {

@@ -1,5 +1,6 @@
 //! The drivers that are registered with the OpenCL loader.
 
+use crate::os::CAN_SINGLE_OUT_A_DRIVER;
 use std::env;
 use std::ffi::OsString;
 use std::fs;
@@ -16,6 +17,9 @@ pub(super) struct Driver(pub PathBuf);
 impl Driver {
     /// Each of them once, in an order that does not depend on the file system.
     pub(super) fn registered() -> Vec<Self> {
+        if !CAN_SINGLE_OUT_A_DRIVER {
+            return Vec::new();
+        }
         let set = |name| env::var_os(name).filter(|value| !value.is_empty());
         let folder = set(VENDORS).or_else(|| set("OPENCL_VENDOR_PATH")).unwrap_or(DEFAULT_FOLDER.into());
         let named: Vec<_> = set(FILENAMES).iter().flat_map(env::split_paths).collect();

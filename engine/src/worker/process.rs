@@ -130,7 +130,7 @@ impl Process {
     }
 
     pub(super) fn send(&mut self, lines: &str) -> std::result::Result<(), Silence> {
-        self.channel.get_mut().write_all(lines.as_bytes()).map_err(|_| Silence::Crashed)
+        self.channel.get_ref().write_all(lines.as_bytes()).map_err(|_| Silence::Crashed)
     }
 
     /// Whether a message begins, or the process ends, within some time. It takes nothing away.

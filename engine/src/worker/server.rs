@@ -33,6 +33,7 @@ struct Request {
 
 /// Serves the parent, and ends the process when that is gone. It returns only if it cannot begin.
 pub(crate) fn serve(handlers: &[Handler]) -> Result<Infallible> {
+    os::become_a_worker();
     let no_parent = |error: io::Error| Error::Usage(format!("a worker needs a parent on its standard input: {error}"));
     let incoming = os::channel_to_parent().map_err(no_parent)?;
     let parent = Rc::new(Parent::new(incoming.try_clone().map_err(no_parent)?));
@@ -95,6 +96,8 @@ fn perform(handlers: &[Handler], request: &Request, parent: &Parent, devices: &m
 
 fn clean_up_and_exit(scratch: &Path) -> ! {
     let _no_change_under_way = CHANGING_FILES.lock();
+    // Windows does not remove a working folder.
+    let _ = std::env::set_current_dir(scratch.join(".."));
     PrivateFolder::remove(scratch);
     os::exit_now()
 }

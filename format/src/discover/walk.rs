@@ -5,6 +5,7 @@ use super::signs::is_dispatch;
 use crate::error::{Error, Result};
 use crate::folder::MANIFEST;
 use crate::limits;
+use crate::os::real_path;
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -118,7 +119,7 @@ impl Walk {
     }
 
     fn follow(&mut self, link: Reached) {
-        let target = match link.real.canonicalize() {
+        let target = match real_path(&link.real) {
             Ok(target) => target,
             Err(error) => {
                 if self.may_stand_for_captures(&link) {
@@ -189,7 +190,7 @@ fn folder_meant_by(path: &Path) -> Result<Reached> {
         Some(parent) if path.ends_with(MANIFEST) && path.is_file() => Path::new(".").join(parent),
         _ => path.to_owned(),
     };
-    let real = match folder.canonicalize() {
+    let real = match real_path(&folder) {
         Ok(real) => real,
         Err(error) if path.is_symlink() => return Err(leads_nowhere(path, &error)),
         Err(error) => return Err(Error::new(path, error)),

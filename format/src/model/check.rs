@@ -7,9 +7,10 @@ use super::image::{Image, ImageKind};
 use super::launch::{Launch, WorkSizes};
 use super::program::Program;
 use crate::chunk::{CHUNK_SIZE, Data};
-use crate::files::is_plain_relative;
+use crate::files::{check_this_system_holds, is_plain_relative};
 use crate::folder::MANIFEST;
-use crate::limits;
+use crate::portable::without_case;
+use crate::{limits, os};
 use std::collections::HashSet;
 use std::fmt::Display;
 
@@ -77,8 +78,11 @@ impl Dispatch {
                 if !is_plain_relative(path) {
                     return Err(format!("the path {path:?} leaves the capture"));
                 }
-                let is_reserved = path == MANIFEST || path.starts_with("data/");
-                if is_reserved || !paths.insert(path) {
+                check_this_system_holds(path)?;
+
+                let name = if os::HOLDS_ANY_NAME { path.clone() } else { without_case(path) };
+                let is_reserved = name == MANIFEST || name.starts_with("data/");
+                if is_reserved || !paths.insert(name) {
                     return Err(format!("the path {path:?} is used twice"));
                 }
             }
@@ -96,6 +100,7 @@ impl Program {
             if !is_plain_relative(dir) || !is_one_word {
                 return Err(format!("{dir:?} is no folder of the capture"));
             }
+            check_this_system_holds(dir)?;
         }
         Ok(())
     }

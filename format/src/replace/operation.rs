@@ -9,6 +9,7 @@ use crate::folder::MANIFEST;
 use crate::limits;
 use crate::manifest::parse_manifest;
 use crate::model::{Dispatch, ProgramFile};
+use crate::os::rename;
 use crate::store::Store;
 use crate::writer::{Writer, sync_folder};
 use std::fs;
@@ -155,7 +156,7 @@ fn move_into_place(folder: &Path, waiting: &str, path: &str) -> Result<()> {
     let parent = path.parent().unwrap_or(folder);
     fs::create_dir_all(parent).map_err(Error::at(parent))?;
 
-    fs::rename(files::inside(folder, waiting)?, &path).map_err(Error::at(&path))?;
+    rename(files::inside(folder, waiting)?, &path).map_err(Error::at(&path))?;
     sync_folder(parent);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Finds clang and runs it.
 
 use crate::error::{Error, Result};
+use crate::os::installed_clang;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -18,7 +19,9 @@ impl Clang {
     pub(crate) fn find(address_bits: u32) -> Result<Self> {
         let program = match std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
             Some(name) => which::which(&name).map_err(|error| cannot_run(Path::new(&name), error))?,
-            None => which::which("clang").ok().or_else(newest_numbered).ok_or(Error::NoClang)?,
+            None => {
+                which::which("clang").ok().or_else(newest_numbered).or_else(installed_clang).ok_or(Error::NoClang)?
+            }
         };
         Ok(Self { program, target: if address_bits == 32 { "spir" } else { "spir64" } })
     }

@@ -34,7 +34,7 @@ pub(crate) fn absolute_folders(found: &FoundHeaders, source: &[u8], build_option
 
 /// The longest of the folders above `path` that occurs in the text.
 fn longest_folder_in(text: &str, path: &str) -> Option<String> {
-    let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
+    let mut folders = path.rmatch_indices(['/', '\\']).map(|(slash, _)| &path[..slash]);
     let longest = folders
         .find(|folder| !folder.is_empty() && occurrences(text.as_bytes(), folder.as_bytes()).next().is_some())?;
     Some(longest.to_owned())

@@ -3,9 +3,20 @@
 use crate::headers::absolute::FolderReplacement;
 use crate::headers::found::{FoundHeaders, Reference, Target};
 use crate::headers::lookup::{SearchRoot, Way};
+use crate::headers::respelling::Respelling;
 use crate::include_path::{beside, normalize};
+use clreplay_format::portable::without_case;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
+
+/// The systems that a capture's headers are laid out for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Systems {
+    #[default]
+    All,
+    /// Each header keeps the name by which it was found.
+    ThisOne,
+}
 
 /// Where the headers go in a capture.
 #[derive(Default)]
@@ -18,6 +29,10 @@ pub(crate) struct Arrangement {
     /// The folders that a name enters, only to leave them with `..`.
     pub passed_folders: BTreeSet<String>,
     pub replacements: Vec<FolderReplacement>,
+    pub systems: Systems,
+    /// Whether some path is not as the directives spell it.
+    pub is_respelt: bool,
+    paths_without_case: HashMap<String, usize>,
 }
 
 /// What a folder of the capture stands for.
@@ -80,7 +95,7 @@ impl Placement {
             // A macro may put the name together from any of its folders.
             Way::Absolute => {
                 let under = |(index, folder): (usize, &String)| {
-                    let path = name.strip_prefix(folder.as_str())?.strip_prefix('/')?;
+                    let path = name.strip_prefix(&folder.replace('\\', "/"))?.strip_prefix('/')?;
                     Some(Location { base: Base::Absolute(index), path: path.into() })
                 };
                 absolute_folders.iter().enumerate().filter_map(under).collect()
@@ -101,17 +116,30 @@ fn levels_climbed(path: &str) -> usize {
 }
 
 impl Arrangement {
-    pub(crate) fn new(found: &FoundHeaders, roots: &[SearchRoot], absolute_folders: &[String]) -> Self {
+    pub(crate) fn new(
+        found: &FoundHeaders,
+        roots: &[SearchRoot],
+        absolute_folders: &[String],
+        systems: Systems,
+    ) -> Self {
         let mut placement = Placement::default();
         for (reference, target) in found.resolved() {
             placement.place(found, reference, target, absolute_folders);
         }
 
-        let mut arrangement = Self::default();
+        let mut arrangement = Self { systems, ..Self::default() };
         let folders = arrangement.add_folders(&placement, roots, absolute_folders);
-        let path_of = |location: &Location| normalize(&format!("{}/{}", folders[&location.base], location.path));
+        let as_spelt = |location: &Location| normalize(&format!("{}/{}", folders[&location.base], location.path));
+        let respelling = match systems {
+            Systems::All => Respelling::of(placement.occupants.keys().chain(&placement.passed_folders).map(as_spelt)),
+            Systems::ThisOne => Respelling::default(),
+        };
+        arrangement.is_respelt = respelling.changes_any();
+        let path_of = |location: &Location| respelling.apply(&as_spelt(location));
 
         arrangement.paths = placement.occupants.iter().map(|(location, &header)| (path_of(location), header)).collect();
+        arrangement.paths_without_case =
+            arrangement.paths.iter().map(|(path, &header)| (without_case(path), header)).collect();
         arrangement.homes = placement.homes.iter().map(|(&header, location)| (header, path_of(location))).collect();
         arrangement.passed_folders = placement.passed_folders.iter().map(path_of).collect();
         arrangement
@@ -144,6 +172,11 @@ impl Arrangement {
             self.include_dirs.push(shared);
         }
         folders
+    }
+
+    /// The header that a path leads to on a system which ignores case.
+    pub(crate) fn header_without_case(&self, path: &str) -> Option<usize> {
+        self.paths_without_case.get(&without_case(path)).copied()
     }
 
     pub(crate) fn next_include_dir(&self) -> String {

@@ -7,6 +7,7 @@ use crate::headers::name::HeaderName;
 use crate::preprocess::Macro;
 use crate::token::{Line, Token};
 use crate::{options, scanner};
+use clreplay_format::os::real_path;
 use clreplay_format::{limits, read_limited, text};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -206,7 +207,7 @@ impl Finder<'_> {
 
 fn real_file(origin: &Origin) -> Option<PathBuf> {
     match origin {
-        Origin::Disk(path) => path.canonicalize().ok(),
+        Origin::Disk(path) => real_path(path).ok(),
         Origin::Embedded(_) | Origin::Fallback(_) => None,
     }
 }

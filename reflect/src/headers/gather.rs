@@ -1,7 +1,7 @@
 //! Makes a program that needs no file outside itself.
 
 use crate::headers::absolute::{absolute_folders, replace_in_directives, replace_in_string};
-use crate::headers::arrangement::Arrangement;
+use crate::headers::arrangement::{Arrangement, Systems};
 use crate::headers::doubts::first_disagreement;
 use crate::headers::finder::find_headers;
 use crate::headers::found::FoundHeaders;
@@ -62,8 +62,7 @@ fn gather(source: Vec<u8>, build_options: &str, lookup: Lookup, other_orders: &[
         ))
     });
 
-    let mut arrangement = Arrangement::new(&found, &lookup.roots(), &absolute_folders(&found, &source, &build_options));
-    let pins = Pins::add_to(&mut arrangement, &found, &source);
+    let (arrangement, pins) = arrange(&found, &source, &build_options, lookup);
 
     let mut captured = Source::new(replace_in_directives(&pins.apply(None, &source), &arrangement.replacements));
     captured.headers = header_files(&found, &arrangement, &pins);
@@ -73,6 +72,19 @@ fn gather(source: Vec<u8>, build_options: &str, lookup: Lookup, other_orders: &[
     let borrowed = borrowed_names(&found);
     let problems = [found.problem, doubt, pins.problem].into_iter().flatten().collect();
     Gathered { program: Program { options, code: Code::Source(captured) }, problems, borrowed }
+}
+
+/// Lays the headers out for all systems, unless that takes a new name in a directive that cannot be given one.
+fn arrange(found: &FoundHeaders, source: &[u8], build_options: &str, lookup: Lookup) -> (Arrangement, Pins) {
+    let absolute = absolute_folders(found, source, build_options);
+    let arrange_for = |systems| {
+        let mut arrangement = Arrangement::new(found, &lookup.roots(), &absolute, systems);
+        let pins = Pins::add_to(&mut arrangement, found, source);
+        (arrangement, pins)
+    };
+
+    let (arrangement, pins) = arrange_for(Systems::All);
+    if pins.problem.is_none() { (arrangement, pins) } else { arrange_for(Systems::ThisOne) }
 }
 
 fn mentions_include(source: &[u8]) -> bool {

@@ -4,6 +4,8 @@ use crate::headers::name::HeaderName;
 use crate::headers::rules::{Area, SearchOrder};
 use crate::headers::search::HeaderSearch;
 use crate::include_path::{beside, normalize};
+use clreplay_format::os::real_path;
+use clreplay_format::portable::portable_path;
 use clreplay_format::{ProgramFile, text};
 use std::path::{Path, PathBuf};
 
@@ -137,7 +139,7 @@ impl Lookup<'_> {
 
     /// The embedded header that the driver sees beside a file of the working folder.
     fn embedded_beside(&self, file: &Path, name: &str) -> Option<Origin> {
-        let inside = file.strip_prefix(self.working_folder?.canonicalize().ok()?).ok()?;
+        let inside = file.strip_prefix(real_path(self.working_folder?).ok()?).ok()?;
         self.embedded_in_working_folder(&beside(&text::from_bytes(inside.as_os_str().as_encoded_bytes()), name))
     }
 
@@ -149,7 +151,8 @@ impl Lookup<'_> {
     }
 
     fn in_fallback(&self, path: &str) -> Option<Origin> {
-        self.fallback_headers().iter().position(|header| header.path == path).map(Origin::Fallback)
+        let position_of = |path: &str| self.fallback_headers().iter().position(|header| header.path == path);
+        position_of(path).or_else(|| position_of(&portable_path(path))).map(Origin::Fallback)
     }
 
     pub(crate) fn fallback_headers(&self) -> &[ProgramFile] {
@@ -163,6 +166,6 @@ fn on_disk(folder: &Path, name: &str) -> Option<Origin> {
     if !path.is_file() {
         return None;
     }
-    let real_folder = path.parent()?.canonicalize().ok()?;
+    let real_folder = real_path(path.parent()?).ok()?;
     Some(Origin::Disk(real_folder.join(path.file_name()?)))
 }

@@ -2,7 +2,7 @@
 //!
 //! Conditions are ignored and every definition of a macro is tried, since only the device's compiler knows which
 //! hold. That gathers too much at times, and never too little. Each name is looked up as the capturing driver does,
-//! and the files are laid out so that every driver finds the same one.
+//! and the files are laid out so that every driver, on every system, finds the same one.
 
 mod absolute;
 mod arrangement;
@@ -14,6 +14,7 @@ mod gather;
 mod lookup;
 mod name;
 mod pins;
+mod respelling;
 mod rules;
 mod search;
 

@@ -1,6 +1,6 @@
 //! What an `#include` asks for.
 
-use crate::include_path::include_name;
+use crate::include_path::{include_name, is_absolute};
 use crate::token::Token;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,7 +17,7 @@ impl HeaderName {
     }
 
     pub(crate) fn is_absolute(&self) -> bool {
-        self.path.starts_with('/')
+        is_absolute(&self.path)
     }
 
     /// The name without its folders.

@@ -1,12 +1,14 @@
 //! Ties a directive to its header, where the capture's folders alone would lead it to another.
 //!
 //! That takes one name for two headers: a driver that searches differently for quotes and for angle brackets, or a
-//! `..` that goes through a link. The directive then gets a name that no other header has.
+//! `..` that goes through a link. The directive then gets a name that no other header has. So does one whose name
+//! would fail on another system: with a backslash, with a device's name, or apart from another by its case alone.
 
 use crate::headers::absolute::replace_in_string;
-use crate::headers::arrangement::Arrangement;
+use crate::headers::arrangement::{Arrangement, Systems};
 use crate::headers::found::{DirectiveKind, FoundHeaders, Reference};
-use crate::include_path::{beside, normalize};
+use crate::include_path::{beside, is_absolute, normalize};
+use clreplay_format::portable::portable_path;
 use clreplay_format::text::to_bytes;
 use std::ops::Range;
 
@@ -28,11 +30,14 @@ struct Pin {
 impl Pins {
     /// Finds the directives that need a new name, and adds those names to the arrangement.
     pub(crate) fn add_to(arrangement: &mut Arrangement, found: &FoundHeaders, source: &[u8]) -> Self {
-        let misled: Vec<_> = found.references.iter().filter(|each| is_misled(each, found, arrangement)).collect();
+        let name_of = |reference: &Reference| replace_in_string(&reference.name.path, &arrangement.replacements);
+        let mut misled: Vec<_> = found.references.iter().map(|reference| (reference, name_of(reference))).collect();
+        misled.retain(|(reference, name)| misleads(name, reference, found, arrangement));
         let include_dir = arrangement.next_include_dir();
 
         let mut pins = Self::default();
-        for reference in misled {
+        let mut forwarders = Vec::new();
+        for (reference, old_name) in misled {
             let includer = reference.directive.includer;
             let text = includer.map_or(source, |header| &found.headers[header].text);
             let (Some(target), Some(span)) = (reference.target, span_of_name(reference, text)) else {
@@ -41,12 +46,17 @@ impl Pins {
                 continue;
             };
 
-            let name = format!("pinned{}/{}", target.header, reference.name.file_name());
-            arrangement.paths.insert(format!("{include_dir}/{name}"), target.header);
+            let mut name = portable_path(&old_name.replace("\\\\", "/").replace('\\', "/"));
+            if misleads(&name, reference, found, arrangement) {
+                let home = &arrangement.homes[&target.header];
+                name = format!("pinned{}/{}", target.header, home.rsplit('/').next().unwrap_or_default());
+                forwarders.push((format!("{include_dir}/{name}"), target.header));
+            }
             pins.pins.push(Pin { includer, span, name });
         }
 
-        if !pins.pins.is_empty() {
+        if !forwarders.is_empty() {
+            arrangement.paths.extend(forwarders);
             arrangement.include_dirs.push(include_dir);
         }
         pins
@@ -63,9 +73,28 @@ impl Pins {
     }
 }
 
-/// Whether a compiler would give a directive another answer in the capture than the driver did.
-fn is_misled(reference: &Reference, found: &FoundHeaders, arrangement: &Arrangement) -> bool {
-    let in_capture = header_in_capture(reference, arrangement);
+/// Whether a compiler would give a directive with this name another answer in the capture than the driver gave.
+fn misleads(name: &str, reference: &Reference, found: &FoundHeaders, arrangement: &Arrangement) -> bool {
+    let candidates = candidate_paths(name, reference, arrangement);
+    let in_capture = candidates.iter().find_map(|path| arrangement.paths.get(path).copied());
+    if is_another_answer(in_capture, reference, found) {
+        return true;
+    }
+    if arrangement.systems == Systems::ThisOne {
+        return false;
+    }
+
+    // Where these lead depends on more than the path that they end at.
+    let is_winding = name.contains("..") || reference.directive.kind == DirectiveKind::Next;
+    let is_unportable = portable_path(name) != name || (is_winding && arrangement.is_respelt);
+    if is_unportable && reference.target.is_some() {
+        return true;
+    }
+    let whatever_the_case = candidates.iter().find_map(|path| arrangement.header_without_case(path));
+    is_another_answer(whatever_the_case, reference, found)
+}
+
+fn is_another_answer(in_capture: Option<usize>, reference: &Reference, found: &FoundHeaders) -> bool {
     match (reference.directive.kind, reference.target) {
         (DirectiveKind::Include, Some(target)) => {
             in_capture.is_none_or(|header| !found.are_one_file(header, target.header))
@@ -75,20 +104,20 @@ fn is_misled(reference: &Reference, found: &FoundHeaders, arrangement: &Arrangem
     }
 }
 
-fn header_in_capture(reference: &Reference, arrangement: &Arrangement) -> Option<usize> {
-    let name = replace_in_string(&reference.name.path, &arrangement.replacements);
-    if name.starts_with('/') {
-        return None;
+/// The paths of the capture at which a compiler looks for a name, in order.
+fn candidate_paths(name: &str, reference: &Reference, arrangement: &Arrangement) -> Vec<String> {
+    if is_absolute(name) {
+        return Vec::new();
     }
 
     let mut candidates = Vec::new();
     if let Some(includer) = reference.directive.includer
         && !reference.name.angled
     {
-        candidates.push(beside(&arrangement.homes[&includer], &name));
+        candidates.push(beside(&arrangement.homes[&includer], name));
     }
     candidates.extend(arrangement.include_dirs.iter().map(|folder| normalize(&format!("{folder}/{name}"))));
-    candidates.iter().find_map(|path| arrangement.paths.get(path).copied())
+    candidates
 }
 
 /// Where the name lies in the text, if an `#include` spells it out in one piece.

@@ -1,23 +1,22 @@
 //! Everything in this crate that is specific to the operating system.
 
-mod cache_folder;
-mod entrances;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
 #[allow(unsafe_code)]
-mod inherited;
-mod library;
-mod lookout;
-mod private_folder;
-mod process;
-mod processes;
-mod signals;
-mod witness;
+mod windows;
 
-pub(crate) use cache_folder::cache_folder;
-pub(crate) use entrances::open_entrances;
-pub(crate) use lookout::Lookout;
-pub use private_folder::PrivateFolder;
-pub(crate) use process::is_runnable;
-pub use process::{describe_status, status_code};
-pub(crate) use processes::Process;
-pub use signals::Exit;
-pub(crate) use signals::SignalRelay;
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
+
+pub(crate) use system::cache_folder::cache_folder;
+pub(crate) use system::entrances::Entrances;
+pub(crate) use system::folder_safety;
+pub(crate) use system::lookout::Lookout;
+pub(crate) use system::process::program_to_start;
+pub use system::process::{describe_status, status_code, was_cut_short};
+pub(crate) use system::processes::{Family, Process};
+pub use system::signals::Exit;
+pub(crate) use system::signals::SignalRelay;

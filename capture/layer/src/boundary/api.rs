@@ -137,12 +137,17 @@ macro_rules! with_api {
                 wait_list: *const Handle, event: *mut Handle) -> i32;
             "1.0" clGetGLContextInfoKHR(properties: *const u64, name: u32, room: usize, out: VoidPointer,
                 size_out: *mut usize) -> i32;
-            "" clGetDeviceIDsFromD3D10KHR() -> i32;
-            "" clCreateFromD3D10BufferKHR() -> i32;
-            "" clCreateFromD3D10Texture2DKHR() -> i32;
-            "" clCreateFromD3D10Texture3DKHR() -> i32;
-            "" clEnqueueAcquireD3D10ObjectsKHR() -> i32;
-            "" clEnqueueReleaseD3D10ObjectsKHR() -> i32;
+            "" clGetDeviceIDsFromD3D10KHR(platform: Handle, source: u32, object: Handle, set: u32, room: u32,
+                devices: *mut Handle, count_out: *mut u32) -> i32;
+            "" clCreateFromD3D10BufferKHR(context: Handle, flags: u64, resource: Handle, status: *mut i32) -> Handle;
+            "" clCreateFromD3D10Texture2DKHR(context: Handle, flags: u64, resource: Handle, subresource: u32,
+                status: *mut i32) -> Handle;
+            "" clCreateFromD3D10Texture3DKHR(context: Handle, flags: u64, resource: Handle, subresource: u32,
+                status: *mut i32) -> Handle;
+            "" clEnqueueAcquireD3D10ObjectsKHR(queue: Handle, count: u32, objects: *const Handle,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "" clEnqueueReleaseD3D10ObjectsKHR(queue: Handle, count: u32, objects: *const Handle,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
             "1.1" clSetEventCallback(event: Handle, state: i32, notify: Callback, data: VoidPointer) -> i32;
             "1.1" clCreateSubBuffer(buffer: Handle, flags: u64, kind: u32, region: VoidPointer,
                 status: *mut i32) -> Handle;
@@ -196,16 +201,25 @@ macro_rules! with_api {
             "1.2" clGetExtensionFunctionAddressForPlatform(platform: Handle, name: *const u8) -> VoidPointer;
             "1.2" clCreateFromGLTexture(context: Handle, flags: u64, target: u32, mip_level: i32, texture: u32,
                 status: *mut i32) -> Handle;
-            "" clGetDeviceIDsFromD3D11KHR() -> i32;
-            "" clCreateFromD3D11BufferKHR() -> i32;
-            "" clCreateFromD3D11Texture2DKHR() -> i32;
-            "" clCreateFromD3D11Texture3DKHR() -> i32;
-            "" clCreateFromDX9MediaSurfaceKHR() -> i32;
-            "" clEnqueueAcquireD3D11ObjectsKHR() -> i32;
-            "" clEnqueueReleaseD3D11ObjectsKHR() -> i32;
-            "" clGetDeviceIDsFromDX9MediaAdapterKHR() -> i32;
-            "" clEnqueueAcquireDX9MediaSurfacesKHR() -> i32;
-            "" clEnqueueReleaseDX9MediaSurfacesKHR() -> i32;
+            "" clGetDeviceIDsFromD3D11KHR(platform: Handle, source: u32, object: Handle, set: u32, room: u32,
+                devices: *mut Handle, count_out: *mut u32) -> i32;
+            "" clCreateFromD3D11BufferKHR(context: Handle, flags: u64, resource: Handle, status: *mut i32) -> Handle;
+            "" clCreateFromD3D11Texture2DKHR(context: Handle, flags: u64, resource: Handle, subresource: u32,
+                status: *mut i32) -> Handle;
+            "" clCreateFromD3D11Texture3DKHR(context: Handle, flags: u64, resource: Handle, subresource: u32,
+                status: *mut i32) -> Handle;
+            "" clCreateFromDX9MediaSurfaceKHR(context: Handle, flags: u64, kind: u32, surface: VoidPointer, plane: u32,
+                status: *mut i32) -> Handle;
+            "" clEnqueueAcquireD3D11ObjectsKHR(queue: Handle, count: u32, objects: *const Handle,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "" clEnqueueReleaseD3D11ObjectsKHR(queue: Handle, count: u32, objects: *const Handle,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "" clGetDeviceIDsFromDX9MediaAdapterKHR(platform: Handle, count: u32, kinds: *const u32,
+                adapters: VoidPointer, set: u32, room: u32, devices: *mut Handle, count_out: *mut u32) -> i32;
+            "" clEnqueueAcquireDX9MediaSurfacesKHR(queue: Handle, count: u32, objects: *const Handle,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
+            "" clEnqueueReleaseDX9MediaSurfacesKHR(queue: Handle, count: u32, objects: *const Handle,
+                wait_count: u32, wait_list: *const Handle, event: *mut Handle) -> i32;
             "1.0" clCreateFromEGLImageKHR(context: Handle, display: Handle, egl_image: Handle, flags: u64,
                 properties: *const u64, status: *mut i32) -> Handle;
             "1.0" clEnqueueAcquireEGLObjectsKHR(queue: Handle, count: u32, objects: *const Handle, wait_count: u32,

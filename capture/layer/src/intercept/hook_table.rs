@@ -21,7 +21,10 @@ pub fn hook_table() -> FunctionTable {
         clEnqueueUnmapMemObject clEnqueueMigrateMemObjects clEnqueueSVMUnmap clEnqueueSVMMigrateMem
         clEnqueueMarker clEnqueueWaitForEvents clEnqueueBarrier
         clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
-        clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR);
+        clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR
+        clEnqueueAcquireD3D10ObjectsKHR clEnqueueReleaseD3D10ObjectsKHR
+        clEnqueueAcquireD3D11ObjectsKHR clEnqueueReleaseD3D11ObjectsKHR
+        clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueReleaseDX9MediaSurfacesKHR);
     hook!(dispatches: clEnqueueNDRangeKernel clEnqueueTask);
     hook!(events:
         clCreateUserEvent clSetUserEventStatus clSetEventCallback clRetainEvent clReleaseEvent
@@ -40,7 +43,10 @@ pub fn hook_table() -> FunctionTable {
     hook!(samplers: clCreateSampler clCreateSamplerWithProperties);
     hook!(shared:
         clCreateFromGLBuffer clCreateFromGLRenderbuffer clCreateFromGLTexture clCreateFromGLTexture2D
-        clCreateFromGLTexture3D clCreateFromEGLImageKHR);
+        clCreateFromGLTexture3D clCreateFromEGLImageKHR
+        clCreateFromD3D10BufferKHR clCreateFromD3D10Texture2DKHR clCreateFromD3D10Texture3DKHR
+        clCreateFromD3D11BufferKHR clCreateFromD3D11Texture2DKHR clCreateFromD3D11Texture3DKHR
+        clCreateFromDX9MediaSurfaceKHR);
     hook!(writes:
         clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueFillBuffer
         clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect

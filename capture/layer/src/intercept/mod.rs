@@ -7,8 +7,11 @@
 mod extensions;
 mod hook_table;
 mod hooks;
+#[cfg(windows)]
+mod injection;
 mod loader_layer;
 mod stand_in;
+#[cfg(unix)]
 mod symbol_lookup;
 #[cfg(test)]
 mod tests;

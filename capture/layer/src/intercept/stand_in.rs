@@ -1,6 +1,6 @@
 //! The second entrance: as a stand-in for a loader that ignores layers, or for a vendor's library with no loader.
 //!
-//! It is preloaded, so the application's own library is loaded as ever, and only gives up the functions of the table.
+//! It is preloaded or injected, so the application's own library is loaded as ever, and only gives up the functions of the table.
 
 use super::extensions::core_functions::is_in_layered_loader;
 use super::hook_table::hook_table;
@@ -9,7 +9,7 @@ use crate::boundary::api::with_api;
 use crate::boundary::table::{self, FunctionTable, NAMES, Unavailable};
 use crate::boundary::types::{Callback, Handle, ImageDesc, ImageFormat, VoidPointer};
 use crate::log::debug;
-use crate::os::libraries::{library_name, library_of};
+use crate::os::libraries;
 use crate::os::loader::Loader;
 use crate::os::self_calls::rebind_self_calls;
 use crate::recording::recorder;
@@ -22,7 +22,7 @@ static LOADER: OnceLock<RealLoader> = OnceLock::new();
 /// The loader that the stand-in has taken the place of.
 struct RealLoader {
     table: FunctionTable,
-    /// The address of one of its functions, if there is a loader at all.
+    /// An address inside it, if there is a loader at all.
     location: Option<usize>,
     /// How many loaders had taken us as their layer before this one started.
     attachments_before: usize,
@@ -32,13 +32,14 @@ impl RealLoader {
     fn find(asked_for: Option<usize>) -> Self {
         let attachments_before = attachments();
         let mut table = FunctionTable::default();
-        if let Some(loader) = Loader::find(asked_for) {
+        let loader = Loader::find(asked_for);
+        if let Some(loader) = &loader {
             let addresses = std::array::from_fn(|index| loader.symbol(NAMES[index]));
             // SAFETY: each address is that of the function with the name of its place.
             table = unsafe { FunctionTable::from_addresses(addresses) };
         }
 
-        let location = table.clGetPlatformIDs.map(|function| function as usize);
+        let location = loader.map(|loader| loader.location());
         table.clGetPlatformIDs.get_or_insert(no_platforms);
         Self { table, location, attachments_before }
     }
@@ -71,13 +72,14 @@ impl RealLoader {
 
     fn name(&self) -> String {
         match self.location {
-            Some(function) => format!("the loader {}", library_name(function)),
+            Some(function) => format!("the loader {}", libraries::library_name(function)),
             None => "no loader".into(),
         }
     }
 }
 
 /// Settles which library the stand-in is for, unless that is done. `asked_for` is a function of a likely one.
+#[cfg(unix)]
 pub fn find_loader(asked_for: Option<usize>) {
     real_loader(asked_for);
 }
@@ -92,15 +94,17 @@ fn real_loader(asked_for: Option<usize>) -> &'static RealLoader {
 }
 
 /// The exported function that stands in for `function`, if that is the real one for this entry of the table.
+#[cfg(unix)]
 pub fn export_for(entry: usize, function: usize) -> Option<VoidPointer> {
     let is_real = LOADER.get()?.table.addresses()[entry] == function;
     if is_real { Some(EXPORTS.addresses()[entry] as VoidPointer) } else { None }
 }
 
 /// Whether the hooks stand before the library that holds a function. If they can, this starts them.
+#[cfg(unix)]
 pub fn hooks_library_of(function: usize) -> bool {
     let Some(location) = LOADER.get().and_then(|loader| loader.location) else { return false };
-    if library_of(location) != library_of(function) {
+    if libraries::library_of(location) != libraries::library_of(function) {
         return false;
     }
     destination();
@@ -138,7 +142,7 @@ unsafe extern "C" fn no_platforms(_room: u32, _platforms: *mut Handle, count_out
 
 macro_rules! export {
     ($($version:literal $name:ident($($arg:ident: $type:ty),*) -> $result:ty;)*) => {
-        const EXPORTS: FunctionTable = FunctionTable { $($name: Some($name),)* };
+        pub const EXPORTS: FunctionTable = FunctionTable { $($name: Some($name),)* };
 
         $(
             #[unsafe(no_mangle)]

@@ -2,6 +2,7 @@
 
 use crate::boundary::host_memory;
 use crate::os::private_files;
+use clreplay_format::os::rename;
 use clreplay_format::{Hash, Program, limits};
 use std::fs;
 use std::io::{self, Read};
@@ -44,7 +45,7 @@ pub fn write(folder: &Path, binary: &Hash, packed: &[u8]) -> io::Result<()> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let partial = folder.join(format!("{name}.{}-{}{PARTIAL}", std::process::id(), now.as_nanos()));
 
-    let written = private_files::write_new(&partial, packed).and_then(|()| fs::rename(&partial, folder.join(name)));
+    let written = private_files::write_new(&partial, packed).and_then(|()| rename(&partial, folder.join(name)));
     if written.is_err() {
         let _ = fs::remove_file(&partial);
     }

@@ -1,15 +1,12 @@
 //! Everything in this crate that is specific to the operating system.
 
 pub mod allocator;
-pub mod dlsym;
-pub mod exit;
-pub mod fork;
-pub mod layer_list;
-pub mod libraries;
-pub mod loader;
-pub mod memory;
-pub mod private_files;
-pub mod sanitizers;
-pub mod self_calls;
-pub mod shared_page;
-pub mod threads;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;

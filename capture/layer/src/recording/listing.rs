@@ -11,10 +11,11 @@ use crate::objects::build::Build;
 use crate::os::private_files;
 use crate::panics::lock;
 use clreplay_format::Dispatch;
+use clreplay_format::os::rename;
 use clreplay_protocol::ListEntry;
 use opencl_sys::CL_SUCCESS;
 use std::sync::Mutex;
-use std::{fs, io, process};
+use std::{io, process};
 
 /// Keeps the threads of this process from writing at once.
 static WRITING: Mutex<()> = Mutex::new(());
@@ -97,7 +98,7 @@ fn write_program(recorder: &Recorder, build: &Build) -> io::Result<()> {
 
     let unfinished = path.with_file_name(format!("unfinished-{}-{}", process::id(), build.identity()));
     private_files::write_new(&unfinished, &build.program.to_packed())?;
-    fs::rename(unfinished, path)
+    rename(unfinished, path)
 }
 
 fn append(recorder: &Recorder, entry: &ListEntry<&Dispatch>) -> Result<()> {

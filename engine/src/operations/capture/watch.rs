@@ -5,6 +5,7 @@ use super::mishaps::Mishaps;
 use super::omissions::Omissions;
 use crate::basics::error::{Error, Miss, Result};
 use crate::basics::warning::Warning;
+use clreplay_format::os::real_path;
 use clreplay_format::{Dispatch, Program};
 use clreplay_launcher::{self as launcher, Exit, LaunchOptions};
 use clreplay_protocol::{Extras, LaunchList, Limitation, NameFilter, Selection, Settings};
@@ -95,7 +96,7 @@ impl WatchOptions {
             max_size: None,
         };
         if let Some(folder) = &self.memory {
-            let absolute = folder.canonicalize().map_err(Error::at(folder))?;
+            let absolute = real_path(folder).map_err(Error::at(folder))?;
             settings.output = Some(absolute.into_os_string().into_encoded_bytes());
         }
 

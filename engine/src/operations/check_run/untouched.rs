@@ -3,6 +3,7 @@
 use super::experiment::{Bench, Experiment};
 use crate::basics::error::{Error, Result};
 use clreplay_format::limits::UNWRITTEN_RANGES;
+use clreplay_format::os::rename;
 use clreplay_format::{Capture, Reader, Side, Store, View};
 use clreplay_protocol::Untouched;
 use std::fs;
@@ -37,7 +38,7 @@ pub(super) fn add_to_capture(bench: &mut Bench, folder: &Path, name: &str, suspe
     found.extend(capture.dispatch.unwritten.take().into_iter().flatten());
     capture.dispatch.unwritten = Some(merged(found));
     let rewritten = Store::default().save(&capture, &Reader::default(), folder)?;
-    fs::remove_dir_all(&path).and_then(|()| fs::rename(rewritten, &path)).map_err(Error::at(&path))?;
+    fs::remove_dir_all(&path).and_then(|()| rename(rewritten, &path)).map_err(Error::at(&path))?;
     Ok(true)
 }
 

@@ -4,6 +4,7 @@ use crate::basics::error::{Error, Result};
 use crate::basics::warning::Warning;
 use crate::operations::capture::layer_report::LayerReport;
 use crate::operations::capture::omissions::Omissions;
+use clreplay_format::os::real_path;
 use clreplay_launcher::{self as launcher, Ended, LaunchOptions};
 use clreplay_protocol::{Extras, NameFilter, Selection, Settings};
 use std::path::{Path, PathBuf};
@@ -32,7 +33,7 @@ impl Watcher<'_> {
     /// The application's standard output goes to standard error.
     pub(super) fn watch(&self, mut command: Command, folder: &Path) -> Result<Watched> {
         let filter = NameFilter::new(self.kernels, None).map_err(Error::Usage)?;
-        let absolute = folder.canonicalize().map_err(Error::at(folder))?;
+        let absolute = real_path(folder).map_err(Error::at(folder))?;
         let settings = Settings {
             output: Some(absolute.into_os_string().into_encoded_bytes()),
             selection: Selection { globs: self.kernels.into(), ..Selection::default() },

@@ -10,6 +10,7 @@ use crate::run::prepared::edit_notes_with_paths;
 use crate::suite::entry::Entry;
 use crate::suite::find::Suite;
 use crate::suite::output_folder::{IfNotEmpty, OutputFolder, Staging};
+use clreplay_format::os::{real_path, rename};
 use clreplay_format::{Reader, Store};
 use std::collections::BTreeSet;
 use std::fs;
@@ -29,7 +30,7 @@ impl<'a> Pruner<'a> {
             return Err(Error::file(folder, "is a file\nname a new or empty folder"));
         }
         let absolute = std::path::absolute(folder).map_err(Error::at(folder))?;
-        let existing = absolute.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
+        let existing = absolute.ancestors().find_map(|above| real_path(above).ok()).unwrap_or_default();
         if let Some(entry) =
             suite.entries.iter().find(|entry| real(entry.path()).is_some_and(|own| existing.starts_with(own)))
         {
@@ -84,7 +85,7 @@ impl<'a> Pruner<'a> {
             let parent = copy.with_file_name("");
             let own_name = || PathBuf::from(copy.file_name().unwrap_or_default());
             let target = staging.path().join(self.place_of(entry.path()).unwrap_or_else(own_name));
-            let moved = fs::create_dir_all(target.with_file_name("")).and_then(|()| fs::rename(&copy, &target));
+            let moved = fs::create_dir_all(target.with_file_name("")).and_then(|()| rename(&copy, &target));
             moved.and_then(|()| fs::remove_dir(parent)).map_err(Error::at(&target))?;
             *copy = target;
         }
@@ -101,7 +102,7 @@ impl<'a> Pruner<'a> {
 
     /// Copies a `clreplay.toml` that lies among the dispatches and not above the copies, and returns a note on that.
     fn carry_over(&self, config: &Path, staging: &Staging) -> Result<Option<String>> {
-        let file = config.canonicalize().map_err(Error::at(config))?;
+        let file = real_path(config).map_err(Error::at(config))?;
         let Ok(place) = file.strip_prefix(&self.root) else { return Ok(None) };
         if self.output.absolute()?.starts_with(file.with_file_name("")) {
             return Ok(None);
@@ -139,5 +140,5 @@ pub(super) fn check_rules(
 }
 
 fn real(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()
+    real_path(path).ok()
 }

@@ -15,6 +15,7 @@ use crate::suite::entry::Entry;
 use crate::suite::output_folder::{Extent, IfNotEmpty, OutputFolder, Staging};
 use crate::worker::client::Worker;
 use clreplay_format::WorkSizes;
+use clreplay_format::os::real_path;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -93,7 +94,7 @@ pub fn run_from(worker: &mut Worker, from: &Bookmark, options: &RunKernelOptions
 
 /// Refuses an output folder that holds the capture to start from, or lies in it.
 fn check_apart(output: &Path, from: &Bookmark) -> Result<()> {
-    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::at(path));
+    let real = |path: &Path| real_path(path).or_else(|_| std::path::absolute(path)).map_err(Error::at(path));
     let real_output = real(output)?;
     for source in [Some(from), from.root()].into_iter().flatten() {
         let folder = real(source.folder())?;

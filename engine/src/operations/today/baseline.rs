@@ -2,6 +2,7 @@
 
 use crate::basics::error::Result;
 use crate::suite::entry::Entry;
+use clreplay_format::os::real_path;
 use clreplay_format::{Capture, Dispatch, Hash, Program};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
@@ -42,11 +43,11 @@ fn application_and_kernel(dispatch: &Dispatch) -> (String, String) {
 fn neighbours(entries: &[&Entry], named: &[PathBuf]) -> BTreeSet<PathBuf> {
     let named: HashSet<_> = named.iter().map(PathBuf::as_path).collect();
     let singled_out = entries.iter().filter(|entry| named.contains(entry.path()));
-    let parents: BTreeSet<_> = singled_out.flat_map(|entry| entry.path().join("..").canonicalize()).collect();
+    let parents: BTreeSet<_> = singled_out.flat_map(|entry| real_path(entry.path().join(".."))).collect();
 
     let children = parents.iter().flat_map(fs::read_dir).flatten().flatten();
-    let mut folders: BTreeSet<_> = children.flat_map(|child| child.path().canonicalize()).collect();
-    for own in entries.iter().flat_map(|entry| entry.path().canonicalize()) {
+    let mut folders: BTreeSet<_> = children.flat_map(|child| real_path(child.path())).collect();
+    for own in entries.iter().flat_map(|entry| real_path(entry.path())) {
         folders.remove(&own);
     }
     folders

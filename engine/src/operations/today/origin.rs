@@ -10,6 +10,7 @@ use crate::results::dispatch::Whose;
 use crate::suite::find::Suite;
 use crate::suite::output_folder::Staging;
 use clreplay_format::{Capture, Dispatch};
+use clreplay_launcher::was_cut_short;
 use clreplay_launcher::{LaunchOptions, describe_status};
 use clreplay_protocol::NameFilter;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -88,7 +89,7 @@ impl TodaysRun {
 
     fn watch(command: &[OsString], options: &WatchOptions, mut staging: Option<Staging>) -> Result<Self> {
         let mut watched = watch(command, options)?;
-        if watched.application.code().is_none() {
+        if was_cut_short(watched.application) {
             // The signal that killed it may be about to end this process too.
             staging = None;
             watched.captures.clear();

@@ -5,6 +5,7 @@
 
 use super::paths::names_in;
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::FolderLock;
 use clreplay_protocol::Rank;
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 const MARK_PREFIX: &str = ".clreplay-rank";
 
 pub(super) struct Claim {
-    _folder: File,
+    _folder: FolderLock,
     share: Option<Share>,
 }
 
@@ -31,7 +32,7 @@ struct Share {
 
 impl Claim {
     pub(super) fn take(folder: &Path, rank: Option<Rank>) -> Result<Self> {
-        let opened = File::open(folder).map_err(Error::at(folder))?;
+        let mut opened = FolderLock::open(folder).map_err(Error::at(folder))?;
         refuse_if_held(folder, if rank.is_some() { opened.try_lock_shared() } else { opened.try_lock() })?;
 
         let share = rank.map(|rank| Share::take(folder, rank)).transpose()?;
@@ -86,7 +87,7 @@ impl Share {
         let job = format!("{:.16}", blake3::hash(rank.job.as_bytes()).to_hex());
         let mark = folder.join(mark_name(rank.number, &job));
         let was_there = mark.exists();
-        let locked = OpenOptions::new().append(true).create(true).open(&mark).map_err(Error::at(&mark))?;
+        let locked = OpenOptions::new().read(true).append(true).create(true).open(&mark).map_err(Error::at(&mark))?;
         refuse_if_held(folder, locked.try_lock())?;
 
         let keeps_its_mark = was_there && !rank.job.is_empty();

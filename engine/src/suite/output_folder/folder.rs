@@ -8,6 +8,7 @@ use super::succession::Coverage;
 use super::update;
 use super::{intel_dumps, kept_builds};
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::real_path;
 use clreplay_format::{Found, discover, remove_capture};
 use clreplay_protocol::Rank;
 use std::collections::BTreeSet;
@@ -100,7 +101,7 @@ impl OutputFolder {
     }
 
     pub(crate) fn absolute(&self) -> Result<PathBuf> {
-        self.path.canonicalize().map_err(Error::at(&self.path))
+        real_path(&self.path).map_err(Error::at(&self.path))
     }
 
     /// Takes a whole capture in beside the earlier ones.
@@ -177,7 +178,7 @@ impl OutputFolder {
     }
 
     fn leads_to_other_captures(&self, link: &Path) -> bool {
-        let (Ok(target), Ok(folder)) = (link.canonicalize(), self.absolute()) else { return false };
+        let (Ok(target), Ok(folder)) = (real_path(link), self.absolute()) else { return false };
         if target.starts_with(&folder) || folder.starts_with(&target) {
             return false;
         }

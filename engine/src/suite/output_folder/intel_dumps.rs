@@ -3,6 +3,7 @@
 use super::paths::{move_to_a_free_name, names_in};
 use super::staging::Staging;
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::rename;
 use clreplay_format::{Capture, Remover};
 use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
@@ -68,7 +69,7 @@ pub(super) fn move_in(staging: &Staging, output: &Path) -> Result<()> {
         if staged.is_dir() {
             move_to_a_free_name(&staged, &target)?;
         } else {
-            fs::rename(staged, &target).map_err(Error::at(&target))?;
+            rename(staged, &target).map_err(Error::at(&target))?;
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use super::paths::{is_taken, names_in, remove_while_empty};
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::rename;
 use clreplay_protocol::FailedBuild;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub(super) fn move_in(build: &Path, output: &Path) -> Result<PathBuf> {
 
     let mut names = (1_u64..).map(|number| output.join(format!("{}{number}", FailedBuild::FOLDER_PREFIX)));
     let target = names.find(|name| !is_taken(name)).expect("the names do not end");
-    fs::rename(build, &target).map_err(Error::at(&target))?;
+    rename(build, &target).map_err(Error::at(&target))?;
     Ok(target)
 }
 

@@ -2,6 +2,7 @@
 
 use super::paths::is_taken;
 use clreplay_format::discover;
+use clreplay_format::os::rename;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -33,7 +34,7 @@ pub(super) fn hand_over(folder: &Path, capture: &Path) -> io::Result<()> {
         if is_taken(&target) {
             hand_over(&entry.path(), &target)?;
         } else {
-            fs::rename(entry.path(), target)?;
+            rename(entry.path(), target)?;
         }
     }
     fs::remove_dir(folder)

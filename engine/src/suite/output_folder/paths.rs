@@ -1,6 +1,7 @@
 //! Naming, making and removing folders.
 
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::rename;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -85,6 +86,6 @@ pub(super) fn names_for(dispatch: &Path) -> impl Iterator<Item = PathBuf> + use<
 
 pub(super) fn move_to_a_free_name(dispatch: &Path, wanted: &Path) -> Result<PathBuf> {
     let target = names_for(wanted).find(|name| !is_taken(name)).expect("the names do not end");
-    fs::rename(dispatch, &target).map_err(Error::at(&target))?;
+    rename(dispatch, &target).map_err(Error::at(&target))?;
     Ok(target)
 }

@@ -3,9 +3,9 @@
 use super::paths::{is_taken, name_of, names_for, remove_while_empty, without_suffix};
 use super::{intel_dumps, leftovers};
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::rename;
 use clreplay_format::{Capture, Remover};
 use std::collections::{BTreeMap, VecDeque};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Which of the earlier captures the new ones stand for.
@@ -69,7 +69,7 @@ impl Replacement {
                 continue;
             }
 
-            if let Err(error) = fs::rename(&dispatch, &best) {
+            if let Err(error) = rename(&dispatch, &best) {
                 return Err(Error::file(
                     dispatch,
                     format!("is new, but cannot be renamed to {}: {error}", name_of(&best)),

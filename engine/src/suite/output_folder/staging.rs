@@ -4,6 +4,7 @@
 
 use super::paths::{MadeFolders, create_first_free, is_taken, names_in};
 use crate::basics::error::{Error, Result};
+use clreplay_format::os::{FolderLock, rename};
 use std::fs::{self, File};
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
@@ -15,7 +16,7 @@ const MARK: &str = ".clreplay-in-use-while-locked";
 pub(crate) struct Staging {
     output: PathBuf,
     path: PathBuf,
-    _in_use: File,
+    _in_use: FolderLock,
     /// Whether an earlier run into this folder did not finish.
     resumes: bool,
     has_published: bool,
@@ -37,7 +38,7 @@ impl Staging {
         }
 
         let path = create_first_free((0_u64..).map(|number| output.join(format!("{PREFIX}{number}"))))?;
-        let in_use = File::open(&path)?;
+        let mut in_use = FolderLock::open(&path)?;
         // Some network file systems have no locks.
         let _ = in_use.lock();
         let resumes = !abandoned.is_empty();
@@ -107,7 +108,7 @@ impl Staging {
         let staged = self.path.join(name);
         let target = self.output.join(name);
         if !is_taken(&target) {
-            fs::rename(&staged, &target).map_err(|error| self.failed(Error::file(&target, error)))?;
+            rename(&staged, &target).map_err(|error| self.failed(Error::file(&target, error)))?;
             self.has_published = true;
         } else if !self.resumes || !is_same(&staged, &target) {
             return Err(already_exists(&target));
@@ -139,7 +140,7 @@ fn abandoned_under(output: &Path) -> Vec<PathBuf> {
 fn is_abandoned(folder: &Path) -> bool {
     !folder.is_symlink()
         && folder.join(MARK).exists()
-        && File::open(folder).is_ok_and(|opened| opened.try_lock_shared().is_ok())
+        && FolderLock::open(folder).is_ok_and(|mut opened| opened.try_lock_shared().is_ok())
 }
 
 /// Removes all but the mark from a staging folder.

@@ -2,7 +2,8 @@
 
 use super::wrappers::{Args, Body, Wrapper, call};
 use crate::boundary::table::{self, ENTRIES, FunctionTable};
-use crate::os::libraries::{is_exported, library_of};
+use crate::os::libraries::library_of;
+use crate::os::loader::leads_to_the_stand_in;
 use crate::panics::lock;
 use std::sync::{Mutex, OnceLock};
 
@@ -45,8 +46,7 @@ pub fn entry_of(name: &str) -> Option<usize> {
 pub fn body_for(entry: usize, address: usize) -> Option<Body> {
     let hook = HOOKS.get()?[entry];
     // A library that names its own function may get the stand-in's.
-    let is_an_export = library_of(address) == library_of(hook) && is_exported(address);
-    if hook == 0 || is_an_export || is_in_layered_loader(address) { None } else { Some(through_hook) }
+    if hook == 0 || leads_to_the_stand_in(address) || is_in_layered_loader(address) { None } else { Some(through_hook) }
 }
 
 /// Runs the hook, and sends its call to the fetched address: the loader, or the driver's own table, may lack it.

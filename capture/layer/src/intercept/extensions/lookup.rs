@@ -32,6 +32,7 @@ pub fn wrap_if_needed(name: &str, address: VoidPointer) -> VoidPointer {
 }
 
 /// Whether a name outside the dispatch table may need a wrapper.
+#[cfg(unix)]
 pub fn is_wrapped_extension(name: &str) -> bool {
     core_functions::entry_of(name).is_some() || extension_body(name).is_some()
 }

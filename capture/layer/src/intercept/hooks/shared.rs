@@ -2,7 +2,7 @@
 
 use super::tracking::if_created;
 use crate::boundary::table::next;
-use crate::boundary::types::Handle;
+use crate::boundary::types::{Handle, VoidPointer};
 use crate::objects::memory::{MEMORY_OBJECTS, SAMPLERS};
 use crate::objects::unmodelled;
 
@@ -31,4 +31,11 @@ creating! {
     clCreateFromGLTexture2D(flags: u64, target: u32, mip_level: i32, texture: u32);
     clCreateFromGLTexture3D(flags: u64, target: u32, mip_level: i32, texture: u32);
     clCreateFromEGLImageKHR(display: Handle, image: Handle, flags: u64, properties: *const u64);
+    clCreateFromD3D10BufferKHR(flags: u64, resource: Handle);
+    clCreateFromD3D10Texture2DKHR(flags: u64, resource: Handle, subresource: u32);
+    clCreateFromD3D10Texture3DKHR(flags: u64, resource: Handle, subresource: u32);
+    clCreateFromD3D11BufferKHR(flags: u64, resource: Handle);
+    clCreateFromD3D11Texture2DKHR(flags: u64, resource: Handle, subresource: u32);
+    clCreateFromD3D11Texture3DKHR(flags: u64, resource: Handle, subresource: u32);
+    clCreateFromDX9MediaSurfaceKHR(flags: u64, kind: u32, surface: VoidPointer, plane: u32);
 }

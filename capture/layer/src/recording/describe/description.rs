@@ -21,6 +21,7 @@ use crate::selection::uniqueness::Candidate;
 use crate::selection::values::Mask;
 use clreplay_format::{Binding, Code, Dispatch, Launch, Origin, Program};
 use clreplay_reflect::Reflection;
+use std::env::consts::EXE_EXTENSION;
 use std::sync::Arc;
 
 /// All that is known of a dispatch before its memory is read.
@@ -40,14 +41,21 @@ pub struct Description {
     pub accesses: Vec<Access>,
 }
 
+/// The name of the executable, without the ending that it has on Windows, so that baselines pair up across systems.
+fn application_name() -> String {
+    let executable = std::env::current_exe().unwrap_or_default();
+    let has_that_ending = executable.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(EXE_EXTENSION));
+    let name = if has_that_ending { executable.file_stem() } else { executable.file_name() };
+    name.unwrap_or_default().to_string_lossy().into()
+}
+
 /// Describes a dispatch without its arguments.
 pub fn outline(recorder: &Recorder, plan: &Plan, queue: &Queue) -> Description {
     let kernel = kernel_of(plan);
     let build = Arc::clone(kernel.build_for(&queue.lineage()));
 
-    let executable = std::env::current_exe().unwrap_or_default();
     let origin = Origin {
-        application: executable.file_name().unwrap_or_default().to_string_lossy().into(),
+        application: application_name(),
         dispatch: plan.claim.number,
         intel_enqueue: Some(plan.claim.intel_number),
         zero_filled: recorder.settings.zero_fill,

@@ -5,14 +5,15 @@ use super::task::{Accesses, SimulationTask};
 use crate::basics::error::{Error, Result, WorkerError};
 use crate::basics::status::Status;
 use crate::operations::check::case::{Case, Checked, Touch};
+use crate::os::{HOW_TO_GET_OCLGRIND, OCLGRIND_LIBRARY};
 use crate::results::check::Check;
 use crate::run::oclgrind::RACES_VARIABLE;
 use crate::worker::client::Worker;
+use clreplay_format::os::real_path;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 const VARIABLE: &str = "CLREPLAY_OCLGRIND";
-const LIBRARY: &str = "liboclgrind-rt-icd.so";
 /// Where its packages put that, from the folder above the program's.
 const LIBRARY_FOLDERS: [&str; 4] = ["lib/oclgrind", "lib", "lib64/oclgrind", "lib64"];
 
@@ -83,15 +84,16 @@ impl Simulator {
 
 pub(in crate::operations) fn find_library() -> std::result::Result<PathBuf, String> {
     if let Some(name) = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
-        return Path::new(&name).canonicalize().map_err(|error| format!("{VARIABLE}: {}: {error}", name.display()));
+        return real_path(Path::new(&name)).map_err(|error| format!("{VARIABLE}: {}: {error}", name.display()));
     }
 
-    let program = which::which("oclgrind").ok().and_then(|program| program.canonicalize().ok());
+    let program = which::which("oclgrind").ok().and_then(|program| real_path(&program).ok());
     let own_prefix = program.as_deref().and_then(|program| program.ancestors().nth(2));
     let prefixes = own_prefix.into_iter().chain(["/usr", "/usr/local"].map(Path::new));
-    let mut paths = prefixes.flat_map(|prefix| LIBRARY_FOLDERS.map(|folder| prefix.join(folder).join(LIBRARY)));
+    let mut paths =
+        prefixes.flat_map(|prefix| LIBRARY_FOLDERS.map(|folder| prefix.join(folder).join(OCLGRIND_LIBRARY)));
     paths.find(|path| path.is_file()).ok_or_else(|| {
-        format!("Oclgrind is not installed; install the package `oclgrind`, or name its {LIBRARY} with {VARIABLE}")
+        format!("Oclgrind is not installed; {HOW_TO_GET_OCLGRIND}, or name its {OCLGRIND_LIBRARY} with {VARIABLE}")
     })
 }
 

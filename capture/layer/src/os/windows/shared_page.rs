@@ -1,0 +1,52 @@
+//! Takes hold of the session, whose folder is the one that this library lies in.
+//!
+//! So a process finds it even if its parent has given it an environment of its own.
+
+use super::libraries::own_path;
+use clreplay_format::os::real_path;
+use clreplay_protocol::injection::INJECTION_FILE;
+use clreplay_protocol::{Board, SESSION_VARIABLE, Session};
+use memmap2::MmapRaw;
+use std::fs::OpenOptions;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, mem, process};
+
+static SESSION: LazyLock<Option<(Session, Board)>> = LazyLock::new(|| {
+    // A test has the layer in its executable.
+    let folder: PathBuf =
+        if cfg!(test) { env::var_os(SESSION_VARIABLE)?.into() } else { real_path(own_path()?.parent()?).ok()? };
+    let board = map_board(&folder)?;
+    Some((Session { folder }, board))
+});
+
+/// The session that this process was started in, and its board.
+pub fn session() -> Option<(Session, Board)> {
+    SESSION.clone()
+}
+
+/// Whether the launcher has chosen the entrance by injection.
+pub fn is_injected() -> bool {
+    SESSION.as_ref().is_some_and(|(session, _)| session.folder.join(INJECTION_FILE).exists())
+}
+
+/// Tells the launcher of a failure, without a lock or a file.
+pub fn raise_alarm(cause: &str) {
+    if let Some((_, board)) = *SESSION {
+        board.raise_alarm(&format!("process {} {cause}", process::id()));
+    }
+}
+
+/// Maps the board for good.
+fn map_board(folder: &Path) -> Option<Board> {
+    let file = OpenOptions::new().read(true).write(true).open(folder.join(Board::FILE)).ok()?;
+    let mapping = MmapRaw::map_raw(&file).ok()?;
+    if mapping.len() != Board::SIZE {
+        return None;
+    }
+
+    let address = mapping.as_ptr();
+    mem::forget(mapping);
+    // SAFETY: the mapping has that size and is never removed, and atomic bytes may be changed by other processes.
+    Some(Board(unsafe { &*address.cast() }))
+}
