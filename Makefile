@@ -29,6 +29,10 @@ test-python: $(CLREPLAY)
 	$(WITH_TOOLS) PYTHONPATH="$(CURDIR)/python" PYTEST_PLUGINS=clreplay.pytest_plugin \
 	    CLREPLAY_EXECUTABLE="$$(realpath $(CLREPLAY))" pytest -q -n auto --maxprocesses 8
 
+# Cross-builds, and tests under Wine. PART=quick is what .ci/run has of it.
+test-windows:
+	scripts/windows/test.sh $(PART)
+
 # The tests that need no OpenCL driver.
 test-quick:
 	cargo test --workspace --locked --lib --bins --test layout --test comparison --test source
@@ -37,6 +41,8 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo check --workspace --all-targets --locked
+	scripts/setup.sh dist
+	. scripts/windows/target.sh && cargo clippy --workspace --all-targets --locked --target $$target -- -D warnings
 	scripts/tools.sh
 	$(WITH_TOOLS) ruff format --check
 	$(WITH_TOOLS) ruff check
@@ -57,5 +63,6 @@ fuzz:
 dist:
 	scripts/setup.sh dist
 	scripts/dist.sh
+	scripts/windows/dist.sh
 
-.PHONY: always demo test test-python test-quick lint bench soak fuzz dist
+.PHONY: always demo test test-python test-windows test-quick lint bench soak fuzz dist

@@ -1,10 +1,17 @@
 #!/bin/sh
-# Installs the Debian packages that are missing for a purpose: setup.sh demo|dist|test
+# Installs the Debian packages that are missing for a purpose: setup.sh demo|dist|test|windows
 set -eu
 
 packages="clang gcc libc6-dev make ocl-icd-opencl-dev pocl-opencl-icd"
 if [ "$1" != demo ]; then
     packages="$packages git python3-venv unzip"
+fi
+if [ "$1" = dist ] || [ "$1" = windows ]; then
+    packages="$packages gcc-mingw-w64-x86-64-win32 zip"
+fi
+if [ "$1" = windows ]; then
+    packages="$packages wine wine64"
+    optional="clang-15 llvm-spirv-15"
 fi
 if [ "$1" = test ]; then
     packages="$packages lcov zip oclgrind valgrind ffmpeg clpeak libclblast1"

@@ -17,7 +17,7 @@ use console::Stream;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    os::with_usual_stack(run)
+    os::run_command(run)
 }
 
 fn run() -> ExitCode {

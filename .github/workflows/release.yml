@@ -10,7 +10,7 @@ jobs:
     runs-on: ubuntu-latest
     # The packages need the C library of this system, or a later one.
     container: rust:1.95-bookworm
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
@@ -18,6 +18,8 @@ jobs:
         run: test "$GITHUB_REF_NAME" = "v$(cargo pkgid clreplay | sed 's/.*[@#]//')"
       - run: scripts/setup.sh dist
       - run: scripts/check-packages.sh
+      - uses: mamba-org/setup-micromamba@v2
+      - run: scripts/windows/check-packages.sh
       - uses: actions/upload-artifact@v4
         with:
           name: clreplay-${{ github.ref_name }}
@@ -25,4 +27,5 @@ jobs:
             dist/*.whl
             dist/*.tar.gz
             dist/*.deb
+            dist/*.zip
           if-no-files-found: error

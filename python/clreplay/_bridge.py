@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -31,7 +32,9 @@ def _installed_executable() -> str:
     for distribution in importlib.metadata.distributions(name="clreplay", path=[str(site)]):
         folders += [Path(str(file.locate())).parent for file in distribution.files or [] if file.stem == "clreplay"]
 
-    found = shutil.which("clreplay", path=os.pathsep.join(map(str, folders))) or shutil.which("clreplay")
+    name = "clreplay.exe" if sys.platform == "win32" else "clreplay"
+    installed = [str(folder / name) for folder in folders if shutil.which(str(folder / name))]
+    found = installed[0] if installed else shutil.which(name)
     if found is None:
         raise Error("the clreplay executable is missing\ninstall the package again, or set CLREPLAY_EXECUTABLE")
     return os.path.abspath(found)
@@ -71,6 +74,10 @@ def start(
 
 def stop(process: "subprocess.Popen[bytes]") -> None:
     """Ends a process in the way that lets it stop its application and tidy up."""
+    if sys.platform == "win32":
+        # There, it cannot be asked. It ends by itself at Ctrl-C, or when there are no more requests.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=2)
     process.terminate()
     process.wait()
 

@@ -45,7 +45,7 @@ class Session:
     def _exchange(self, path: list[int], process: "subprocess.Popen[bytes]", folder: TemporaryFolder) -> Answer:
         assert process.stdin is not None
         assert process.stdout is not None
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             process.stdin.write(json.dumps(path).encode() + b"\n")
             process.stdin.flush()
         line = process.stdout.readline()
@@ -68,4 +68,7 @@ class Session:
         process, _folder = self._running
         self._running = None
         stop(process)
-        process.communicate()
+        for stream in process.stdin, process.stdout:
+            with contextlib.suppress(OSError):
+                assert stream is not None
+                stream.close()

@@ -24,7 +24,7 @@ pub fn terminal_shows_colours() -> bool {
     true
 }
 
-/// Runs the command on the main thread, whose stack is large enough.
-pub fn with_usual_stack(command: fn() -> ExitCode) -> ExitCode {
+/// Runs the command. The process is fit for that as it is.
+pub fn run_command(command: fn() -> ExitCode) -> ExitCode {
     command()
 }

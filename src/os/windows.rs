@@ -4,8 +4,10 @@ use std::fs::File;
 use std::os::windows::io::{AsHandle, IntoRawHandle};
 use std::process::ExitCode;
 use std::sync::LazyLock;
-use std::{io, panic, thread};
-use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, SetStdHandle};
+use std::{io, panic, process, thread};
+use windows_sys::Win32::Foundation::STATUS_CONTROL_C_EXIT;
+use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, SetConsoleCtrlHandler, SetStdHandle};
+use windows_sys::core::BOOL;
 
 /// Takes standard input for this process alone. What it starts from now on finds an empty one.
 pub fn take_standard_input() -> io::Result<File> {
@@ -25,8 +27,16 @@ pub fn terminal_shows_colours() -> bool {
     *AGREED || anstyle_query::term_supports_ansi_color()
 }
 
-/// Runs the command with the stack that Linux gives a main thread. The limits on nesting count on it.
-pub fn with_usual_stack(command: fn() -> ExitCode) -> ExitCode {
+/// Runs the command with the stack that Linux gives a main thread, on which the limits on nesting count.
+pub fn run_command(command: fn() -> ExitCode) -> ExitCode {
+    // SAFETY: it has no conditions.
+    unsafe { SetConsoleCtrlHandler(Some(end_as_interrupted), 1) };
+
     let running = thread::Builder::new().stack_size(8 << 20).spawn(command).expect("a process can have two threads");
     running.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+}
+
+/// Does what Windows does by itself. Wine would end the process with a status of success.
+extern "system" fn end_as_interrupted(_event: u32) -> BOOL {
+    process::exit(STATUS_CONTROL_C_EXIT)
 }

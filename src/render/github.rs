@@ -11,6 +11,7 @@ use clreplay_engine::wording::{one_line, printable};
 use clreplay_engine::{Context, DispatchResult, Error, Report, Result, Verdict, Warning};
 use std::fs::OpenOptions;
 use std::io::{self, Write};
+use std::path::{self, MAIN_SEPARATOR};
 use std::path::{Path, PathBuf};
 
 /// The most rows of a summary. GitHub refuses one of more than 1 MiB.
@@ -89,9 +90,10 @@ fn annotations_on_lines(result: &DispatchResult) -> String {
 
 /// A file's path relative to the workspace.
 fn in_workspace(file: String) -> String {
-    let file = std::path::absolute(&file).map_or(file, |path| path.display().to_string());
-    let workspace = std::env::var("GITHUB_WORKSPACE").map(|root| root + "/").unwrap_or_default();
-    file.strip_prefix(&workspace).unwrap_or(&file).into()
+    let path = path::absolute(&file).unwrap_or(file.into());
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_default();
+    let inside = path.strip_prefix(workspace).unwrap_or(&path);
+    inside.display().to_string().replace(MAIN_SEPARATOR, "/")
 }
 
 fn as_message(text: &str) -> String {

@@ -88,8 +88,7 @@ fn build(out: &Path, kind: &str, release: bool) -> PathBuf {
         cargo.env_remove(name);
     }
     if kind == "cdylib" {
-        // The application's folder may hold another version of Microsoft's C library, or none.
-        cargo.args(["--", "-C", "strip=symbols", "-C", "target-feature=+crt-static"]);
+        cargo.args(["--", "-C", "strip=symbols"]);
     }
     run(&mut cargo);
 

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-pub use std::fs::rename;
+pub use std::fs::{canonicalize as real_path, rename};
 
 /// Whether every name is that of a file of its own, whatever its case and its characters.
 pub(crate) const HOLDS_ANY_NAME: bool = true;

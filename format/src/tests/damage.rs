@@ -6,6 +6,7 @@ use crate::files::read_limited;
 use crate::model::Program;
 use crate::reader::Reader;
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 5\n";
@@ -49,6 +50,7 @@ fn a_folder_in_place_of_a_chunk() {
     assert_first_chunk_is_blamed(&saved.capture, "is not a plain file");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_in_place_of_any_part() {
     let chunk = format!("data/{}", blake3::hash(b"input"));

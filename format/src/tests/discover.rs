@@ -3,6 +3,7 @@
 use super::support::*;
 use crate::discover::{Search, discover};
 use crate::store::Store;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -59,6 +60,7 @@ fn other_folders_and_gits_own_are_not_dispatches() {
     assert!(found(root.path(), &[""]).is_empty());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_is_reported_and_followed_only_when_it_is_named() {
     let root = with_files(&["elsewhere/capture.json", "searched/notes.txt"]);
@@ -110,6 +112,7 @@ fn the_shadows_that_other_programs_keep_are_not_dispatches() {
 }
 
 /// Searches the folder `searched`, after making each link lead to its target.
+#[cfg(unix)]
 fn search_with_links(root: &TempDir, links: &[(&str, &str)]) -> Search {
     for (link, target) in links {
         symlink(target, root.path().join(link)).unwrap();
@@ -117,6 +120,7 @@ fn search_with_links(root: &TempDir, links: &[(&str, &str)]) -> Search {
     Search::under(&[root.path().join("searched")])
 }
 
+#[cfg(unix)]
 #[test]
 fn a_search_follows_links_and_takes_each_dispatch_once() {
     let root = with_files(&["searched/own/capture.json", "far/a/capture.json", "farther/capture.json"]);
@@ -127,6 +131,7 @@ fn a_search_follows_links_and_takes_each_dispatch_once() {
     assert_eq!(relative(root.path(), &search.other_paths[&search.folders[2]]), ["searched/latest"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn loops_end_and_are_no_problem() {
     let root = with_files(&["searched/a/capture.json", "far/b/capture.json"]);
@@ -138,6 +143,7 @@ fn loops_end_and_are_no_problem() {
     assert!(search.problems.is_empty() && search.skipped_links.is_empty(), "{search:?}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_upwards_is_reported_if_it_has_further_dispatches() {
     let root = with_files(&["searched/a/capture.json", "beside/capture.json"]);
@@ -147,6 +153,7 @@ fn a_link_upwards_is_reported_if_it_has_further_dispatches() {
     assert_eq!(relative(root.path(), &search.skipped_links), ["searched/up"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_broken_link_is_a_problem_unless_it_is_plainly_no_capture() {
     let root = with_files(&["searched/a/capture.json"]);

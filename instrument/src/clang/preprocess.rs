@@ -3,6 +3,7 @@
 use super::command::Clang;
 use super::macros::{Macros, arguments_for};
 use crate::error::{Error, Result};
+use crate::os::as_on_linux;
 use clreplay_compare::Scalar;
 use clreplay_format::{Source, create_new, text};
 use clreplay_reflect::options;
@@ -51,7 +52,7 @@ pub(crate) fn preprocess_with(
     args.extend(source.include_dirs.iter().map(|folder| format!("-I./{folder}")));
 
     let output = clang.run(folder, &args, &Path::new(".").join(text::to_path(&source.file.path)))?;
-    Ok(with_escapes(&output))
+    Ok(as_on_linux(with_escapes(&output)))
 }
 
 /// An empty folder for clang to work in.

@@ -4,6 +4,7 @@ use clreplay_compare::Type;
 use clreplay_format::{DeviceRecord, Program};
 use clreplay_reflect::{Gathered, HeaderRules, HeaderSearch, Reflection, gather_headers};
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use tempfile::TempDir;
 
@@ -123,6 +124,7 @@ fn a_computed_name_that_the_capture_would_mislead_is_a_problem() {
     assert!(gathered.problems[0].contains("namesake"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_header_that_links_lead_back_to_is_gathered_once() {
     let root = folder_with(&[("v.h", "#include \"left/v.h\"\n#include \"right/v.h\"")]);
@@ -134,4 +136,45 @@ fn a_header_that_links_lead_back_to_is_gathered_once() {
 
     let paths: Vec<_> = program.files().iter().map(|file| file.path.as_str()).collect();
     assert_eq!(paths, ["kernel.cl", "include/0/left/v.h", "include/0/right/v.h", "include/0/v.h"]);
+}
+
+/// The paths of the headers of a source that is built with `-I src`, and the text that the source gets.
+fn laid_out(source: &str, files: &[(&str, &str)]) -> (Vec<String>, String) {
+    let root = folder_with(files);
+    let search = HeaderSearch { folders: vec![root.path().join("src")], ..HeaderSearch::default() };
+    let gathered = gather_headers(source.into(), "", &search);
+    assert_eq!(gathered.problems, [""; 0]);
+
+    let source = gathered.program.source().unwrap();
+    let paths = source.headers.iter().map(|file| file.path.clone()).collect();
+    (paths, String::from_utf8(source.file.bytes.to_vec()).unwrap())
+}
+
+#[test]
+fn a_backslash_in_a_name_becomes_a_slash() {
+    let (paths, source) = laid_out(r#"#include "sub\a.h""#, &[("src/sub/a.h", "")]);
+    assert_eq!((paths, &*source), (vec!["include/0/sub/a.h".into()], r#"#include "sub/a.h""#));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_that_windows_cannot_hold_is_replaced() {
+    let (paths, source) = laid_out("#include <aux.h>\n#include \"C:x\"", &[("src/aux.h", ""), ("src/C:x", "")]);
+    assert_eq!(paths, ["include/0/C_x", "include/0/aux_.h"]);
+    assert_eq!(source, "#include <aux_.h>\n#include \"C_x\"");
+}
+
+#[test]
+fn names_that_differ_only_in_case_do_not_meet() {
+    let (paths, source) = laid_out("#include <A.h>\n#include <a.h>", &[("src/A.h", ""), ("src/a.h", "")]);
+    let without_case: std::collections::BTreeSet<_> = paths.iter().map(|path| path.to_lowercase()).collect();
+    assert_eq!(without_case.len(), paths.len(), "{paths:?}");
+    assert!(source.starts_with("#include <A.h>\n#include <pinned"), "{source}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_computed_name_keeps_its_header_though_windows_cannot_hold_it() {
+    let (paths, _) = laid_out("#define NAME <aux.h>\n#include NAME", &[("src/aux.h", "")]);
+    assert_eq!(paths, ["include/0/aux.h"]);
 }

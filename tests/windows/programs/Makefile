@@ -8,7 +8,7 @@ HEADERS ?= /usr/include/CL
 FLAGS = -std=gnu11 -O1 -Wall -static -pthread -I$(CORPUS) -isystem $(OUT)/include -fmacro-prefix-map=../../../=
 
 vpath %.c $(CORPUS) ../../../examples/blur
-PROGRAMS = $(patsubst %,$(OUT)/%.exe,cases memory programs order dlopen_app situations visitor app delayed)
+PROGRAMS = $(patsubst %,$(OUT)/%.exe,cases memory programs order dlopen_app situations visitor app delayed clang)
 
 all: $(PROGRAMS) $(OUT)/bcryptprimitives.dll modules
 

@@ -87,11 +87,21 @@ static void exit_without_waiting(void) {
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
 }
 
-/* The tests give it a console of its own. */
-static void ctrl_c(void) {
+/* Wine's own handler ends a process with the status 0. */
+static BOOL WINAPI end_as_windows_does(DWORD event) { ExitProcess(STATUS_CONTROL_C_EXIT); }
+
+static void never_end(void) {
+    CHECK(SetConsoleCtrlHandler(end_as_windows_does, TRUE));
     plain();
-    CHECK(GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0));
+    write_file(".", "ready", "", 0);
     Sleep(INFINITE);
+}
+
+/* Presses Ctrl-C in the console of the process that PROCESS names. */
+static void press_ctrl_c(void) {
+    FreeConsole();
+    CHECK(AttachConsole(atoi(getenv("PROCESS"))) && SetConsoleCtrlHandler(NULL, TRUE));
+    CHECK(GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0));
 }
 
 /* ---- Direct3D ---- */
@@ -154,7 +164,7 @@ static const struct test_case cases[] = {
     CASE(plain), LAUNCHER(not_elevated),
     LAUNCHER(child_through_shell), LAUNCHER(child_outside_the_job), LAUNCHER(child_suspended),
     LAUNCHER(child_with_own_environment), LAUNCHER(child_left_behind),
-    CASE(crash), CASE(status_256), CASE(exit_without_waiting), CASE(ctrl_c),
+    CASE(crash), CASE(status_256), CASE(exit_without_waiting), CASE(never_end), LAUNCHER(press_ctrl_c),
     CASE(direct3d), LAUNCHER(not_elevated_direct3d), CASE(from_files),
 };
 

@@ -3,6 +3,7 @@
 //! A file inside would show in listings, and keep the folder from being removed. So each holder keeps a named event
 //! alive, which goes with its process. Only the processes of one machine see it.
 
+use super::paths::real_path;
 use std::fs::TryLockError;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use std::path::Path;
@@ -23,7 +24,7 @@ pub struct FolderLock {
 
 impl FolderLock {
     pub fn open(folder: &Path) -> io::Result<Self> {
-        let name = dunce::canonicalize(folder)?.to_string_lossy().to_lowercase();
+        let name = real_path(folder)?.to_string_lossy().to_lowercase();
         Ok(Self { key: blake3::hash(name.as_bytes()), event: None })
     }
 

@@ -1,12 +1,32 @@
-//! Paths from bytes, and paths for programs that take only simple ones.
+//! Real paths, paths from bytes, and paths for programs that take only simple ones.
 
 use std::ffi::OsString;
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::path::{Component, Path, PathBuf, Prefix};
+use std::{env, fs, io};
 use windows_sys::Win32::Foundation::MAX_PATH;
 use windows_sys::Win32::Globalization::{CP_ACP, MultiByteToWideChar};
 use windows_sys::Win32::Storage::FileSystem::GetShortPathNameW;
+
+/// A path with no link or detour in it. It is in the form that users and compilers know, whatever its length.
+pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let path = path.as_ref();
+    let Ok(verbatim) = fs::canonicalize(path) else {
+        // RAM disks and the shared folders of virtual machines may not know their files' names.
+        path.metadata()?;
+        return std::path::absolute(path);
+    };
+
+    let mut parts = verbatim.components();
+    let Some(Component::Prefix(prefix)) = parts.next() else { return Ok(verbatim) };
+    let mut real = match prefix.kind() {
+        Prefix::VerbatimDisk(drive) => PathBuf::from(format!("{}:", char::from(drive))),
+        Prefix::VerbatimUNC(server, share) => format!(r"\\{}\{}", server.display(), share.display()).into(),
+        _ => return Ok(verbatim),
+    };
+    real.extend(parts);
+    Ok(real)
+}
 
 /// Bytes that are not UTF-8 come from an application that uses the system's code page.
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {

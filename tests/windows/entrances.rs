@@ -1,0 +1,79 @@
+//! Getting into applications, and into the processes that they start.
+
+use crate::cases::check_each;
+use crate::files::{entries_of, files_under};
+use crate::scene::{Scene, programs};
+use std::fs;
+
+#[test]
+fn quick_an_elevated_application_is_reached_by_injection_and_nothing_is_left() {
+    let scene = Scene::new();
+    scene.write("app/own.exe", fs::read(programs().join("situations.exe")).unwrap());
+
+    scene.captures(r"-v -- app\own plain").says("entered as a stand-in").omits("warning");
+    assert_eq!(entries_of(&scene.path("c")), [scene.path("c").join("0000-target")]);
+    scene.ok("clreplay inspect c").says(" own,");
+    assert_eq!(files_under(&scene.path("app")).len(), 1);
+    assert!(scene.litter().is_empty());
+}
+
+#[test]
+fn quick_an_ordinary_application_takes_the_loaders_layer_and_is_recorded_once() {
+    let scene = Scene::new();
+    check_each(["layer", "both"], |entrance| {
+        let captured = scene.captures(&format!("-v --all --entrance {entrance} -- situations not_elevated"));
+        captured.says("entered as a loader's layer").says("captured 1 dispatch ").omits("entered as a stand-in");
+    });
+}
+
+#[test]
+fn a_loader_that_comes_late_or_twice_is_reached() {
+    let scene = Scene::new();
+    check_each(["dlopen_app", "visitor", "delayed plain"], |application| {
+        scene.captures(&format!("-- {application}")).omits("warning");
+    });
+}
+
+#[test]
+fn children_are_reached_however_they_are_started() {
+    let scene = Scene::new();
+    check_each(["through_shell", "outside_the_job", "suspended", "with_own_environment", "left_behind"], |way| {
+        scene.captures(&format!("-- situations child_{way}")).omits("warning");
+    });
+}
+
+#[test]
+fn quick_a_batch_file_in_the_working_folder_is_found_and_followed() {
+    let scene = Scene::new();
+    scene.write("job.bat", "@dlopen_app\r\n@situations plain\r\n");
+    scene.captures("--all -- job").says("captured 2 dispatches");
+}
+
+#[test]
+fn a_dispatch_that_nobody_waits_for_is_whole() {
+    Scene::new().captures("-- situations exit_without_waiting");
+}
+
+#[test]
+fn quick_a_32_bit_application_is_refused_with_the_cause() {
+    const MACHINE_386: [u8; 2] = [0x4c, 0x01];
+    const HEADER_OF_32_BITS: [u8; 2] = [0x0b, 0x01];
+    let mut program = fs::read(programs().join("situations.exe")).unwrap();
+    let headers = usize::from(u16::from_le_bytes([program[0x3c], program[0x3d]]));
+    program[headers + 4..][..2].copy_from_slice(&MACHINE_386);
+    program[headers + 24..][..2].copy_from_slice(&HEADER_OF_32_BITS);
+
+    let scene = Scene::new();
+    scene.write("old.exe", program);
+    scene.exits(2, "clreplay capture -o c -- old.exe").says("old.exe is a 32-bit application");
+    assert!(!scene.path("c").exists());
+}
+
+#[test]
+fn an_object_of_direct3d_passes_through_and_is_named_unsupported() {
+    let scene = Scene::new();
+    check_each(["direct3d", "not_elevated_direct3d"], |case| {
+        scene.attempt(&format!("clreplay capture --all --force -o c -- situations {case}")).omits("exit status");
+        scene.exits(3, "clreplay validate c").says("argument 0 is an object from clCreateFromD3D11BufferKHR");
+    });
+}

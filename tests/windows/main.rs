@@ -1,0 +1,20 @@
+//! Drives the real binary on Windows, or under Wine, on Intel's runtime. `make test-windows` runs them.
+//!
+//! Those whose names start with `quick_` are the part that `.ci/run` has.
+#![cfg(windows)]
+
+#[path = "../cli/support/cases.rs"]
+mod cases;
+#[allow(dead_code)]
+#[path = "../cli/support/files.rs"]
+mod files;
+#[allow(dead_code)]
+#[path = "../cli/support/outcome.rs"]
+mod outcome;
+mod scene;
+
+mod commands;
+mod corpus;
+mod entrances;
+mod failures;
+mod paths;
