@@ -24,6 +24,7 @@ jobs:
           name: windows-programs
           path: |
             programs/*.exe
+            programs/plugin.dll
             programs/*.spv
             !programs/clang.exe
   windows:

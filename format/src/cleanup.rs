@@ -4,7 +4,7 @@ use crate::chunk::ChunkName;
 use crate::files;
 use crate::folder::DATA_FOLDER;
 use crate::model::Dispatch;
-use crate::os::FolderLock;
+use crate::os::{FolderLock, remove_file};
 use std::collections::HashSet;
 use std::fs;
 use std::io;
@@ -28,7 +28,7 @@ pub(crate) fn remove_unused(folder: &Path, kept: Option<&Dispatch>) {
     let program_files = kept.map(Dispatch::program_files).unwrap_or_default();
     for name in files::names_in(folder) {
         if name.ends_with(files::PARTIAL_SUFFIX) {
-            let _ = fs::remove_file(folder.join(name));
+            let _ = remove_file(folder.join(name));
         } else if name.starts_with(STAGING_PREFIX) && !program_files.iter().any(|file| file.path.starts_with(&name)) {
             let _ = fs::remove_dir_all(folder.join(name));
         }
@@ -46,7 +46,7 @@ fn remove_unused_chunks(folder: &Path, kept: Option<&Dispatch>) {
         if let Ok(chunk) = name.parse::<ChunkName>()
             && !used.contains(&chunk)
         {
-            let _ = fs::remove_file(data_folder.join(name));
+            let _ = remove_file(data_folder.join(name));
         }
     }
 }
@@ -54,7 +54,7 @@ fn remove_unused_chunks(folder: &Path, kept: Option<&Dispatch>) {
 /// Removes a file, and those of the folders between it and `folder` that it leaves empty.
 pub(crate) fn remove_with_empty_parents(folder: &Path, relative: &str) {
     let Ok(path) = files::inside(folder, relative) else { return };
-    let _ = fs::remove_file(&path);
+    let _ = remove_file(&path);
 
     for parent in path.ancestors().skip(1) {
         if parent == folder || fs::remove_dir(parent).is_err() {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::os::rename;
-use crate::portable::portable_path;
+use crate::portable::is_portable_path;
 use crate::{limits, os};
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
@@ -114,7 +114,7 @@ pub(crate) fn is_plain_relative(path: &str) -> bool {
 
 /// Refuses a path that Windows would take for another's: for a drive, a device, or a stream of a file.
 pub(crate) fn check_this_system_holds(path: &str) -> std::result::Result<(), String> {
-    if os::HOLDS_ANY_NAME || portable_path(path) == path {
+    if os::HOLDS_ANY_NAME || is_portable_path(path) {
         return Ok(());
     }
     Err(format!("the path {path:?} cannot be that of a file on Windows; rename it, and capture again"))

@@ -5,13 +5,13 @@ use crate::cleanup::{lock, remove_unused, remove_with_empty_parents};
 use crate::error::{Error, Result};
 use crate::folder::{DATA_FOLDER, MANIFEST, MARK, has_our_mark};
 use crate::model::{ProgramFile, Source};
-use crate::os::{real_path, rename};
+use crate::os::{real_path, remove_file, rename};
 use crate::replace::finish_pending;
 use crate::{files, intel, limits};
 use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use walkdir::WalkDir;
 
 /// The files that a program may have left in a folder whose manifest cannot tell.
@@ -72,7 +72,7 @@ impl Remover {
 
         let manifest = folder.join(MANIFEST);
         if manifest.exists() {
-            fs::remove_file(&manifest).map_err(Error::at(&manifest))?;
+            remove_file(&manifest).map_err(Error::at(&manifest))?;
         }
         for path in &unedited {
             remove_with_empty_parents(folder, path);
@@ -81,7 +81,7 @@ impl Remover {
 
         let _ = fs::remove_dir(folder.join(DATA_FOLDER));
         if is_marked {
-            let _ = fs::remove_file(folder.join(MARK));
+            let _ = remove_file(folder.join(MARK));
         }
         let _ = fs::remove_dir(folder);
         self.removed += 1;
@@ -159,7 +159,7 @@ fn possible_program_files(folder: &Path) -> Vec<String> {
         }
         for entry in WalkDir::new(folder.join(name)).into_iter().flatten() {
             if let Some(relative) = entry.path().strip_prefix(folder).ok().and_then(Path::to_str) {
-                paths.push(relative.into());
+                paths.push(relative.replace(MAIN_SEPARATOR, "/"));
             }
         }
     }

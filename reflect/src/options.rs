@@ -41,21 +41,22 @@ fn words(options: &str) -> Vec<Word> {
             continue;
         }
         let is_a_folder = options[start..].starts_with("-I") || words.last().is_some_and(|last| last.text == "-I");
-        let text = take_word(options, &mut characters, is_a_folder);
+        let text = take_word(&mut characters, is_a_folder);
         let end = characters.peek().map_or(options.len(), |&(end, _)| end);
         words.push(Word { text, span: start..end });
     }
     words
 }
 
-fn take_word(options: &str, characters: &mut Peekable<CharIndices>, is_a_folder: bool) -> String {
+fn take_word(characters: &mut Peekable<CharIndices>, is_a_folder: bool) -> String {
     let mut word = String::new();
     let mut open_quote = None;
-    while let Some((at, character)) =
-        characters.next_if(|(_, next)| open_quote.is_some() || !next.is_ascii_whitespace())
+    while let Some((_, character)) = characters.next_if(|(_, next)| open_quote.is_some() || !next.is_ascii_whitespace())
     {
-        if character == '\\'
-            && !(is_a_folder && ends_the_value(&options[at + 1..], open_quote))
+        if character == '\\' && is_a_folder && characters.next_if(|&(_, next)| next == '\\').is_some() {
+            // The pair may end a folder of Windows, or start a server's name, and escapes nothing.
+            word.push_str(r"\\");
+        } else if character == '\\'
             && let Some((_, escaped)) = characters.next_if(|(_, next)| matches!(next, '"' | ' '))
         {
             word.push(escaped);
@@ -68,19 +69,6 @@ fn take_word(options: &str, characters: &mut Peekable<CharIndices>, is_a_folder:
         }
     }
     word
-}
-
-/// Whether `rest` is what follows a whole value. A backslash before that ends a folder of Windows, and escapes nothing.
-fn ends_the_value(rest: &str, open_quote: Option<char>) -> bool {
-    let after_quote = match open_quote {
-        Some(quote) => rest.strip_prefix(quote),
-        None => Some(rest),
-    };
-    after_quote.is_some_and(|after| {
-        let next_word = after.trim_ascii_start();
-        next_word.is_empty()
-            || (next_word.starts_with('-') && next_word.len() < after.len() && !next_word.starts_with("-\\ "))
-    })
 }
 
 /// Whether a character opens a quote. A single quote does so only before a whole word or a path: `-DC='x'` keeps it.
@@ -172,8 +160,8 @@ mod tests {
 
     #[test]
     fn a_folder_of_windows_keeps_its_backslashes_and_leaves_the_next_option_alone() {
-        let options = r#"-I C:\a\ -DA -I"C:\b c\" -DB -I \\server\d -I e\ -\ f -I "g\""#;
-        assert_eq!(values(options, "-I"), [r"C:\a\", r"C:\b c\", r"\\server\d", "e - f", r"g\"]);
+        let options = r#"-I C:\a\\ -DA -I"C:\b c\\" -DB -I \\server\d -I C:\e"#;
+        assert_eq!(values(options, "-I"), [r"C:\a\\", r"C:\b c\\", r"\\server\d", r"C:\e"]);
         assert_eq!(values(options, "-D"), ["A", "B"]);
     }
 

@@ -44,3 +44,14 @@ fn what_a_dump_cannot_hold_is_named() {
         scene.exits(3, "clreplay export c --format intel -o d").says(feature);
     });
 }
+
+#[test]
+fn import_takes_intels_default_folder_if_it_is_given_none() {
+    let scene = Scene::new();
+    scene.exits(2, "HOME=$PWD clreplay import -o c").says("CLIntercept_Dump");
+
+    scene.ok("mkdir -p CLIntercept_Dump/app.exe && cp -r $ROOT/tests/fixtures/intel-dumps/complete/plain CLIntercept_Dump/app.exe/Replay");
+    scene.ok("HOME=$PWD clreplay import -o c");
+    scene.ok("clreplay inspect c").says(" app,");
+    scene.attempt("clreplay validate c --json").assert_all_identical();
+}

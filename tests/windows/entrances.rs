@@ -29,7 +29,7 @@ fn quick_an_ordinary_application_takes_the_loaders_layer_and_is_recorded_once() 
 #[test]
 fn a_loader_that_comes_late_or_twice_is_reached() {
     let scene = Scene::new();
-    check_each(["dlopen_app", "visitor", "delayed plain"], |application| {
+    check_each(["dlopen_app", "visitor", "delayed plain", "situations plugin", "importer"], |application| {
         scene.captures(&format!("-- {application}")).omits("warning");
     });
 }
@@ -47,6 +47,32 @@ fn quick_a_batch_file_in_the_working_folder_is_found_and_followed() {
     let scene = Scene::new();
     scene.write("job.bat", "@dlopen_app\r\n@situations plain\r\n");
     scene.captures("--all -- job").says("captured 2 dispatches");
+}
+
+/// Demands that the application succeeds, that `capture` does not, and that the earlier captures are still there.
+fn assert_is_a_loud_miss(variables: &str, application: &str, cause: &str) {
+    let scene = Scene::new();
+    scene.captures("-- cases local_arg");
+    fs::rename(scene.path("c/0000-target"), scene.path("c/earlier")).unwrap();
+
+    let line = format!("{variables}clreplay capture --all --force -o c -- {application}");
+    scene.exits(2, &line).says(cause).omits("the application ended with");
+    assert!(scene.path("c/earlier/capture.json").exists());
+}
+
+#[test]
+fn a_launch_under_the_lock_on_libraries_costs_the_capture_and_not_the_application() {
+    assert_is_a_loud_miss("EARLY=1 ", "situations plugin", "while a DLL is loaded or unloaded");
+}
+
+#[test]
+fn calls_before_the_injection_are_not_missed_in_silence() {
+    assert_is_a_loud_miss("EARLY=1 ", "importer", "while its DLLs were starting");
+}
+
+#[test]
+fn a_second_loader_is_not_missed_in_silence() {
+    assert_is_a_loud_miss("", "situations second_loader", "a second copy of OpenCL.dll");
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use crate::cases::check_each;
 use crate::corpus::keep_for_linux;
+use crate::files::files_under;
 use crate::scene::{SCALE, Scene, in_repository};
 use std::fs;
+use std::process::{Command, Stdio};
 
 #[test]
 fn quick_headers_are_gathered_under_names_that_linux_finds() {
@@ -62,4 +64,46 @@ fn captures_of_released_versions_validate() {
     let scene = Scene::new();
     scene.copy_in(&in_repository("tests/fixtures/format-v1"), "old");
     scene.ok("clreplay validate old").says("passed 7 dispatches");
+}
+
+#[test]
+fn the_next_step_is_quoted_for_cmd() {
+    let scene = Scene::new();
+    scene.ok("clreplay capture -- situations plain").says(r"next: clreplay validate captures\001");
+    scene.ok(r"clreplay capture -o a&b\ -- situations plain").says(r#"next: clreplay validate "a&b\\""#);
+}
+
+#[test]
+fn a_folder_in_the_rules_matches_in_any_case() {
+    let scene = Scene::new();
+    scene.captures("-- situations plain");
+    scene.write("clreplay.toml", "[[kernel]]\r\nfolder = 'C\\0000-T*'\r\ndefine = ['FACTOR=4']\r\n");
+    scene.exits(1, "clreplay validate c");
+}
+
+#[test]
+fn saved_arrays_have_files_of_their_own_whatever_the_arguments_are_called() {
+    let scene = Scene::new();
+    scene.write("k.cl", "kernel void k(global int *A, global int *a, global int *aux) { *A = 1; *a = 2; *aux = 3; }");
+    scene.ok("clreplay run k.cl --global 1 --arg A=zeros:1 --arg a=zeros:1 --arg aux=zeros:1 --save s");
+
+    let mut values: Vec<_> = files_under(&scene.path("s")).iter().map(|file| fs::read(file).unwrap()[128]).collect();
+    values.sort();
+    assert_eq!(values, [1, 2, 3]);
+}
+
+#[test]
+fn a_capture_in_which_a_shell_stands_is_replaced() {
+    let scene = Scene::new();
+    scene.captures("-- situations plain");
+    let mut shell = Command::new("cmd")
+        .current_dir(scene.path("c/0000-target"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+
+    scene.captures("-- cases local_arg");
+    drop(shell.stdin.take());
+    shell.wait().unwrap();
 }

@@ -9,7 +9,7 @@ pub enum Error {
     NoApplication,
     #[error("{}: not found, or not executable", .0.display())]
     NotRunnable(PathBuf),
-    #[error("{} is a 32-bit application, and clreplay captures only 64-bit ones\nuse its 64-bit build", .0.display())]
+    #[error("{} is a 32-bit application, and clreplay captures only 64-bit ones\nname its 64-bit build, or the 64-bit program that it starts", .0.display())]
     Not64Bit(PathBuf),
     #[error("cannot make a temporary folder: {0}")]
     NoTemporaryFolder(io::Error),

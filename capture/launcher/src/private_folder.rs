@@ -1,7 +1,7 @@
 //! Temporary folders that other users cannot reach into.
 
 use crate::os::folder_safety::{PARENT_VARIABLE, create_private, has_users, is_this_users, safe_parents};
-use clreplay_format::os::FolderLock;
+use clreplay_format::os::{FolderLock, remove_file};
 use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -109,7 +109,7 @@ fn remove_all_but_the_mark(folder: &Path) -> bool {
     let mut can_be_emptied = true;
     for entry in entries.flatten().filter(|entry| entry.file_name() != PREFIX) {
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let removed = if is_folder { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) };
+        let removed = if is_folder { fs::remove_dir_all(entry.path()) } else { remove_file(entry.path()) };
         if removed.is_err_and(|error| !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::DirectoryNotEmpty)) {
             can_be_emptied = false;
         }

@@ -43,7 +43,8 @@ impl Session {
         let _ = room.lock();
 
         let board = BoardFile::create(folder)?;
-        let listener = Listener { mailbox: Mailbox::create(folder)?, room, board, asides: Mutex::default() };
+        let listener =
+            Listener { mailbox: Mailbox::create(folder, LARGEST_MESSAGE)?, room, board, asides: Mutex::default() };
         let session = Self { folder: folder.to_owned() };
         session.set_extras(&Extras::default())?;
         Ok((session, listener))

@@ -3,6 +3,7 @@
 use super::path_bytes;
 use super::status::Status;
 use super::wording::one_line;
+use crate::os::{WHY_NEVER_ATTACHED, WHY_UNREACHED};
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -123,7 +124,7 @@ pub enum Error {
     Outlived { processes: String },
     #[error(
         "the layer did not get into {}, which has OpenCL loaded\n\
-         it runs as another user, in a container, or with its environment cleared; run clreplay inside that step",
+         {WHY_UNREACHED}",
         one_line(processes)
     )]
     Unreached { processes: String },
@@ -165,8 +166,7 @@ pub enum WorkerError {
 pub enum Miss {
     #[error(
         "the layer never got in: the application made no OpenCL call that clreplay could see\n\
-         it may not use OpenCL, link its loader statically, or clear its environment (as sudo, ssh and containers do)\n\
-         for ranks on other hosts, give each its own clreplay: mpirun clreplay capture -o DIR -- ./app"
+         {WHY_NEVER_ATTACHED}"
     )]
     NeverAttached,
     #[error("no kernel ran: the application used OpenCL, but dispatched nothing")]

@@ -1,5 +1,6 @@
 //! Pieces of messages. Names and logs from a capture must stay text wherever they are shown.
 
+use crate::os::{PLAIN_IN_A_SHELL, quoted};
 use std::ffi::OsStr;
 use std::fmt::Display;
 
@@ -103,8 +104,8 @@ pub(crate) fn byte_size(size: u64) -> String {
 /// Quotes a word for a shell, if it needs that.
 pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref().to_string_lossy();
-    let plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./=,:+@%".contains(c));
-    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || PLAIN_IN_A_SHELL.contains(c));
+    if is_plain { word.into() } else { quoted(&word) }
 }
 
 /// The first of some names, and how many more there are.

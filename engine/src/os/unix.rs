@@ -25,6 +25,19 @@ pub(crate) const CAN_SINGLE_OUT_A_DRIVER: bool = true;
 pub(crate) const OCLGRIND_LIBRARY: &str = "liboclgrind-rt-icd.so";
 pub(crate) const HOW_TO_GET_OCLGRIND: &str = "install the package `oclgrind`";
 
+pub(crate) const WHY_NEVER_ATTACHED: &str = "\
+    it may not use OpenCL, link its loader statically, or clear its environment (as sudo, ssh and containers do)\n\
+    for ranks on other hosts, give each its own clreplay: mpirun clreplay capture -o DIR -- ./app";
+pub(crate) const WHY_UNREACHED: &str =
+    "it runs as another user, in a container, or with its environment cleared; run clreplay inside that step";
+
+/// The signs that need no quotes.
+pub(crate) const PLAIN_IN_A_SHELL: &str = "_-./=,:+@%";
+
+pub(crate) fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 /// The time that all the threads of this process have run so far.
 pub(crate) fn processor_time() -> Duration {
     clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()

@@ -4,7 +4,7 @@ use super::criteria::Rule;
 use super::source::SourceRule;
 use crate::basics::warning_name::WarningName;
 use crate::suite::entry::Entry;
-use clreplay_format::os::real_path;
+use clreplay_format::os::{HOLDS_ANY_NAME, real_path};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -48,6 +48,12 @@ impl fmt::Display for Section {
     }
 }
 
+const AS_THE_SYSTEM: glob::MatchOptions = glob::MatchOptions {
+    case_sensitive: HOLDS_ANY_NAME,
+    require_literal_separator: false,
+    require_literal_leading_dot: false,
+};
+
 /// A pattern for the name of a dispatch's folder, or for the path of that or of a folder above it.
 #[derive(Debug)]
 pub(super) struct Folders {
@@ -61,14 +67,14 @@ impl Folders {
     pub(super) fn under(root: &Path, pattern: glob::Pattern) -> Self {
         let root = glob::Pattern::escape(&root.to_string_lossy());
         let whole = Path::new(&root).join(pattern.as_str());
-        let matches = glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten();
+        let matches = glob::glob_with(&whole.to_string_lossy(), AS_THE_SYSTEM).into_iter().flatten().flatten();
         Self { pattern, found: matches.filter_map(|path| real_path(path).ok()).collect() }
     }
 
     fn hold(&self, dispatch: &Path) -> bool {
         let Ok(real) = real_path(dispatch) else { return false };
         let mut names = dispatch.file_name().into_iter().chain(real.file_name());
-        names.any(|name| self.pattern.matches_path(name.as_ref()))
+        names.any(|name| self.pattern.matches_path_with(name.as_ref(), AS_THE_SYSTEM))
             || self.found.iter().any(|folder| real.starts_with(folder))
     }
 }

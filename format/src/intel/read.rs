@@ -59,7 +59,8 @@ fn application_of(folder: &Path) -> Option<String> {
     if !process.parent()?.ends_with("CLIntercept_Dump") {
         return None;
     }
-    Some(process.file_name()?.to_string_lossy().into_owned())
+    let name = process.file_name()?.to_string_lossy();
+    Some(name.strip_suffix(".exe").unwrap_or(&name).into())
 }
 
 fn read_launch(dump: &Dump) -> Result<Launch> {

@@ -8,10 +8,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-pub use std::fs::{canonicalize as real_path, rename};
+pub use std::fs::{canonicalize as real_path, remove_file, rename};
 
 /// Whether every name is that of a file of its own, whatever its case and its characters.
-pub(crate) const HOLDS_ANY_NAME: bool = true;
+pub const HOLDS_ANY_NAME: bool = true;
 
 /// Opens for reading, without following a link or waiting on a pipe.
 pub(crate) fn open_without_following(path: &Path) -> io::Result<File> {

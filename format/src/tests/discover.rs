@@ -1,7 +1,9 @@
 //! Finding dispatches.
 
 use super::support::*;
-use crate::discover::{Search, discover};
+#[cfg(unix)]
+use crate::discover::Search;
+use crate::discover::discover;
 use crate::store::Store;
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
@@ -23,7 +25,10 @@ fn found(root: &Path, paths: &[&str]) -> Vec<String> {
 }
 
 fn relative(root: &Path, folders: &[PathBuf]) -> Vec<String> {
-    folders.iter().map(|folder| folder.strip_prefix(root).unwrap().display().to_string()).collect()
+    folders
+        .iter()
+        .map(|folder| folder.strip_prefix(root).unwrap().display().to_string().replace(std::path::MAIN_SEPARATOR, "/"))
+        .collect()
 }
 
 #[test]
@@ -76,7 +81,7 @@ fn a_link_is_reported_and_followed_only_when_it_is_named() {
 #[test]
 fn a_path_that_is_no_folder_is_an_error() {
     let root = with_files(&["notes.txt"]);
-    for (name, words) in [("notes.txt", "is not a folder"), ("nothing", "No such file")] {
+    for (name, words) in [("notes.txt", "is not a folder"), ("nothing", "(os error 2)")] {
         let path = root.path().join(name);
         assert_blames(discover(std::slice::from_ref(&path)), &path, words);
     }

@@ -119,7 +119,9 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) {
 /// The relative paths of all files under a folder, sorted.
 pub fn files_under(folder: &Path) -> Vec<String> {
     let files = WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
-    let mut paths: Vec<_> = files.map(|entry| entry.relative_path().display().to_string()).collect();
+    let mut paths: Vec<_> = files
+        .map(|entry| entry.relative_path().display().to_string().replace(std::path::MAIN_SEPARATOR, "/"))
+        .collect();
     paths.sort();
     paths
 }

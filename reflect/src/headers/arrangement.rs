@@ -3,8 +3,9 @@
 use crate::headers::absolute::FolderReplacement;
 use crate::headers::found::{FoundHeaders, Reference, Target};
 use crate::headers::lookup::{SearchRoot, Way};
-use crate::headers::respelling::Respelling;
+use crate::headers::respelling::{Namesake, Respelling};
 use crate::include_path::{beside, normalize};
+use clreplay_format::os::HOLDS_ANY_NAME;
 use clreplay_format::portable::without_case;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -56,6 +57,9 @@ struct Placement {
     occupants: HashMap<Location, usize>,
     homes: HashMap<usize, Location>,
     passed_folders: Vec<Location>,
+    /// The locations of the directives that cannot be given another name.
+    fixed: Vec<Location>,
+    others: Vec<Location>,
 }
 
 impl Placement {
@@ -68,6 +72,9 @@ impl Placement {
             }
 
             let location = Location { base: spelt.base, path: normalize(&spelt.path) };
+            let locations = if reference.directive.can_be_renamed() { &mut self.others } else { &mut self.fixed };
+            locations.push(location.clone());
+
             let occupant = *self.occupants.entry(location.clone()).or_insert(target.header);
             if found.are_one_file(occupant, target.header) {
                 self.homes.entry(target.header).or_insert(location);
@@ -78,6 +85,7 @@ impl Placement {
         if !self.homes.contains_key(&target.header) {
             let path = format!("displaced{}/{}", target.header, reference.name.file_name());
             let location = Location { base: Base::Root(SearchRoot::Embedded), path };
+            self.others.push(location.clone());
             self.occupants.insert(location.clone(), target.header);
             self.homes.insert(target.header, location);
         }
@@ -130,14 +138,18 @@ impl Arrangement {
         let mut arrangement = Self { systems, ..Self::default() };
         let folders = arrangement.add_folders(&placement, roots, absolute_folders);
         let as_spelt = |location: &Location| normalize(&format!("{}/{}", folders[&location.base], location.path));
+        let in_order = placement.fixed.iter().chain(&placement.others).chain(&placement.passed_folders).map(as_spelt);
         let respelling = match systems {
-            Systems::All => Respelling::of(placement.occupants.keys().chain(&placement.passed_folders).map(as_spelt)),
-            Systems::ThisOne => Respelling::default(),
+            Systems::All => Respelling::of(in_order, Namesake::GetsASubstitute),
+            Systems::ThisOne if HOLDS_ANY_NAME => Respelling::default(),
+            Systems::ThisOne => Respelling::of(in_order, Namesake::JoinsTheEarlier),
         };
         arrangement.is_respelt = respelling.changes_any();
         let path_of = |location: &Location| respelling.apply(&as_spelt(location));
 
-        arrangement.paths = placement.occupants.iter().map(|(location, &header)| (path_of(location), header)).collect();
+        for location in placement.fixed.iter().chain(&placement.others) {
+            arrangement.paths.entry(path_of(location)).or_insert(placement.occupants[location]);
+        }
         arrangement.paths_without_case =
             arrangement.paths.iter().map(|(path, &header)| (without_case(path), header)).collect();
         arrangement.homes = placement.homes.iter().map(|(&header, location)| (header, path_of(location))).collect();

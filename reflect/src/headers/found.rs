@@ -2,6 +2,8 @@
 
 use crate::headers::lookup::{Origin, Way};
 use crate::headers::name::HeaderName;
+use clreplay_format::os::HOLDS_ANY_NAME;
+use clreplay_format::portable::without_case;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -28,6 +30,12 @@ pub(crate) struct Directive {
     pub kind: DirectiveKind,
     /// Whether it spells the name out, with no macro.
     pub is_literal: bool,
+}
+
+impl Directive {
+    pub(crate) fn can_be_renamed(&self) -> bool {
+        self.kind == DirectiveKind::Include && self.is_literal
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +68,11 @@ impl FoundHeaders {
     }
 
     pub(crate) fn are_one_file(&self, left: usize, right: usize) -> bool {
-        self.headers[left].origin == self.headers[right].origin
+        match (&self.headers[left].origin, &self.headers[right].origin) {
+            (Origin::Disk(left), Origin::Disk(right)) if !HOLDS_ANY_NAME => {
+                without_case(&left.to_string_lossy()) == without_case(&right.to_string_lossy())
+            }
+            (left, right) => left == right,
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! Looks a name up in the places of a search, in a driver's order.
 
 use crate::headers::name::HeaderName;
+use crate::headers::respelling::is_respelt_from;
 use crate::headers::rules::{Area, SearchOrder};
 use crate::headers::search::HeaderSearch;
 use crate::include_path::{beside, normalize};
 use clreplay_format::os::real_path;
-use clreplay_format::portable::portable_path;
 use clreplay_format::{ProgramFile, text};
 use std::path::{Path, PathBuf};
 
@@ -151,8 +151,7 @@ impl Lookup<'_> {
     }
 
     fn in_fallback(&self, path: &str) -> Option<Origin> {
-        let position_of = |path: &str| self.fallback_headers().iter().position(|header| header.path == path);
-        position_of(path).or_else(|| position_of(&portable_path(path))).map(Origin::Fallback)
+        self.fallback_headers().iter().position(|header| is_respelt_from(&header.path, path)).map(Origin::Fallback)
     }
 
     pub(crate) fn fallback_headers(&self) -> &[ProgramFile] {

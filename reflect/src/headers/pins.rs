@@ -7,8 +7,10 @@
 use crate::headers::absolute::replace_in_string;
 use crate::headers::arrangement::{Arrangement, Systems};
 use crate::headers::found::{DirectiveKind, FoundHeaders, Reference};
+use crate::headers::respelling::portable_form;
 use crate::include_path::{beside, is_absolute, normalize};
-use clreplay_format::portable::portable_path;
+use clreplay_format::os::HOLDS_ANY_NAME;
+use clreplay_format::portable::is_portable_path;
 use clreplay_format::text::to_bytes;
 use std::ops::Range;
 
@@ -46,7 +48,7 @@ impl Pins {
                 continue;
             };
 
-            let mut name = portable_path(&old_name.replace("\\\\", "/").replace('\\', "/"));
+            let mut name = portable_form(&old_name);
             if misleads(&name, reference, found, arrangement) {
                 let home = &arrangement.homes[&target.header];
                 name = format!("pinned{}/{}", target.header, home.rsplit('/').next().unwrap_or_default());
@@ -77,21 +79,18 @@ impl Pins {
 fn misleads(name: &str, reference: &Reference, found: &FoundHeaders, arrangement: &Arrangement) -> bool {
     let candidates = candidate_paths(name, reference, arrangement);
     let in_capture = candidates.iter().find_map(|path| arrangement.paths.get(path).copied());
-    if is_another_answer(in_capture, reference, found) {
-        return true;
-    }
+    let whatever_the_case = candidates.iter().find_map(|path| arrangement.header_without_case(path));
     if arrangement.systems == Systems::ThisOne {
-        return false;
+        return is_another_answer(if HOLDS_ANY_NAME { in_capture } else { whatever_the_case }, reference, found);
     }
 
     // Where these lead depends on more than the path that they end at.
     let is_winding = name.contains("..") || reference.directive.kind == DirectiveKind::Next;
-    let is_unportable = portable_path(name) != name || (is_winding && arrangement.is_respelt);
+    let is_unportable = !is_portable_path(name) || (is_winding && arrangement.is_respelt);
     if is_unportable && reference.target.is_some() {
         return true;
     }
-    let whatever_the_case = candidates.iter().find_map(|path| arrangement.header_without_case(path));
-    is_another_answer(whatever_the_case, reference, found)
+    is_another_answer(in_capture, reference, found) || is_another_answer(whatever_the_case, reference, found)
 }
 
 fn is_another_answer(in_capture: Option<usize>, reference: &Reference, found: &FoundHeaders) -> bool {
@@ -123,7 +122,7 @@ fn candidate_paths(name: &str, reference: &Reference, arrangement: &Arrangement)
 /// Where the name lies in the text, if an `#include` spells it out in one piece.
 fn span_of_name(reference: &Reference, text: &[u8]) -> Option<Range<usize>> {
     let directive = &reference.directive;
-    if directive.kind != DirectiveKind::Include || !directive.is_literal {
+    if !directive.can_be_renamed() {
         return None;
     }
 

@@ -1,6 +1,8 @@
 //! Gathering headers into a program that needs no file outside itself.
 
 use clreplay_compare::Type;
+#[cfg(unix)]
+use clreplay_format::portable::substitute_name;
 use clreplay_format::{DeviceRecord, Program};
 use clreplay_reflect::{Gathered, HeaderRules, HeaderSearch, Reflection, gather_headers};
 use std::fs;
@@ -160,8 +162,9 @@ fn a_backslash_in_a_name_becomes_a_slash() {
 #[test]
 fn a_name_that_windows_cannot_hold_is_replaced() {
     let (paths, source) = laid_out("#include <aux.h>\n#include \"C:x\"", &[("src/aux.h", ""), ("src/C:x", "")]);
-    assert_eq!(paths, ["include/0/C_x", "include/0/aux_.h"]);
-    assert_eq!(source, "#include <aux_.h>\n#include \"C_x\"");
+    let [aux, drive] = ["aux.h", "C:x"].map(substitute_name);
+    assert_eq!(paths, [format!("include/0/{drive}"), format!("include/0/{aux}")]);
+    assert_eq!(source, format!("#include <{aux}>\n#include \"{drive}\""));
 }
 
 #[test]
@@ -177,4 +180,40 @@ fn names_that_differ_only_in_case_do_not_meet() {
 fn a_computed_name_keeps_its_header_though_windows_cannot_hold_it() {
     let (paths, _) = laid_out("#define NAME <aux.h>\n#include NAME", &[("src/aux.h", "")]);
     assert_eq!(paths, ["include/0/aux.h"]);
+}
+
+#[test]
+fn of_two_spellings_the_one_that_cannot_be_changed_stays() {
+    let source = "#include <A.h>\n#if __has_include(<a.h>)\n#endif";
+    let (paths, source) = laid_out(source, &[("src/A.h", ""), ("src/a.h", "")]);
+    assert!(paths.contains(&"include/0/a.h".into()) && !paths.contains(&"include/0/A.h".into()), "{paths:?}");
+    assert!(source.starts_with("#include <pinned"), "{source}");
+}
+
+#[cfg(windows)]
+#[test]
+fn two_spellings_that_cannot_be_changed_share_one_file() {
+    let source = "#define ONE <A.h>\n#define TWO <a.h>\n#include ONE\n#include TWO";
+    assert_eq!(
+        laid_out(source, &[("src/a.h", "#include <b.h>"), ("src/b.h", "")]).0,
+        ["include/0/A.h", "include/0/b.h"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_respelt_header_still_serves_the_original_source_before_a_later_namesake() {
+    let source = "#include <Util.h>\n#include <util.h>\n#include <aux.h>\n#include <w.h>";
+    let root = folder_with(&[
+        ("a/Util.h", "1"),
+        ("a/util.h", "2"),
+        ("a/aux.h", "3"),
+        ("b/w.h", "#include \"util.h\""),
+        ("b/util.h", "4"),
+    ]);
+    let search = HeaderSearch { folders: ["a", "b"].map(|name| root.path().join(name)).into(), ..Default::default() };
+    let captured = gather_headers(source.into(), "", &search).program;
+
+    let search = HeaderSearch { fallback: captured.source().cloned(), ..Default::default() };
+    assert_eq!(gather_headers(source.into(), "", &search).program.identity(), captured.identity());
 }

@@ -8,7 +8,7 @@ HEADERS ?= /usr/include/CL
 FLAGS = -std=gnu11 -O1 -Wall -static -pthread -I$(CORPUS) -isystem $(OUT)/include -fmacro-prefix-map=../../../=
 
 vpath %.c $(CORPUS) ../../../examples/blur
-PROGRAMS = $(patsubst %,$(OUT)/%.exe,cases memory programs order dlopen_app situations visitor app delayed clang)
+PROGRAMS = $(patsubst %,$(OUT)/%.exe,cases memory programs order dlopen_app situations visitor app delayed clang importer)
 
 all: $(PROGRAMS) $(OUT)/bcryptprimitives.dll modules
 
@@ -18,6 +18,12 @@ $(OUT)/%.exe: %.c $(wildcard $(CORPUS)/*.h) $(OUT)/opencl.a
 # It loads OpenCL.dll at its first call.
 $(OUT)/delayed.exe: cases.c $(wildcard $(CORPUS)/*.h) $(OUT)/opencl.a
 	$(CC) $(FLAGS) $< -o $@ $(OUT)/delayed.a
+
+$(OUT)/plugin.dll: plugin.c $(wildcard $(CORPUS)/*.h) $(OUT)/opencl.a
+	$(CC) $(FLAGS) -shared $< -o $@ $(OUT)/opencl.a
+
+$(OUT)/importer.exe: importer.c $(OUT)/plugin.dll
+	$(CC) $^ -o $@
 
 $(OUT)/bcryptprimitives.dll: bcryptprimitives.c | $(OUT)/opencl.a
 	$(CC) -shared $< -o $@

@@ -31,6 +31,26 @@ static void not_elevated(void) {
     plain();
 }
 
+/* ---- libraries ---- */
+
+static void plugin(void) {
+    HMODULE library = LoadLibraryA("plugin.dll");
+    CHECK(library);
+    ((void (*)(void))GetProcAddress(library, "work"))();
+    CHECK(FreeLibrary(library));
+}
+
+/* Launches through a copy of the loader under another name too, as a Python package brings one. */
+static void second_loader(void) {
+    char path[MAX_PATH];
+    CHECK(GetModuleFileNameA(GetModuleHandleA("OpenCL.dll"), path, sizeof path) && CopyFileA(path, "OpenCL-1a2b.dll", FALSE));
+    HMODULE copy = LoadLibraryA(".\\OpenCL-1a2b.dll");
+#define IN_COPY(name) ((__typeof__(&name))GetProcAddress(copy, #name))
+    cl_kernel k = NEW(IN_COPY(clCreateKernel)(build(source("kernel void other(void) {}"), NULL), "other", &err));
+    OK(IN_COPY(clEnqueueNDRangeKernel)(queue, k, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+    plain();
+}
+
 /* ---- child processes ---- */
 
 static PROCESS_INFORMATION start(const char *name, DWORD flags, void *environment) {
@@ -161,7 +181,7 @@ static void from_files(void) {
 }
 
 static const struct test_case cases[] = {
-    CASE(plain), LAUNCHER(not_elevated),
+    CASE(plain), LAUNCHER(not_elevated), LAUNCHER(plugin), CASE(second_loader),
     LAUNCHER(child_through_shell), LAUNCHER(child_outside_the_job), LAUNCHER(child_suspended),
     LAUNCHER(child_with_own_environment), LAUNCHER(child_left_behind),
     CASE(crash), CASE(status_256), CASE(exit_without_waiting), CASE(never_end), LAUNCHER(press_ctrl_c),

@@ -5,7 +5,7 @@ use crate::log::debug;
 use crate::objects::registry::stripe_of;
 use crate::os::exit::ExitHook;
 use crate::os::sanitizers::show_hand_over;
-use crate::os::threads::spawn_without_signals;
+use crate::os::threads::{check_new_threads_run, spawn_without_signals};
 use crate::panics::catch_panic;
 use clreplay_format::parallel::PerProcess;
 use std::collections::{BTreeMap, VecDeque};
@@ -194,6 +194,7 @@ pub fn any_detached() -> bool {
 /// Starts a recording. Those with the same `lane` run one after another on one thread.
 pub fn start(lane: Option<Handle>, ticket: &Ticket, recording: RunRecording) -> io::Result<()> {
     static EXIT_HOOK: ExitHook = ExitHook::new(wait_for_all);
+    check_new_threads_run()?;
     // Registered after the driver's own handlers, so that it runs before them.
     EXIT_HOOK.register();
 

@@ -37,7 +37,7 @@ pub fn fits_the_layer(process: BorrowedHandle) -> bool {
 /// own code.
 pub fn inject(process: BorrowedHandle, first_thread: BorrowedHandle, library: &Path) -> io::Result<()> {
     if !fits_the_layer(process) {
-        return Err(io::Error::other("it is no program for x86-64, and clreplay captures no 32-bit application"));
+        return Err(io::Error::other("clreplay captures only 64-bit programs on x86-64, and no 32-bit or Arm ones"));
     }
     let name = copy_into(process, library)?;
 

@@ -13,11 +13,12 @@ use windows_sys::Win32::System::SystemServices::MAILSLOT_WAIT_FOREVER;
 pub(crate) struct Mailbox(File);
 
 impl Mailbox {
-    pub(crate) fn create(folder: &Path) -> io::Result<Self> {
-        const ANY_SIZE: u32 = 0;
+    /// A larger message fails as it is posted.
+    pub(crate) fn create(folder: &Path, largest_message: usize) -> io::Result<Self> {
         let name: Vec<u16> = address_of(folder).encode_utf16().chain([0]).collect();
         // SAFETY: a name that ends in a zero.
-        let slot = unsafe { CreateMailslotW(name.as_ptr(), ANY_SIZE, MAILSLOT_WAIT_FOREVER, ptr::null()) };
+        let slot =
+            unsafe { CreateMailslotW(name.as_ptr(), largest_message as u32, MAILSLOT_WAIT_FOREVER, ptr::null()) };
         if slot == INVALID_HANDLE_VALUE {
             return Err(io::Error::last_os_error());
         }

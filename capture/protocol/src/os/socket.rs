@@ -12,7 +12,8 @@ const SOCKET: &str = "events";
 pub(crate) struct Mailbox(UnixDatagram);
 
 impl Mailbox {
-    pub(crate) fn create(folder: &Path) -> io::Result<Self> {
+    /// A larger message arrives cut short.
+    pub(crate) fn create(folder: &Path, _largest_message: usize) -> io::Result<Self> {
         with_socket_path(folder, |path| UnixDatagram::bind(path)).map(Self)
     }
 

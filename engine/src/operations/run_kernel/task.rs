@@ -13,9 +13,11 @@ use crate::types::resolver::Authority;
 use crate::worker::devices::Devices;
 use crate::worker::task::Task;
 use clreplay_compare::Layout;
+use clreplay_format::os::HOLDS_ANY_NAME;
+use clreplay_format::portable::{is_portable_name, substitute_name};
 use clreplay_format::{Capture, Data, Launch, Reader, Region, Side, Store};
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,7 +87,7 @@ impl Task for RunKernelTask {
                 done.outputs.push(show(&name, &layout, &outputs, &region, self.shown)?);
             }
             if let Some(folder) = &self.save {
-                let path = folder.join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + ".npy");
+                let path = array_path(folder, &name);
                 let content = capture.memory(allocation, Side::After)?;
                 done.notes.extend(npy::write(&path, &layout, reader, content, region.view.range())?);
             }
@@ -95,6 +97,13 @@ impl Task for RunKernelTask {
         }
         Ok(Done { rules, ..done })
     }
+}
+
+fn array_path(folder: &Path, name: &str) -> PathBuf {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + ".npy";
+    // On Windows, `aux.npy` is a device, and `a.npy` is `A.npy`.
+    let can_have_its_name = HOLDS_ANY_NAME || (is_portable_name(&name) && !folder.join(&name).exists());
+    folder.join(if can_have_its_name { name } else { substitute_name(&name) })
 }
 
 fn out_of_bounds(launch: &Launch, allocation: usize) -> Error {

@@ -21,6 +21,21 @@ pub(crate) const CAN_SINGLE_OUT_A_DRIVER: bool = false;
 pub(crate) const OCLGRIND_LIBRARY: &str = "oclgrind-rt-icd.dll";
 pub(crate) const HOW_TO_GET_OCLGRIND: &str = "unpack its release for Windows, and add its `bin` to PATH";
 
+pub(crate) const WHY_NEVER_ATTACHED: &str = "\
+    it may not use OpenCL, link its loader statically, or leave OpenCL to a 32-bit program, which cannot be captured\n\
+    if it asks to be elevated, run clreplay elevated";
+pub(crate) const WHY_UNREACHED: &str = "a 32-bit program cannot be captured, nor one that admits only signed libraries";
+
+/// The signs that need no quotes, in `cmd` or in PowerShell.
+pub(crate) const PLAIN_IN_A_SHELL: &str = r"_-./=:+\";
+
+pub(crate) fn quoted(word: &str) -> String {
+    // Backslashes escape only where a quote follows them.
+    let doubled_at_the_end = |part: &str| format!("{part}{}", &part[part.trim_end_matches('\\').len()..]);
+    let parts: Vec<_> = word.split('"').map(doubled_at_the_end).collect();
+    format!("\"{}\"", parts.join("\\\""))
+}
+
 /// The folder under which Intel's layer dumps unless it is told otherwise.
 pub(crate) fn intel_dumps_parent() -> Option<PathBuf> {
     let drive = std::env::var("SystemDrive").unwrap_or("C:".into());

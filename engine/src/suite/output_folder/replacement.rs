@@ -88,7 +88,7 @@ fn clear_the_best_name(dispatch: &Path, wanted: &Path, notes: &mut Vec<String>) 
         if name == dispatch || !is_taken(&name) {
             return Ok(name);
         }
-        if leftovers::are_all_that_is_in(&name) && hand_over_leftovers(&name, dispatch, notes)? {
+        if leftovers::are_all_that_is_in(&name) && hand_over_leftovers(&name, dispatch, notes)? && !is_taken(&name) {
             return Ok(name);
         }
     }

@@ -39,16 +39,25 @@ pub(crate) fn read_exact_at(file: &File, out: &mut [u8], offset: u64) -> io::Res
     Ok(())
 }
 
-/// Renames in one step. A virus scanner or an indexer holds a new file for a moment, which is waited out.
+/// Renames in one step.
 pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
-    const PAUSES: [u64; 8] = [5, 10, 20, 50, 100, 250, 500, 1000];
+    patiently(|| fs::rename(&from, &to))
+}
+
+pub fn remove_file(path: impl AsRef<Path>) -> io::Result<()> {
+    patiently(|| fs::remove_file(&path))
+}
+
+/// A virus scanner or an indexer holds a new file for a moment, which this waits out.
+fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    const PAUSES: [u64; 7] = [5, 10, 20, 50, 100, 250, 500];
     for pause in PAUSES {
-        match fs::rename(&from, &to) {
+        match change() {
             Err(error) if may_be_held(&error) => thread::sleep(Duration::from_millis(pause)),
             outcome => return outcome,
         }
     }
-    fs::rename(from, to)
+    change()
 }
 
 fn may_be_held(error: &io::Error) -> bool {

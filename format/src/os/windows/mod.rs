@@ -4,10 +4,10 @@ mod files;
 mod folder_lock;
 mod paths;
 
-pub use files::rename;
 pub(crate) use files::{FileId, is_refused_link, open_without_following, read_exact_at};
+pub use files::{remove_file, rename};
 pub use folder_lock::FolderLock;
 pub use paths::{ShortPath, path_from_bytes, real_path, short_name};
 
 /// Whether every name is that of a file of its own, whatever its case and its characters.
-pub(crate) const HOLDS_ANY_NAME: bool = false;
+pub const HOLDS_ANY_NAME: bool = false;

@@ -31,3 +31,8 @@ pub fn spawn_without_signals(work: impl FnOnce() + Send + 'static) -> io::Result
     spawned?;
     Ok(())
 }
+
+/// Never fails: a thread starts whatever locks its maker holds.
+pub fn check_new_threads_run() -> io::Result<()> {
+    Ok(())
+}

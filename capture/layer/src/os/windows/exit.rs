@@ -5,7 +5,7 @@
 
 use super::{detour, shared_page};
 use std::mem;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, Once, PoisonError};
 use windows_sys::Win32::Foundation::{STATUS_CANCELLED, STATUS_CONTROL_C_EXIT};
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
@@ -14,7 +14,6 @@ type ExitProcess = unsafe extern "system" fn(u32) -> !;
 
 static HANDLERS: Mutex<Vec<extern "C" fn()>> = Mutex::new(Vec::new());
 static ORIGINAL: AtomicUsize = AtomicUsize::new(0);
-static IS_OVER: AtomicBool = AtomicBool::new(false);
 
 /// A handler that runs at exit, before those that were registered earlier.
 pub struct ExitHook {
@@ -53,14 +52,8 @@ unsafe extern "system" fn exit_process(status: u32) -> ! {
             handler();
         }
     }
-    IS_OVER.store(true, SeqCst);
     // SAFETY: the application's call, passed on as it is.
     unsafe { mem::transmute::<usize, ExitProcess>(ORIGINAL.load(SeqCst))(status) }
-}
-
-/// Whether the process is ending, so that no new thread would ever run.
-pub(super) fn is_over() -> bool {
-    IS_OVER.load(SeqCst)
 }
 
 /// Ends the process at once. Its handlers might wait for a kernel that never ends.

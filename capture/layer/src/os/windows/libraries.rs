@@ -89,9 +89,8 @@ pub(super) fn watch(watcher: Watcher) -> Result<(), String> {
         return Err("the system does not tell of new libraries".into());
     }
 
-    for base in loaded_libraries() {
-        let path = library_path(base).unwrap_or_default();
-        watcher(Change::Loaded, base, &path.file_name().unwrap_or_default().to_string_lossy());
+    for (base, name) in loaded() {
+        watcher(Change::Loaded, base, &name);
     }
     Ok(())
 }
@@ -107,12 +106,15 @@ unsafe extern "system" fn notify(reason: u32, library: *const Notification, watc
     }
 }
 
-fn loaded_libraries() -> Vec<usize> {
+/// The address of each library, and the name of its file.
+pub(super) fn loaded() -> Vec<(usize, String)> {
     let mut libraries = vec![0_usize; MOST_LIBRARIES];
     let room = size_of_val(&libraries[..]) as u32;
     let mut size = 0;
     // SAFETY: a buffer of that size.
     unsafe { K32EnumProcessModules(GetCurrentProcess(), libraries.as_mut_ptr().cast(), room, &mut size) };
     libraries.truncate(size as usize / size_of::<usize>());
-    libraries
+
+    let name_of = |base| Some(library_path(base)?.file_name()?.to_string_lossy().into_owned());
+    libraries.into_iter().filter_map(|base| Some((base, name_of(base)?))).collect()
 }

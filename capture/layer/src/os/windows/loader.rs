@@ -4,13 +4,19 @@
 
 use super::libraries::{self, Change, keep_loaded};
 use super::{detour, exports, shared_page};
-use clreplay_protocol::injection::is_named_like_a_loader;
+use clreplay_protocol::injection::{LAYER_FILE, is_named_like_a_loader};
 use std::ffi::CStr;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// The name of each function, with the address of what stands in for it.
-static SUBSTITUTES: OnceLock<(&[&CStr], Vec<usize>)> = OnceLock::new();
-static TAKEN_OVER: Mutex<Option<Loader>> = Mutex::new(None);
+/// For the first loader of the process, and for a second.
+static SUBSTITUTES: OnceLock<[Substitutes; 2]> = OnceLock::new();
+static TAKEN_OVER: Mutex<[Option<Loader>; 2]> = Mutex::new([None, None]);
+
+/// What stands in for some functions of a loader.
+pub struct Substitutes {
+    pub names: &'static [&'static CStr],
+    pub addresses: Vec<usize>,
+}
 
 /// The library that the application's calls would have reached without us.
 #[derive(Clone)]
@@ -30,7 +36,7 @@ struct Function {
 impl Loader {
     /// The loader that has been taken over, which then stays loaded.
     pub fn find(_asked_for: Option<usize>) -> Option<Self> {
-        let loader = taken_over().clone()?;
+        let loader = taken_over()[0].clone()?;
         keep_loaded(&[loader.base]);
         Some(loader)
     }
@@ -45,8 +51,8 @@ impl Loader {
         self.base
     }
 
-    fn take_over(&mut self) -> Result<(), String> {
-        let (names, substitutes) = SUBSTITUTES.get().expect("they come before the first library");
+    fn take_over(&mut self, substitutes: &Substitutes) -> Result<(), String> {
+        let names = substitutes.names;
         // SAFETY: the system has told us of this library.
         let addresses = unsafe { exports::addresses_of(self.base, names) };
 
@@ -55,8 +61,8 @@ impl Loader {
             let is_folded = addresses.iter().filter(|&&other| other == exported).count() > 1;
             if exported != 0 && !is_folded {
                 let name = names[index];
-                // SAFETY: as the caller of `stand_in_for_it` has promised.
-                let original = unsafe { detour::prepare(exported, substitutes[index]) };
+                // SAFETY: as the caller of `stand_in_for_them` has promised.
+                let original = unsafe { detour::prepare(exported, substitutes.addresses[index]) };
                 let original = original.map_err(|cause| format!("{name:?}: {cause}"))?;
                 self.functions.push(Function { name, exported, original });
             }
@@ -69,16 +75,16 @@ impl Loader {
     }
 }
 
-fn taken_over() -> MutexGuard<'static, Option<Loader>> {
+fn taken_over() -> MutexGuard<'static, [Option<Loader>; 2]> {
     TAKEN_OVER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Leads the calls to the process's first loader to the substitutes, from now on.
+/// Leads the calls to the process's first two loaders to the substitutes, from now on.
 ///
 /// # Safety
 /// Each substitute must have the type of the function with its name.
-pub unsafe fn stand_in_for_it(names: &'static [&CStr], substitutes: &[usize]) -> Result<(), String> {
-    SUBSTITUTES.get_or_init(|| (names, substitutes.into()));
+pub unsafe fn stand_in_for_them(substitutes: [Substitutes; 2]) -> Result<(), String> {
+    SUBSTITUTES.get_or_init(|| substitutes);
     libraries::watch(note_change)
 }
 
@@ -89,23 +95,43 @@ fn note_change(change: Change, base: usize, name: &str) {
     let mut taken_over = taken_over();
     if change == Change::Unloading {
         // The application has only looked whether there is one, and may load it again.
-        if let Some(loader) = taken_over.take_if(|loader| loader.base == base) {
+        for loader in taken_over.iter_mut().filter_map(|place| place.take_if(|loader| loader.base == base)) {
             loader.give_back();
         }
-    } else if taken_over.is_none() {
-        let mut loader = Loader { base, functions: Vec::new() };
-        match loader.take_over() {
-            Ok(()) if loader.functions.is_empty() => {}
-            Ok(()) => *taken_over = Some(loader),
-            Err(cause) => {
-                loader.give_back();
-                shared_page::raise_alarm(&format!("cannot get into {name}: {cause}"));
-            }
+        return;
+    }
+
+    let Some(place) = taken_over.iter().position(Option::is_none) else { return };
+    let mut loader = Loader { base, functions: Vec::new() };
+    match loader.take_over(&SUBSTITUTES.get().expect("they come before the first library")[place]) {
+        Ok(()) if loader.functions.is_empty() => {}
+        Ok(()) => taken_over[place] = Some(loader),
+        Err(cause) => {
+            loader.give_back();
+            shared_page::raise_alarm(&format!("cannot get into {name}: {cause}"));
         }
     }
 }
 
-/// Whether a call to this address goes to the stand-in, as the loader exports it.
+/// The address of a function of the second loader, without its detour. Zero if it has none.
+pub fn in_second_loader(name: &CStr) -> usize {
+    taken_over()[1].as_ref().map_or(0, |loader| loader.symbol(name))
+}
+
+/// Whether a call to this address goes to the stand-in, as the first loader exports it.
 pub fn leads_to_the_stand_in(address: usize) -> bool {
-    taken_over().iter().flat_map(|loader| &loader.functions).any(|function| function.exported == address)
+    taken_over()[0].iter().flat_map(|loader| &loader.functions).any(|function| function.exported == address)
+}
+
+/// Whether a loader has loaded a driver, which it does at its first call.
+pub fn has_been_used() -> bool {
+    let is_a_driver = |(base, name): &(usize, String)| {
+        // SAFETY: the library is loaded.
+        let is_one_by_its_exports = unsafe { exports::addresses_of(*base, &[c"clGetExtensionFunctionAddress"]) } != [0];
+        // CUDA's library may export that too, and applications import it.
+        let is_another = is_named_like_a_loader(name) || [LAYER_FILE, "nvcuda.dll"].contains(&&*name.to_lowercase());
+        is_one_by_its_exports && !is_another
+    };
+    let has_a_loader = taken_over()[0].is_some();
+    has_a_loader && libraries::loaded().iter().any(is_a_driver)
 }

@@ -2,7 +2,9 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
+use std::os::windows::fs::OpenOptionsExt;
 use std::path::Path;
+use windows_sys::Win32::Storage::FileSystem::{FILE_GENERIC_READ, FILE_WRITE_ATTRIBUTES};
 
 /// Fails unless this is a folder, and no link to one.
 pub fn check_folder(path: &Path) -> io::Result<()> {
@@ -23,7 +25,8 @@ pub fn open(path: &Path) -> io::Result<File> {
     if !path.symlink_metadata()?.is_file() {
         return Err(io::Error::other(format!("{} is not a plain file", path.display())));
     }
-    File::open(path)
+    // Its time tells when it was last used.
+    OpenOptions::new().read(true).access_mode(FILE_GENERIC_READ | FILE_WRITE_ATTRIBUTES).open(path)
 }
 
 pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
