@@ -1,5 +1,6 @@
 CLREPLAY ?= target/debug/clreplay
 DEMO ?= target/demo
+export CLREPLAY_LAYER_TARGET_DIR ?= $(CURDIR)/target/layer
 WITH_TOOLS = PATH="$(CURDIR)/.runtimes/tools/bin:$$PATH"
 
 demo: $(CLREPLAY)

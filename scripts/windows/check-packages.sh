@@ -23,9 +23,12 @@ wine zip/*/clreplay.exe capture -o captured -- app
 wine zip/*/clreplay.exe validate captured --strict
 echo "zip: captures and validates"
 
-# Python takes only pipes and files for its streams.
-python() { wine python/python.exe "$@" </dev/null >log 2>&1 || { cat log; exit 1; }; }
+# Under Wine, Python takes only pipes for its streams.
+python() {
+    echo | { wine python/python.exe "$@" 2>&1 && echo succeeded; } | cat > log
+    [ "$(tail -n 1 log)" = succeeded ] || { cat log; exit 1; }
+}
 python "$(echo wheels/pip-*)/pip" install --no-index --find-links wheels clreplay pytest
 python -m clreplay validate captured --strict
 python -m pytest -p no:cacheprovider try_package.py --clreplay captured
-echo "wheel: $(tail -n 1 log)"
+echo "wheel: runs the command, the package and the plugin"

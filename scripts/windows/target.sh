@@ -32,4 +32,5 @@ if [ ! -d "$(rustc --print target-libdir --target $target)" ] && [ ! -d "$sysroo
 fi
 if [ -d "$sysroot" ]; then
     export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS="--sysroot=$sysroot"
+    export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTDOCFLAGS="--sysroot=$sysroot"
 fi

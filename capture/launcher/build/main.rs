@@ -4,12 +4,14 @@ mod cargo;
 mod elf;
 
 use cargo::{folder_of, run, variable};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 /// The crates of ours that the layer is made from.
 const CRATES: [&str; 5] = ["layer", "compare", "format", "protocol", "reflect"];
+/// Names a folder in which to build the layer. Without one, clippy, `cargo check` and a build each make it anew.
+const SHARED_FOLDER: &str = "CLREPLAY_LAYER_TARGET_DIR";
 
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
@@ -71,7 +73,7 @@ fn outer_lock(out: &Path) -> Option<PathBuf> {
 /// Builds the layer as a library of some kind, and returns the folder that has it.
 fn build(out: &Path, kind: &str, release: bool) -> PathBuf {
     let target = variable("TARGET");
-    let folder = out.join("target");
+    let folder = env::var_os(SHARED_FOLDER).map_or(out.join("target"), PathBuf::from);
     let (profile, profile_folder) = if release { ("release", "release") } else { ("dev", "debug") };
 
     let mut cargo = Command::new(variable("CARGO"));
