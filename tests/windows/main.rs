@@ -1,6 +1,6 @@
 //! Drives the real binary on Windows, or under Wine, on Intel's runtime. `make test-windows` runs them.
 //!
-//! Those whose names start with `quick_` are the part that `.ci/run` has.
+//! They need an elevated process, as each is under Wine. Those whose names start with `quick_` are in `.ci/run`.
 #![cfg(windows)]
 
 #[path = "../cli/support/cases.rs"]
