@@ -65,7 +65,9 @@ def test_a_wrong_option_is_named():
 
 def test_an_interrupt_ends_the_application_and_leaves_no_temporary_file():
     os.mkdir("tmp")
-    script = "import clreplay; clreplay.capture(['sh', '-c', 'echo started; exec sleep 1000'])"
+    # A shell starts its background jobs, and so perhaps these tests, with the signal ignored.
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script += "import clreplay; clreplay.capture(['sh', '-c', 'echo started; exec sleep 1000'])"
     environment = {**os.environ, "TMPDIR": os.path.abspath("tmp")}
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, env=environment) as python:
         assert python.stdout.readline() == b"started\n"

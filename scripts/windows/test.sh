@@ -18,7 +18,7 @@ fi
 
 # Linux has the same runtime, and so all its features.
 scripts/runtimes.sh
-cargo build --locked --workspace
+cargo build --locked
 make --silent --jobs 2 --directory tests/corpus OUT="$PWD/target/tmp/corpus"
 on_windows=$PWD/target/$target/debug/clreplay.exe
 export OCL_ICD_VENDORS="$PWD/.runtimes/vendors/intel/" PATH="$PWD/target/debug:$PWD/target/tmp/corpus:$PATH"
