@@ -22,7 +22,7 @@ cargo build --locked
 make --silent --jobs 2 --directory tests/corpus OUT="$PWD/target/tmp/corpus"
 on_windows=$PWD/target/$target/debug/clreplay.exe
 export OCL_ICD_VENDORS="$PWD/.runtimes/vendors/intel/" PATH="$PWD/target/debug:$PWD/target/tmp/corpus:$PATH"
-export CLREPLAY_SOURCE_STORE="$stage/sources" TMPDIR="$stage"
+export CLREPLAY_SOURCE_STORE="$stage/sources"
 unset OCL_ICD_FILENAMES
 cd "$stage"
 
@@ -32,7 +32,7 @@ if [ "${1:-}" != quick ]; then
 fi
 for case in $cases; do
     # 77 is the status of a case that the runtime cannot run.
-    clreplay capture -k target --count all -o "from-linux/$case" -- "${case%/*}" "${case#*/}" >log 2>&1 ||
+    TMPDIR=$stage clreplay capture -k target --count all -o "from-linux/$case" -- "${case%/*}" "${case#*/}" >log 2>&1 ||
         [ $? = 77 ] || { cat log; exit 1; }
 done
 
