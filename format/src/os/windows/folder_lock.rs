@@ -4,6 +4,7 @@
 //! alive, which goes with its process. Only the processes of one machine see it.
 
 use super::paths::real_path;
+use crate::portable::without_case;
 use std::fs::TryLockError;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use std::path::Path;
@@ -24,7 +25,7 @@ pub struct FolderLock {
 
 impl FolderLock {
     pub fn open(folder: &Path) -> io::Result<Self> {
-        let name = real_path(folder)?.to_string_lossy().to_lowercase();
+        let name = without_case(&real_path(folder)?.to_string_lossy());
         Ok(Self { key: blake3::hash(name.as_bytes()), event: None })
     }
 

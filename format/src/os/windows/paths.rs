@@ -40,9 +40,14 @@ pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     OsString::from_wide(&units[..count as usize]).into()
 }
 
+/// A path as the system's functions take it, with a zero at its end.
+pub fn wide(path: &Path) -> Vec<u16> {
+    path.as_os_str().encode_wide().chain([0]).collect()
+}
+
 /// The path in the names of DOS, which have no spaces and fit any code page, where its drive keeps those.
 pub fn short_name(path: &Path) -> PathBuf {
-    let long: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+    let long = wide(path);
     let mut short = [0; MAX_PATH as usize];
     // SAFETY: a name that ends in a zero, and a buffer of that length.
     let length = unsafe { GetShortPathNameW(long.as_ptr(), short.as_mut_ptr(), MAX_PATH) };

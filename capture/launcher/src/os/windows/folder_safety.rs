@@ -1,10 +1,9 @@
 //! What keeps other users out of a temporary folder.
 
-use clreplay_format::os::real_path;
+use clreplay_format::os::{real_path, wide};
 use clreplay_protocol::injection::LAYER_FILE;
 use std::fs::{Metadata, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::os::windows::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, ptr};
 use windows_sys::Win32::Foundation::LocalFree;
@@ -21,7 +20,7 @@ const RIGHTS: PCWSTR = w!("D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;FA;;;OW)")
 
 /// Makes a folder that only this user can enter.
 pub(crate) fn create_private(path: &Path) -> io::Result<()> {
-    let name: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+    let name = wide(path);
     let mut rights = SECURITY_ATTRIBUTES { nLength: size_of::<SECURITY_ATTRIBUTES>() as u32, ..Default::default() };
     let descriptor = &raw mut rights.lpSecurityDescriptor;
 

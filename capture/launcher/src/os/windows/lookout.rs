@@ -3,7 +3,7 @@
 //! Such a process has 32 bits, or lets no foreign library in. It cannot say so, which leaves only looking at it. One
 //! that ends between two looks is missed.
 
-use super::processes::{Family, Process};
+use super::processes::{Family, Process, has_the_layer};
 use clreplay_protocol::injection::{fits_the_layer, is_named_like_a_loader};
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::windows::io::AsHandle;
@@ -40,12 +40,13 @@ impl<'a> Lookout<'a> {
     }
 
     fn look_at(&mut self, process: Process) {
-        if process.has_the_layer() {
+        let libraries = process.libraries();
+        if has_the_layer(&libraries) {
             self.reached.insert(process);
             self.unreached.remove(&process);
             return;
         }
-        if !process.libraries().iter().any(|name| is_named_like_a_loader(name)) {
+        if !libraries.iter().any(|name| is_named_like_a_loader(name)) {
             return;
         }
 

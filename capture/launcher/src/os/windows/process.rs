@@ -1,8 +1,8 @@
 //! Programs and their exit statuses.
 
 use crate::error::{Error, Result};
+use clreplay_format::os::wide;
 use std::ffi::{OsStr, OsString};
-use std::os::windows::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{env, iter};
@@ -40,7 +40,7 @@ fn find(word: &OsStr) -> Option<PathBuf> {
 }
 
 fn has_32_bits(program: &Path) -> bool {
-    let name: Vec<u16> = program.as_os_str().encode_wide().chain([0]).collect();
+    let name = wide(program);
     let mut kind = 0;
     // SAFETY: a name that ends in a zero, and a place for the answer.
     let answered = unsafe { GetBinaryTypeW(name.as_ptr(), &mut kind) } != 0;

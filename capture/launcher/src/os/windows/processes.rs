@@ -64,7 +64,7 @@ impl Family {
     pub(crate) fn living(&self, joined: &BTreeSet<Process>) -> BTreeSet<Process> {
         let mut living = self.members();
         living.retain(|process| !OF_THE_SYSTEM.contains(&process.name().to_lowercase().as_str()));
-        living.extend(joined.iter().filter(|process| process.has_the_layer()));
+        living.extend(joined.iter().filter(|process| has_the_layer(&process.libraries())));
         living
     }
 
@@ -102,10 +102,6 @@ impl Process {
             return String::new();
         }
         String::from_utf16_lossy(&path[..length as usize]).rsplit('\\').next().unwrap_or_default().into()
-    }
-
-    pub(super) fn has_the_layer(self) -> bool {
-        self.libraries().iter().any(|name| name == LAYER_FILE)
     }
 
     /// The names of what it has loaded, in lower case. Empty if it has ended, or is another user's.
@@ -147,6 +143,10 @@ impl Process {
         }
         Err(io::Error::other("it ended before it began"))
     }
+}
+
+pub(super) fn has_the_layer(libraries: &[String]) -> bool {
+    libraries.iter().any(|name| name == LAYER_FILE)
 }
 
 /// Takes what a function has just returned that makes a handle.
