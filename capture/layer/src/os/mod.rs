@@ -1,6 +1,7 @@
 //! Everything in this crate that is specific to the operating system.
 
 pub mod allocator;
+mod board;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

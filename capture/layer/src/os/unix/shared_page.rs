@@ -2,11 +2,9 @@
 //!
 //! By its first OpenCL call, the application may have cleared its environment or become another user.
 
+use crate::os::board::map_board;
 use clreplay_protocol::{Board, SESSION_VARIABLE, Session};
-use std::fs::OpenOptions;
-use std::os::fd::AsRawFd;
-use std::path::{Path, PathBuf};
-use std::ptr::null_mut;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 static AT_LOAD: LazyLock<Option<(Session, Board)>> = LazyLock::new(|| {
@@ -33,21 +31,4 @@ pub fn session() -> Option<(Session, Board)> {
     // The linker takes from an archive only what something refers to.
     std::hint::black_box(&ON_LOAD);
     AT_LOAD.clone()
-}
-
-/// Maps the board for good, and keeps no descriptor open.
-fn map_board(folder: &Path) -> Option<Board> {
-    let file = OpenOptions::new().read(true).write(true).open(folder.join(Board::FILE)).ok()?;
-    if file.metadata().ok()?.len() != Board::SIZE as u64 {
-        return None;
-    }
-
-    let access = libc::PROT_READ | libc::PROT_WRITE;
-    // SAFETY: a new mapping of an open file.
-    let address = unsafe { libc::mmap(null_mut(), Board::SIZE, access, libc::MAP_SHARED, file.as_raw_fd(), 0) };
-    if address == libc::MAP_FAILED {
-        return None;
-    }
-    // SAFETY: the mapping has that size and is never removed, and atomic bytes may be changed by other processes.
-    Some(Board(unsafe { &*address.cast() }))
 }

@@ -3,14 +3,13 @@
 //! So a process finds it even if its parent has given it an environment of its own.
 
 use super::libraries::own_path;
+use crate::os::board::map_board;
 use clreplay_format::os::real_path;
 use clreplay_protocol::injection::INJECTION_FILE;
 use clreplay_protocol::{Board, SESSION_VARIABLE, Session};
-use memmap2::MmapRaw;
-use std::fs::OpenOptions;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
-use std::{env, mem, process};
+use std::{env, process};
 
 static SESSION: LazyLock<Option<(Session, Board)>> = LazyLock::new(|| {
     // A test has the layer in its executable.
@@ -35,18 +34,4 @@ pub fn raise_alarm(cause: &str) {
     if let Some((_, board)) = *SESSION {
         board.raise_alarm(&format!("process {} {cause}", process::id()));
     }
-}
-
-/// Maps the board for good.
-fn map_board(folder: &Path) -> Option<Board> {
-    let file = OpenOptions::new().read(true).write(true).open(folder.join(Board::FILE)).ok()?;
-    let mapping = MmapRaw::map_raw(&file).ok()?;
-    if mapping.len() != Board::SIZE {
-        return None;
-    }
-
-    let address = mapping.as_ptr();
-    mem::forget(mapping);
-    // SAFETY: the mapping has that size and is never removed, and atomic bytes may be changed by other processes.
-    Some(Board(unsafe { &*address.cast() }))
 }
