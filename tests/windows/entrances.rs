@@ -71,8 +71,20 @@ fn calls_before_the_injection_are_not_missed_in_silence() {
 }
 
 #[test]
-fn a_second_loader_is_not_missed_in_silence() {
-    assert_is_a_loud_miss("", "situations second_loader", "a second copy of OpenCL.dll");
+fn a_launch_through_another_loader_is_not_missed_in_silence() {
+    check_each(["situations second_loader", "situations task_in_eighth_loader"], |application| {
+        assert_is_a_loud_miss("", application, "another copy of OpenCL.dll");
+    });
+}
+
+#[test]
+fn loaders_that_launch_nothing_do_no_harm() {
+    Scene::new().captures("-- situations unused_loaders").omits("warning");
+}
+
+#[test]
+fn more_loaders_than_can_be_watched_are_reported() {
+    assert_is_a_loud_miss("", "situations ninth_loader", "8 loaders are there already");
 }
 
 #[test]

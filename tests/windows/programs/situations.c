@@ -40,14 +40,43 @@ static void plugin(void) {
     CHECK(FreeLibrary(library));
 }
 
-/* Launches through a copy of the loader under another name too, as a Python package brings one. */
+/* Loads copies of the loader under other names, as Python packages bring them, and returns the last. */
+static HMODULE load_copies(int count) {
+    char path[MAX_PATH], name[MAX_PATH];
+    HMODULE copy = NULL;
+    CHECK(GetModuleFileNameA(GetModuleHandleA("OpenCL.dll"), path, sizeof path));
+    EACH(i, count) {
+        snprintf(name, sizeof name, ".\\OpenCL-%d.dll", (int)i);
+        CHECK(CopyFileA(path, name, FALSE) && (copy = LoadLibraryA(name)));
+    }
+    return copy;
+}
+
+#define FOUND_IN(library, name) ((__typeof__(&name))GetProcAddress(library, #name))
+
+static cl_kernel idle_kernel_of(HMODULE loader) {
+    return NEW(FOUND_IN(loader, clCreateKernel)(build(source("kernel void other(void) {}"), NULL), "other", &err));
+}
+
 static void second_loader(void) {
-    char path[MAX_PATH];
-    CHECK(GetModuleFileNameA(GetModuleHandleA("OpenCL.dll"), path, sizeof path) && CopyFileA(path, "OpenCL-1a2b.dll", FALSE));
-    HMODULE copy = LoadLibraryA(".\\OpenCL-1a2b.dll");
-#define IN_COPY(name) ((__typeof__(&name))GetProcAddress(copy, #name))
-    cl_kernel k = NEW(IN_COPY(clCreateKernel)(build(source("kernel void other(void) {}"), NULL), "other", &err));
-    OK(IN_COPY(clEnqueueNDRangeKernel)(queue, k, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+    HMODULE copy = load_copies(1);
+    OK(FOUND_IN(copy, clEnqueueNDRangeKernel)(queue, idle_kernel_of(copy), 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+    plain();
+}
+
+static void task_in_eighth_loader(void) {
+    HMODULE copy = load_copies(7);
+    OK(FOUND_IN(copy, clEnqueueTask)(queue, idle_kernel_of(copy), 0, NULL, NULL));
+    plain();
+}
+
+static void unused_loaders(void) {
+    load_copies(7);
+    plain();
+}
+
+static void ninth_loader(void) {
+    load_copies(8);
     plain();
 }
 
@@ -181,7 +210,8 @@ static void from_files(void) {
 }
 
 static const struct test_case cases[] = {
-    CASE(plain), LAUNCHER(not_elevated), LAUNCHER(plugin), CASE(second_loader),
+    CASE(plain), LAUNCHER(not_elevated), LAUNCHER(plugin),
+    CASE(second_loader), CASE(task_in_eighth_loader), CASE(unused_loaders), CASE(ninth_loader),
     LAUNCHER(child_through_shell), LAUNCHER(child_outside_the_job), LAUNCHER(child_suspended),
     LAUNCHER(child_with_own_environment), LAUNCHER(child_left_behind),
     CASE(crash), CASE(status_256), CASE(exit_without_waiting), CASE(never_end), LAUNCHER(press_ctrl_c),

@@ -10,6 +10,8 @@ mod hooks;
 #[cfg(windows)]
 mod injection;
 mod loader_layer;
+#[cfg(windows)]
+mod other_loaders;
 mod stand_in;
 #[cfg(unix)]
 mod symbol_lookup;
