@@ -103,7 +103,8 @@ fn a_capture_in_which_a_shell_stands_is_replaced() {
         .spawn()
         .unwrap();
 
-    scene.captures("-- cases local_arg");
+    scene.captures("-- cases local_arg").says("another program holds the folder");
+    scene.ok("clreplay validate c/0000-target.2");
     drop(shell.stdin.take());
     shell.wait().unwrap();
 }

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-pub use std::fs::{canonicalize as real_path, remove_file, rename};
+pub use std::fs::{canonicalize as real_path, remove_dir as remove_folder_unless_held, remove_file, rename};
 
 /// Whether every name is that of a file of its own, whatever its case and its characters.
 pub const HOLDS_ANY_NAME: bool = true;

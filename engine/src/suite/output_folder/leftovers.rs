@@ -2,7 +2,7 @@
 
 use super::paths::is_taken;
 use clreplay_format::discover;
-use clreplay_format::os::rename;
+use clreplay_format::os::{remove_folder_unless_held, rename};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -27,7 +27,7 @@ pub(super) fn first_in_the_way(folder: &Path, capture: &Path) -> io::Result<Opti
     Ok(None)
 }
 
-/// Moves them into the capture, which so is whole at every moment, and removes their folder if it can.
+/// Moves them into the capture, which so is whole at every moment, and removes their folder unless it is held.
 pub(super) fn hand_over(folder: &Path, capture: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()? {
         let target = capture.join(entry.file_name());
@@ -37,11 +37,7 @@ pub(super) fn hand_over(folder: &Path, capture: &Path) -> io::Result<()> {
             rename(entry.path(), target)?;
         }
     }
-    match fs::remove_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Err(error),
-        // Windows keeps a folder in which a shell stands.
-        _ => Ok(()),
-    }
+    remove_folder_unless_held(folder)
 }
 
 fn is_real_folder(path: &Path) -> bool {

@@ -109,6 +109,12 @@ pub(super) fn hand_over_leftovers(folder: &Path, dispatch: &Path, notes: &mut Ve
     leftovers::hand_over(folder, dispatch).map_err(|error| {
         Error::file(folder, format!("not all its files could join the new capture {}: {error}", name_of(dispatch)))
     })?;
+    if is_taken(folder) {
+        notes.push(format!(
+            "another program holds the folder {}, so the new capture cannot take its name",
+            folder.display()
+        ));
+    }
     Ok(true)
 }
 

@@ -48,6 +48,14 @@ pub fn remove_file(path: impl AsRef<Path>) -> io::Result<()> {
     patiently(|| fs::remove_file(&path))
 }
 
+/// Removes an empty folder. One that another program holds, as a shell does that stands in it, stays.
+pub fn remove_folder_unless_held(path: impl AsRef<Path>) -> io::Result<()> {
+    match patiently(|| fs::remove_dir(&path)) {
+        Err(error) if may_be_held(&error) => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// A virus scanner or an indexer holds a new file for a moment, which this waits out.
 fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
     const PAUSES: [u64; 7] = [5, 10, 20, 50, 100, 250, 500];
