@@ -20,7 +20,7 @@ fi
 scripts/runtimes.sh
 cargo build --locked
 make --silent --jobs 2 --directory tests/corpus OUT="$PWD/target/tmp/corpus"
-on_windows=$PWD/target/$target/debug/clreplay.exe
+executable=$PWD/target/$target/debug/clreplay.exe
 export OCL_ICD_VENDORS="$PWD/.runtimes/vendors/intel/" PATH="$PWD/target/debug:$PWD/target/tmp/corpus:$PATH"
 export CLREPLAY_SOURCE_STORE="$stage/sources"
 unset OCL_ICD_FILENAMES
@@ -47,11 +47,24 @@ done > includes
 (echo 'kernel void target(global int *a) {' && cat includes && echo '}') > names.cl
 clreplay run names.cl --global 1 --arg a=zeros:8 -o from-linux/names >/dev/null
 
-# A device binary without its source runs only on the system that made it.
-grep -rl --include capture.json '"binary"' from-linux from-windows | while read -r manifest; do
-    echo "skipped $(dirname "$manifest"): it holds only a binary"
-    rm -r "$(dirname "$manifest")"
-done
+# validate_with CLREPLAY CAPTURES. A device binary without its source runs only on the system that made it.
+validate_with() {
+    grep -rl --include capture.json '"binary"' "$2" | while read -r manifest; do
+        status=0
+        $1 validate "$(dirname "$manifest")" >log 2>&1 || status=$?
+        if [ $status != 3 ] || ! grep -q 'holds only a device binary' log; then
+            cat log
+            exit 1
+        fi
+        echo "$(dirname "$manifest"): holds only a binary, and says so"
+        rm -r "$(dirname "$manifest")"
+    done
+    $1 validate "$2"
+}
 
-clreplay validate from-windows
-wine "$on_windows" validate from-linux
+on_windows() {
+    wine "$executable" "$@"
+}
+
+validate_with clreplay from-windows
+validate_with on_windows from-linux

@@ -5,6 +5,7 @@ mod group_sizes;
 mod in_a_row;
 
 use crate::support::{Runtime, Scene, check_each, files_under};
+use serde_json::{Value, json};
 use std::fs;
 
 #[test]
@@ -70,6 +71,21 @@ fn a_device_binary_does_not_replay_on_another_device() {
 
     scene.switch_to(&[Runtime::pocl()]);
     scene.exits(3, "clreplay validate c").says("only a device binary");
+}
+
+#[test]
+fn the_crash_of_a_binary_says_so_only_if_another_driver_has_made_it() {
+    let scene = Scene::new();
+    scene.ok("clreplay capture -o c -- cases from_binary");
+    let path = "c/0000-target/capture.json";
+    let mut manifest: Value = serde_json::from_str(&scene.read(path)).unwrap();
+    manifest["launch"]["work"]["global"] = json!([1 << 30]);
+    scene.write(path, manifest.to_string());
+    scene.exits(3, "clreplay validate c").says("crashed").omits("device binary");
+
+    manifest["device"]["driver"] = json!("0.1");
+    scene.write(path, manifest.to_string());
+    scene.exits(3, "clreplay validate c").says("crashed").says("another device, driver or system has made");
 }
 
 #[test]

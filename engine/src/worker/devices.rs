@@ -25,6 +25,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+const FOREIGN_BINARY: &str = "the capture holds only a device binary, which another device, driver or system has made";
+
 /// A device that can run dispatches and compare their outputs.
 pub(crate) struct ReadyDevice {
     pub replayer: Rc<Replayer>,
@@ -43,9 +45,13 @@ pub(crate) struct ReadyDevice {
 impl ReadyDevice {
     pub(crate) fn prepare(&self, capture: &Capture, variant: &Variant) -> Result<Prepared<'_>> {
         let Self { replayer, comparer, scans, print_log, .. } = self;
+        // A driver may accept another's binary, such as its own for another system, and then crash.
+        if !variant.replaces_the_source() && has_a_foreign_binary(&capture.dispatch, &replayer.device().record) {
+            self.parent.send(&News::Unfit(FOREIGN_BINARY.into()));
+        }
         let prepared = Prepared::new(capture, variant, replayer, &comparer.types, scans, print_log)?;
         if let Some(limit) = prepared.replay().exceeded_limit() {
-            self.parent.send(&News::ExceedsLimit(limit));
+            self.parent.send(&News::Unfit(limit));
         }
         Ok(prepared)
     }
@@ -76,6 +82,11 @@ impl ReadyDevice {
     pub(crate) fn prepare_noisy(&self, captured: &Capture, instrumented: &Instrumented) -> Result<Prepared<'_>> {
         instrumented.prepare(captured, &self.replayer, &self.print_log)
     }
+}
+
+fn has_a_foreign_binary(dispatch: &Dispatch, device: &DeviceRecord) -> bool {
+    let maker_is_known = dispatch.device != DeviceRecord::default();
+    dispatch.program.has_binary() && maker_is_known && dispatch.device != *device
 }
 
 pub(crate) struct Devices {

@@ -17,7 +17,7 @@ pub(super) struct Heard {
     /// None between kernels.
     kernel_start: Option<Instant>,
     pub longest_kernel: Duration,
-    exceeded_limit: Option<String>,
+    unfitness: Option<String>,
     pub kernel_limit: Option<Duration>,
     /// The last venture that it began. A kernel that wrote astray may bring the worker down only later.
     venture: Option<String>,
@@ -30,7 +30,7 @@ impl Heard {
         match news {
             News::Chose(device) => self.device = Some(device),
             News::Detour(detour) => self.detour = Some(detour),
-            News::ExceedsLimit(limit) => self.exceeded_limit = Some(limit),
+            News::Unfit(reason) => self.unfitness = Some(reason),
             News::KernelLimit(limit) => self.kernel_limit = limit,
             News::Venturing(name) => self.venture = Some(name),
             News::VentureFailed(cause) => self.venture_failure = Some(cause),
@@ -57,8 +57,8 @@ impl Heard {
     pub(super) fn crash(&self, status: String) -> Error {
         let crash =
             if self.is_in_kernel() { WorkerError::KernelCrashed { status } } else { WorkerError::Crashed { status } };
-        match &self.exceeded_limit {
-            Some(limit) => Error::Device(format!("{crash}\n{limit}\ntry another device: clreplay devices")),
+        match &self.unfitness {
+            Some(reason) => Error::Device(format!("{crash}\n{reason}\ntry another device: clreplay devices")),
             None => crash.into(),
         }
     }

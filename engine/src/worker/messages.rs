@@ -39,8 +39,8 @@ pub(super) enum News {
     },
     /// The task cannot be done here, and must be sent again.
     Detour(Detour),
-    /// The dispatch needs more than the device claims to have, which would explain a crash.
-    ExceedsLimit(String),
+    /// Why the dispatch may not be fit for the device, which would explain a crash.
+    Unfit(String),
     /// The coming kernels should take less than this, whatever the time-out. None ends that.
     KernelLimit(Option<Duration>),
     /// It is about to do work of this name, which may cost the worker but not the task.
