@@ -72,6 +72,16 @@ fn a_header_that_only_the_capture_has_is_a_warning() {
 }
 
 #[test]
+fn a_header_that_only_windows_would_find_is_not_hidden_by_the_captured_one() {
+    let scene = project();
+    scene.ok("mv kernels/weights.h kernels/Weights.H");
+    scene.exits(1, GATE).says("differs in case").says("2 identical");
+
+    scene.edit("kernels/Weights.H", "0.4f", "0.5f");
+    scene.exits(1, "clreplay validate baseline --device cpu").says("1 different");
+}
+
+#[test]
 fn todays_headers_count() {
     let scene = project_with_a_moved_header();
     scene.ok(&format!("{GATE} -I include"));

@@ -19,7 +19,8 @@ fn quick_headers_are_gathered_under_names_that_linux_finds() {
 
     let names = [r"Sub\One.h", "sub/ONE.H", r"SUB\\three.h", "four.h", &far.join("five.h").display().to_string()];
     let directives = names.map(|name| format!("#include \"{name}\"\r\n")).concat();
-    scene.write("k.cl", format!("{directives}#define FACTOR (one + TWO + THREE + FOUR + FIVE + SIX)\n{SCALE}"));
+    let factor = "#if __has_include(\"sub\\THREE.h\")\n#define FACTOR (one + TWO + THREE + FOUR + FIVE + SIX)\n#endif";
+    scene.write("k.cl", format!("{directives}{factor}\n{SCALE}"));
     scene.write("options.txt", format!(r#"-I .\inc\\ -DSIX=6 -I "{}""#, far.display()));
     scene.ok("clreplay capture -o c -- situations from_files");
 

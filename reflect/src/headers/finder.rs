@@ -127,6 +127,10 @@ impl Finder<'_> {
     fn follow(&mut self, directive: &Directive, name: &HeaderName) {
         let includer = directive.includer.map(|header| &self.found.headers[header].origin);
         let mut hits = self.lookup.hits(includer, name);
+        if let Some(hit) = self.lookup.hit_in_another_case(includer, name) {
+            hits.insert(0, hit);
+            self.found.name_in_another_case.get_or_insert_with(|| name.path.clone());
+        }
         if directive.kind == DirectiveKind::Next {
             // A compiler searches a folder once, however often it is named.
             let mut seen = HashSet::new();

@@ -13,6 +13,8 @@ pub(crate) struct FoundHeaders {
     pub references: Vec<Reference>,
     /// Why the first header that is left out could not be read.
     pub problem: Option<String>,
+    /// The first name that fits its header only where case does not count.
+    pub name_in_another_case: Option<String>,
 }
 
 pub(crate) struct Header {
@@ -34,7 +36,7 @@ pub(crate) struct Directive {
 
 impl Directive {
     pub(crate) fn can_be_renamed(&self) -> bool {
-        self.kind == DirectiveKind::Include && self.is_literal
+        self.kind != DirectiveKind::Next && self.is_literal
     }
 }
 

@@ -28,7 +28,8 @@ pub struct Gathered {
 ///
 /// The result has no `-I` option left, and no absolute path to a header: the folders of the capture stand for both.
 pub fn gather_headers(source: Vec<u8>, build_options: &str, search: &HeaderSearch) -> Gathered {
-    gather(source, build_options, Lookup { search, order: &SPECIFIED, working_folder: None }, &[])
+    let lookup = Lookup { search, order: &SPECIFIED, working_folder: None, ignores_case: false };
+    gather(source, build_options, lookup, &[])
 }
 
 impl HeaderRules {
@@ -40,7 +41,8 @@ impl HeaderRules {
         search: &HeaderSearch,
         working_folder: Option<&Path>,
     ) -> Gathered {
-        gather(source, build_options, Lookup { search, order: self.likeliest, working_folder }, self.possible)
+        let lookup = Lookup { search, order: self.likeliest, working_folder, ignores_case: false };
+        gather(source, build_options, lookup, self.possible)
     }
 }
 
@@ -70,7 +72,10 @@ fn gather(source: Vec<u8>, build_options: &str, lookup: Lookup, other_orders: &[
     let options = replace_in_string(&build_options, &arrangement.replacements);
 
     let borrowed = borrowed_names(&found);
-    let problems = [found.problem, doubt, pins.problem].into_iter().flatten().collect();
+    let other_case = found.name_in_another_case.map(|name| {
+        format!("the header {name:?}: took a file whose name differs in case, as only Windows does; spell both alike")
+    });
+    let problems = [found.problem, other_case, doubt, pins.problem].into_iter().flatten().collect();
     Gathered { program: Program { options, code: Code::Source(captured) }, problems, borrowed }
 }
 

@@ -6,7 +6,9 @@ use crate::headers::rules::{Area, SearchOrder};
 use crate::headers::search::HeaderSearch;
 use crate::include_path::{beside, normalize};
 use clreplay_format::os::real_path;
+use clreplay_format::portable::without_case;
 use clreplay_format::{ProgramFile, text};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Where the search for a name begins.
@@ -50,13 +52,15 @@ pub(crate) struct Lookup<'a> {
     pub search: &'a HeaderSearch,
     pub order: &'a SearchOrder,
     pub working_folder: Option<&'a Path>,
+    /// Whether a name fits a file in any case, even where the system tells them apart.
+    pub ignores_case: bool,
 }
 
 impl Lookup<'_> {
     /// Every header that a name fits, in the order of the search. The includer is None for the source itself.
     pub(crate) fn hits(&self, includer: Option<&Origin>, name: &HeaderName) -> Vec<Hit> {
         if name.is_absolute() {
-            let origin = on_disk(Path::new("/"), &name.path);
+            let origin = self.on_disk(Path::new("/"), &name.path);
             return Vec::from_iter(origin.map(|origin| Hit { way: Way::Absolute, origin }));
         }
 
@@ -79,6 +83,24 @@ impl Lookup<'_> {
             }
         }
         hits
+    }
+
+    /// The file that only Windows would take for a name which a captured build has found. Without it, the captured
+    /// header would hide the edits of that file.
+    pub(crate) fn hit_in_another_case(&self, includer: Option<&Origin>, name: &HeaderName) -> Option<Hit> {
+        let mut captured_names = self.fallback_headers().iter().filter_map(|header| header.path.rsplit('/').next());
+        if !captured_names.any(|captured| is_respelt_from(captured, name.file_name())) {
+            return None;
+        }
+
+        let first_of_today = |lookup: Self| {
+            let first = lookup.hits(includer, name).into_iter().next();
+            first.filter(|hit| !matches!(hit.origin, Origin::Fallback(_)))
+        };
+        if first_of_today(*self).is_some() {
+            return None;
+        }
+        first_of_today(Self { ignores_case: true, ..*self })
     }
 
     /// Every root, in the order that suits the most names.
@@ -108,9 +130,9 @@ impl Lookup<'_> {
         match root {
             SearchRoot::Embedded => self.embedded(&normalize(name)),
             SearchRoot::WorkingFolder => {
-                self.embedded_in_working_folder(name).or_else(|| on_disk(self.working_folder?, name))
+                self.embedded_in_working_folder(name).or_else(|| self.on_disk(self.working_folder?, name))
             }
-            SearchRoot::Folder(index) => on_disk(&self.search.folders[index], name),
+            SearchRoot::Folder(index) => self.on_disk(&self.search.folders[index], name),
             SearchRoot::Fallback(index) => {
                 let folder = &self.search.fallback.as_ref()?.include_dirs[index];
                 self.in_fallback(&normalize(&format!("{folder}/{name}")))
@@ -124,11 +146,11 @@ impl Lookup<'_> {
                 let path = beside(&self.search.embedded[*index].0, name);
                 let embedded = self.embedded(&path);
                 if embedded.is_none() && self.order.embeds_in_working_folder {
-                    return on_disk(self.working_folder?, &path);
+                    return self.on_disk(self.working_folder?, &path);
                 }
                 embedded
             }
-            Origin::Disk(path) => self.embedded_beside(path, name).or_else(|| on_disk(path.parent()?, name)),
+            Origin::Disk(path) => self.embedded_beside(path, name).or_else(|| self.on_disk(path.parent()?, name)),
             Origin::Fallback(index) => self.in_fallback(&beside(&self.fallback_headers()[*index].path, name)),
         }
     }
@@ -157,14 +179,33 @@ impl Lookup<'_> {
     pub(crate) fn fallback_headers(&self) -> &[ProgramFile] {
         self.search.fallback.as_ref().map_or(&[], |source| &source.headers)
     }
+
+    /// The file that a name leads to from a folder. The file system resolves `..`, which goes through links.
+    fn on_disk(&self, folder: &Path, name: &str) -> Option<Origin> {
+        let mut path = Path::new(".").join(folder).join(text::to_path(&name.replace('\\', "/")));
+        if self.ignores_case {
+            path = in_the_case_on_disk(&path)?;
+        }
+        if !path.is_file() {
+            return None;
+        }
+        let real_folder = real_path(path.parent()?).ok()?;
+        Some(Origin::Disk(real_folder.join(path.file_name()?)))
+    }
 }
 
-/// The file that a name leads to from a folder. The file system resolves `..`, which goes through links.
-fn on_disk(folder: &Path, name: &str) -> Option<Origin> {
-    let path = Path::new(".").join(folder).join(text::to_path(&name.replace('\\', "/")));
-    if !path.is_file() {
-        return None;
+/// The path that exists, and differs from this one at most in its case.
+fn in_the_case_on_disk(path: &Path) -> Option<PathBuf> {
+    if path.exists() {
+        return Some(path.into());
     }
-    let real_folder = real_path(path.parent()?).ok()?;
-    Some(Origin::Disk(real_folder.join(path.file_name()?)))
+    let folder = in_the_case_on_disk(path.parent()?)?;
+    let as_spelt = folder.join(path.components().next_back()?);
+    if as_spelt.exists() {
+        return Some(as_spelt);
+    }
+
+    let wanted = without_case(&as_spelt.to_string_lossy());
+    let neighbours = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    neighbours.filter(|neighbour| without_case(&neighbour.to_string_lossy()) == wanted).min()
 }

@@ -119,7 +119,7 @@ fn candidate_paths(name: &str, reference: &Reference, arrangement: &Arrangement)
     candidates
 }
 
-/// Where the name lies in the text, if an `#include` spells it out in one piece.
+/// Where the name lies in the text, if the directive spells it out in one piece.
 fn span_of_name(reference: &Reference, text: &[u8]) -> Option<Range<usize>> {
     let directive = &reference.directive;
     if !directive.can_be_renamed() {
@@ -129,6 +129,11 @@ fn span_of_name(reference: &Reference, text: &[u8]) -> Option<Range<usize>> {
     let path = &reference.name.path;
     let spelt = to_bytes(&if reference.name.angled { format!("<{path}>") } else { format!("\"{path}\"") });
     let line = &text[directive.span.clone()];
-    let start = directive.span.start + line.windows(spelt.len()).position(|window| window == spelt)?;
+    let mut places = (0..line.len()).filter(|&at| line[at..].starts_with(&spelt));
+    let start = directive.span.start + places.next()?;
+    // A condition may ask for one name twice, and a reference does not tell which of them it is.
+    if directive.kind == DirectiveKind::Test && places.next().is_some() {
+        return None;
+    }
     Some(start + 1..start + spelt.len() - 1)
 }

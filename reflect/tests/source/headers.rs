@@ -158,6 +158,15 @@ fn a_backslash_in_a_name_becomes_a_slash() {
     assert_eq!((paths, &*source), (vec!["include/0/sub/a.h".into()], r#"#include "sub/a.h""#));
 }
 
+#[test]
+fn a_question_about_a_header_is_respelt_like_its_include() {
+    let source = r#"#if __has_include("sub\a.h") && __has_include(<sub\b.h>)
+        #include "sub\a.h"
+        #endif"#;
+    let files = [("src/sub/a.h", ""), ("src/sub/b.h", "")];
+    assert_eq!(laid_out(source, &files).1, source.replace('\\', "/"));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_name_that_windows_cannot_hold_is_replaced() {
@@ -184,7 +193,7 @@ fn a_computed_name_keeps_its_header_though_windows_cannot_hold_it() {
 
 #[test]
 fn of_two_spellings_the_one_that_cannot_be_changed_stays() {
-    let source = "#include <A.h>\n#if __has_include(<a.h>)\n#endif";
+    let source = "#include <A.h>\n#define NAME <a.h>\n#include NAME";
     let (paths, source) = laid_out(source, &[("src/A.h", ""), ("src/a.h", "")]);
     assert!(paths.contains(&"include/0/a.h".into()) && !paths.contains(&"include/0/A.h".into()), "{paths:?}");
     assert!(source.starts_with("#include <pinned"), "{source}");
@@ -216,4 +225,32 @@ fn a_respelt_header_still_serves_the_original_source_before_a_later_namesake() {
 
     let search = HeaderSearch { fallback: captured.source().cloned(), ..Default::default() };
     assert_eq!(gather_headers(source.into(), "", &search).program.identity(), captured.identity());
+}
+
+#[test]
+fn todays_headers_are_found_in_any_case_through_folders_and_beside_each_other() {
+    let source = "#include <Sub/A.h>";
+    let first = "#include \"../Sub/B.h\"\n#include \"C.h\"";
+    let old = folder_with(&[("Sub/A.h", first), ("Sub/B.h", "old"), ("Sub/C.h", "old")]);
+    let today = folder_with(&[("sub/a.h", first), ("sub/b.H", "b"), ("sub/c.h", "c")]);
+    let search = HeaderSearch { folders: vec![old.path().into()], ..Default::default() };
+    let captured = gather_headers(source.into(), "", &search).program;
+
+    let fallback = captured.source().cloned();
+    let search = HeaderSearch { folders: vec![today.path().into()], fallback, ..Default::default() };
+    let gathered = gather_headers(source.into(), "", &search);
+
+    let texts: Vec<_> = gathered.program.source().unwrap().headers.iter().map(|file| file.text()).collect();
+    assert_eq!(texts, [first.as_bytes(), b"b", b"c"]);
+    assert_eq!(gathered.borrowed, [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_that_the_captured_build_has_not_found_keeps_its_case() {
+    let root = folder_with(&[("a.h", "")]);
+    let fallback = Some(clreplay_format::Source::new(Vec::new()));
+    let search = HeaderSearch { folders: vec![root.path().into()], fallback, ..Default::default() };
+    let gathered = gather_headers("#if __has_include(<A.h>)\n#endif".into(), "", &search);
+    assert_eq!((gathered.program.files().len(), gathered.problems.len()), (1, 0));
 }
