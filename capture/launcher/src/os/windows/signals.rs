@@ -69,9 +69,7 @@ impl SignalRelay {
         let status = child.wait()?;
         start?;
 
-        if status.code() == Some(STATUS_CONTROL_C_EXIT) {
-            wait_for_our_own_interruption();
-        }
+        wait_for_our_own_interruption(status);
         self.signalled_during_the_run = INTERRUPTED.swap(false, SeqCst);
         Ok(Exit { status, was_signalled: self.signalled_during_the_run })
     }
@@ -92,10 +90,11 @@ impl Drop for SignalRelay {
     }
 }
 
-/// The console tells its processes one by one, so the child may be gone before it is our turn.
-fn wait_for_our_own_interruption() {
-    const MOST_PAUSES: usize = 20;
-    for _ in 0..MOST_PAUSES {
+/// The console tells its processes one by one, so the child may be gone before it is our turn. Even its success
+/// may be an answer to Ctrl-C, and must not pass for a full run.
+fn wait_for_our_own_interruption(status: ExitStatus) {
+    let most_pauses = if status.code() == Some(STATUS_CONTROL_C_EXIT) { 20 } else { 5 };
+    for _ in 0..most_pauses {
         if !INTERRUPTED.load(SeqCst) {
             thread::sleep(Duration::from_millis(10));
         }
