@@ -67,3 +67,10 @@ fn two_runs_do_not_share_a_folder() {
     scene.exits(2, "clreplay capture --force -o C -- situations plain").says("another run of clreplay is writing here");
     interrupt(&scene, first);
 }
+
+#[test]
+fn a_missing_temporary_folder_is_named() {
+    let scene = Scene::new();
+    scene.exits(2, r"TMP=C:\gone clreplay capture -o c -- situations plain").says(r"C:\gone");
+    scene.exits(3, r"TMP=C:\gone clreplay devices").says(r"C:\gone");
+}

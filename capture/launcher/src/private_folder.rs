@@ -1,6 +1,6 @@
 //! Temporary folders that other users cannot reach into.
 
-use crate::os::folder_safety::{PARENT_VARIABLE, create_private, has_users, is_this_users, safe_parents};
+use crate::os::folder_safety::{create_private, has_users, is_this_users, safe_parents, why_no_parent};
 use clreplay_format::os::{FolderLock, remove_file};
 use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind};
@@ -32,8 +32,7 @@ impl PrivateFolder {
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
-        let nowhere = || io::Error::other(format!("no place is safe from other users; set {PARENT_VARIABLE}"));
-        Err(first_error.unwrap_or_else(nowhere))
+        Err(first_error.unwrap_or_else(|| io::Error::other(why_no_parent())))
     }
 
     fn under(parent: &Path, announce: &dyn Fn(&Path)) -> io::Result<Self> {

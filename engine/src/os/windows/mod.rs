@@ -4,12 +4,13 @@ mod channel;
 mod this_process;
 
 pub(crate) use channel::{Channel, channel_to_parent, spawn_with_channel};
-pub(crate) use tempfile::tempfile as nameless_file;
 pub(crate) use this_process::{
     become_a_worker, catch_interrupts, exit_now, own_standard_output, processor_time, this_program,
 };
 
+use std::fs::File;
 use std::path::PathBuf;
+use std::{env, io};
 
 /// How a process ends that the system has refused memory.
 pub(crate) const KILLED_FOR_MEMORY: &str = "STATUS_NO_MEMORY";
@@ -36,8 +37,14 @@ pub(crate) fn quoted(word: &str) -> String {
     format!("\"{}\"", parts.join("\\\""))
 }
 
+pub(crate) fn nameless_file() -> io::Result<File> {
+    let folder = env::temp_dir();
+    let named = |error| io::Error::other(format!("the temporary folder {}: {error}; set TMP", folder.display()));
+    tempfile::tempfile_in(&folder).map_err(named)
+}
+
 /// The folder under which Intel's layer dumps unless it is told otherwise.
 pub(crate) fn intel_dumps_parent() -> Option<PathBuf> {
-    let drive = std::env::var("SystemDrive").unwrap_or("C:".into());
+    let drive = env::var("SystemDrive").unwrap_or("C:".into());
     Some(format!(r"{drive}\Intel").into())
 }

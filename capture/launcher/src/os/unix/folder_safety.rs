@@ -9,7 +9,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-pub(crate) const PARENT_VARIABLE: &str = "TMPDIR";
+const PARENT_VARIABLE: &str = "TMPDIR";
 
 /// Makes a folder that only this user can enter.
 pub(crate) fn create_private(path: &Path) -> io::Result<()> {
@@ -34,6 +34,10 @@ pub(crate) fn safe_parents() -> Vec<PathBuf> {
     parents.retain(|parent| fits_search_paths(parent) && is_safe_from_others(parent));
     parents.sort_by_key(|parent| !allows_libraries(parent));
     parents
+}
+
+pub(crate) fn why_no_parent() -> String {
+    format!("no place is safe from other users; set {PARENT_VARIABLE}")
 }
 
 /// Whether the dynamic linker's lists can hold this path.

@@ -14,7 +14,6 @@ use windows_sys::Win32::Security::SECURITY_ATTRIBUTES;
 use windows_sys::Win32::Storage::FileSystem::CreateDirectoryW;
 use windows_sys::core::{PCWSTR, w};
 
-pub(crate) const PARENT_VARIABLE: &str = "TMP";
 /// All rights for the system, the administrators and the owner, and none from the folder above.
 const RIGHTS: PCWSTR = w!("D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;FA;;;OW)");
 
@@ -56,4 +55,8 @@ pub(crate) fn safe_parents() -> Vec<PathBuf> {
     // That would split the loader's list of layers.
     parents.retain(|parent| !parent.to_string_lossy().contains(';'));
     parents
+}
+
+pub(crate) fn why_no_parent() -> String {
+    format!("{} is missing, or has a `;` in its path; set TMP", env::temp_dir().display())
 }
