@@ -2,8 +2,9 @@
 
 use crate::cases::check_each;
 use crate::files::{entries_of, files_under};
-use crate::scene::{Scene, programs};
+use crate::scene::{Scene, outcome_of, programs};
 use std::fs;
+use std::os::windows::process::CommandExt;
 
 #[test]
 fn quick_an_elevated_application_is_reached_by_injection_and_nothing_is_left() {
@@ -47,6 +48,22 @@ fn quick_a_batch_file_in_the_working_folder_is_found_and_followed() {
     let scene = Scene::new();
     scene.write("job.bat", "@dlopen_app\r\n@situations plain\r\n");
     scene.captures("--all -- job").says("captured 2 dispatches");
+}
+
+#[test]
+fn quick_arguments_arrive_as_they_were_typed() {
+    let scene = Scene::new();
+    scene.write("job.bat", "@echo [%*]\r\n@situations plain\r\n");
+    let capture = |typed: &str| {
+        let mut command = scene.command("clreplay capture --force -o c --");
+        command.raw_arg(typed);
+        outcome_of(typed, command)
+    };
+
+    let plain = r#"size=4  a,b /p:"x y" "" C:\dir\ f%04d.png"#;
+    capture(&format!("job {plain}")).says(&format!("[{plain}]")).says("captured 1");
+    capture(r#"cmd /c "job "a  b"&& echo done""#).says(r#"["a  b"]"#).says("done");
+    capture("job size=4 a&b").says(r#"[size=4 "a&b"]"#);
 }
 
 /// Demands that the application succeeds, that `capture` does not, and that the earlier captures are still there.

@@ -69,7 +69,7 @@ impl From<Exit> for Ended {
 pub fn command(words: &[OsString]) -> Result<Command> {
     let (program, args) = words.split_first().ok_or(Error::NoApplication)?;
     let mut command = Command::new(os::program_to_start(program)?);
-    command.args(args);
+    os::add_arguments(&mut command, args);
     Ok(command)
 }
 

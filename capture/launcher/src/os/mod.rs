@@ -11,6 +11,7 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
+pub(crate) use system::arguments::add_arguments;
 pub(crate) use system::cache_folder::cache_folder;
 pub(crate) use system::entrances::Entrances;
 pub(crate) use system::folder_safety;

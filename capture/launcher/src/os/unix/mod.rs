@@ -1,5 +1,6 @@
 //! What is particular to Linux.
 
+pub(super) mod arguments;
 pub(super) mod cache_folder;
 pub(super) mod entrances;
 pub(crate) mod folder_safety;
