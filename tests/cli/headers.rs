@@ -77,6 +77,18 @@ fn todays_source_gets_the_header_that_the_driver_would_take() {
 }
 
 #[test]
+fn a_byte_order_mark_that_the_application_has_passed_on_is_no_change() {
+    let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
+    scene.write("v.h", "\u{feff}#define V 1\r\n");
+    scene.write("k.cl", source_with("\u{feff}#include <v.h>", "#define V 0"));
+    scene.ok("OPTIONS= clreplay capture -o c -- headers built");
+    scene.ok("clreplay validate c --source k.cl").says("none has changed");
+
+    scene.edit("k.cl", "#undef V", "#undef V // again");
+    scene.ok("clreplay validate c --source k.cl").says("changed for 1 of 1");
+}
+
+#[test]
 fn include_next_goes_on_as_it_did_in_the_application() {
     let scene = Scene::on(&[need!(Runtime::intel(), "Intel's runtime")]);
     scene.write("v.h", "#include_next <v.h>\n#define OUTER 100\n");

@@ -167,4 +167,20 @@ impl Program {
     pub fn identity(&self) -> Hash {
         blake3::hash(&serde_json::to_vec(self).expect("a program has only string keys"))
     }
+
+    /// Whether a compiler gets the same of both, though one's source may be stored with a byte order mark.
+    pub fn builds_as(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+            || self.with_plain_sources().identity() == other.with_plain_sources().identity()
+    }
+
+    fn with_plain_sources(&self) -> Self {
+        let mut plain = self.clone();
+        for unit in plain.units_mut() {
+            if let Code::Source(Source { file, .. }) = &mut unit.code {
+                *file = ProgramFile::new(&file.path, file.text().into_owned());
+            }
+        }
+        plain
+    }
 }

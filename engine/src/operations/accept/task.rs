@@ -106,7 +106,7 @@ fn edits_that_stay(old: &Capture, new: &Dispatch) -> Vec<String> {
 }
 
 fn has_other_program(old: &Capture, new: &Dispatch) -> bool {
-    !old.edited.is_empty() || new.program.identity() != old.dispatch.program.identity()
+    !old.edited.is_empty() || !new.program.builds_as(&old.dispatch.program)
 }
 
 fn is_same_setting(old: &Capture, new: &Dispatch) -> bool {

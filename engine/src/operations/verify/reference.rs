@@ -28,7 +28,7 @@ impl<'a> Reference<'a> {
     pub(super) fn new(subject: Subject<'a>, tested: &Dispatch) -> Result<Self> {
         let original = as_captured(subject.stored, subject.device.replayer.reader())?;
         let has_other_program =
-            original.as_ref().is_none_or(|original| original.dispatch.program.identity() != tested.program.identity());
+            original.as_ref().is_none_or(|original| !original.dispatch.program.builds_as(&tested.program));
         let differs = has_other_program || subject.stored.dispatch.launch.work != tested.launch.work;
         Ok(Self { subject, original, has_other_program, differs, prepared: None })
     }
