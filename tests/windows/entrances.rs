@@ -5,6 +5,7 @@ use crate::files::{entries_of, files_under};
 use crate::scene::{Scene, outcome_of, programs};
 use std::fs;
 use std::os::windows::process::CommandExt;
+use std::process::Command;
 
 #[test]
 fn quick_an_elevated_application_is_reached_by_injection_and_nothing_is_left() {
@@ -60,10 +61,17 @@ fn quick_arguments_arrive_as_they_were_typed() {
         outcome_of(typed, command)
     };
 
-    let plain = r#"size=4  a,b /p:"x y" "" C:\dir\ f%04d.png"#;
+    let plain = r#"size=4  a,b /p:"x y" "" C:\dir\"#;
     capture(&format!("job {plain}")).says(&format!("[{plain}]")).says("captured 1");
     capture(r#"cmd /c "job "a  b"&& echo done""#).says(r#"["a  b"]"#).says("done");
     capture("job size=4 a&b").says(r#"[size=4 "a&b"]"#);
+
+    // Wine's `cmd` expands percent signs in `%*` once more, so a run without clreplay says what is right.
+    let mut bare = Command::new("cmd");
+    bare.args(["/c", "job", "f%d.png"]).current_dir(scene.path(""));
+    let bare = outcome_of("job f%d.png", bare);
+    let echoed = bare.says("d.png]").out.lines().next().unwrap();
+    capture("job f%d.png").says(echoed);
 }
 
 /// Demands that the application succeeds, that `capture` does not, and that the earlier captures are still there.
